@@ -8,6 +8,8 @@ x-fnnlab: &fnnlab
   environment:
     FNNLAB_REDIS_URL: redis://redis:6379
     FNNLAB_ADMIN_TOKEN: ${FNNLAB_ADMIN_TOKEN:-}
+    FNNLAB_PUBLIC_URL: ${FNNLAB_PUBLIC_URL:-}
+    FNNLAB_ALLOWED_HOSTS: ${FNNLAB_ALLOWED_HOSTS:-}
   depends_on:
     redis:
       condition: service_healthy

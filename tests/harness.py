@@ -70,7 +70,12 @@ class Stack:
     def __init__(self, folder, **settings):
         self.folder = Path(folder)
         self.folder.mkdir(exist_ok=True)
-        defaults = {"admin_token": ADMIN, "workers": 2, "port": free_port()}
+        defaults = {
+            "admin_token": ADMIN,
+            "workers": 2,
+            "port": free_port(),
+            "allowed_hosts": "localhost",
+        }
         self.env = environment(self.folder, **defaults | settings)
         self.data_dir, self.log = self.folder / "data", self.folder / "log"
 

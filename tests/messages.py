@@ -27,7 +27,7 @@ def used(domain):
         for found in extract_from_file(language, file, keywords, options=options)
     ]
     if domain == "api":
-        for template in sorted((ROOT / "service").rglob("classroom/templates/*.html")):
+        for template in sorted((ROOT / "service").rglob("templates/**/*.html")):
             texts += re.findall(r'_\("(.*?)"', template.read_text())
         texts += [text for each in catalogue().values() for text in (each.title, each.description)]
     return list(dict.fromkeys(texts))

@@ -8,6 +8,7 @@ from fnnlab import credentials
 from fnnlab.comparison import Study
 from fnnlab.datasets import Datasets
 from fnnlab.lessons import Assignments, Lessons
+from fnnlab.lms import Platforms, Webhooks
 from fnnlab.run import Run
 from fnnlab.school import Classes, Keys, Seats
 from fnnlab.submitted import TIMEOUT
@@ -16,7 +17,7 @@ from fnnlab.transport import Transport, at
 from fnnlab_shared.specs.base import Model
 from fnnlab_shared.specs.datasets import DatasetInfo
 from fnnlab_shared.specs.networks import Evaluation, Trace
-from fnnlab_shared.specs.people import Caller, Seat, ServiceStatus, Ticket
+from fnnlab_shared.specs.people import Accepted, Caller, Seat, ServiceStatus, Ticket
 from fnnlab_shared.specs.replies import RunState
 from fnnlab_shared.specs.run import RunRequest, merged
 from fnnlab_shared.specs.softmax import SoftmaxReply
@@ -48,6 +49,7 @@ class Client:
             "FNNLAB_LANGUAGE", "en"
         )
         self.classes, self.seats, self.keys = Classes(transport), Seats(transport), Keys(transport)
+        self.platforms, self.webhooks = Platforms(transport), Webhooks(transport)
         self.datasets = Datasets(transport)
         self.lessons, self.assignments = Lessons(transport), Assignments(transport)
 
@@ -72,6 +74,26 @@ class Client:
     ) -> Run:
         """`submit`, then wait."""
         return self.submit(spec, **settings).wait(timeout)
+
+    def submit_for_class(
+        self,
+        class_id: str,
+        spec: Spec | None = None,
+        /,
+        *,
+        each: Iterable[tuple[str, Mapping[str, Any]]] | None = None,
+        **settings: Any,
+    ) -> list[Run]:
+        """Start a run for every seat, or for `each` pair of a seat's id and what differs for it."""
+        runs = (
+            None if each is None else [{"seat_id": seat, "spec": dict(own)} for seat, own in each]
+        )
+        path, body = (
+            at("classes", class_id) + "/runs",
+            {"base": _body(spec, settings), "runs": runs},
+        )
+        accepted = self._transport.fetch(Accepted, "POST", path, body=body)
+        return [Run(self._transport, state) for state in accepted.items]
 
     def submit_study(
         self, spec: Spec | None = None, /, *, vary: Mapping[str, Iterable[Any]], **settings: Any

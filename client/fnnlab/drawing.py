@@ -1,7 +1,7 @@
 """Figures, reports and notebook output, for one run or several."""
 
 from abc import ABC, abstractmethod
-from functools import cache
+from functools import cache, partial
 from html import escape
 from os import PathLike
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 from fnnlab.errors import Invalid, NotFound
 from fnnlab_shared import wording
-from fnnlab_shared.plots.exhibit import Exhibit, last_epoch, telling_epoch
+from fnnlab_shared.plots.exhibit import Exhibit, last_epoch, telling_epoch, telling_rows
 from fnnlab_shared.plots.palette import RUN_COLOURS
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ class Drawable(ABC):
         for run, label in zip(self.runs, wording.labels([r.spec for r in self.runs]), strict=True):
             if frames := run.frames():
                 shown = (run.state, run.metrics(), run.points(), frames, cache(run.heatmap))
-                exhibits.append(Exhibit(label, *shown, run.telling_rows))
+                exhibits.append(Exhibit(label, *shown, partial(run.rows, **telling_rows(run.data))))
         if not exhibits:
             raise NotFound("There is nothing to draw: no epoch has been stored.")
         return exhibits

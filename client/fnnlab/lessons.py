@@ -15,6 +15,7 @@ from fnnlab_shared.specs.lessons import (
     Rehearsal,
     Sheet,
 )
+from fnnlab_shared.specs.lms import Grade, Grades
 
 Paper = Literal["worksheet", "key", "report"]
 
@@ -49,7 +50,7 @@ class Assignments(Collection):
         return self._transport.pages(Assignment, at("classes", class_id) + "/assignments")
 
     def create(self, class_id: str, lesson: str, **terms: Any) -> Assignment:
-        """`terms` are opens, due, attempts and released."""
+        """`terms` are opens, due, attempts, released and external_id."""
         path = at("classes", class_id) + "/assignments"
         return self._transport.fetch(Assignment, "POST", path, body={"lesson": lesson, **terms})
 
@@ -111,8 +112,14 @@ class Assignments(Collection):
     def gallery(self, assignment_id: str) -> Gallery:
         return self._transport.fetch(Gallery, "GET", _path(assignment_id) + "/gallery")
 
-    def grades(self, assignment_id: str) -> str:
-        """As CSV."""
+    def grades(self, assignment_id: str) -> list[Grade]:
+        return self._transport.fetch(Grades, "GET", _path(assignment_id) + "/grades").items
+
+    def redeliver(self, assignment_id: str) -> None:
+        """Send every score to the LMS again."""
+        self._transport.send("POST", _path(assignment_id) + "/redeliver", repeatable=True)
+
+    def grades_csv(self, assignment_id: str) -> str:
         return self._transport.send("GET", _path(assignment_id) + "/grades.csv").text
 
     def papers(self, assignment_id: str, kind: Paper, seat_id: str | None = None) -> str:

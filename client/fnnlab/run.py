@@ -17,6 +17,7 @@ from fnnlab_shared.results.heatmaps import Heatmap
 from fnnlab_shared.results.metrics import Metrics
 from fnnlab_shared.results.points import Points
 from fnnlab_shared.specs import replies
+from fnnlab_shared.specs.lms import Link
 from fnnlab_shared.specs.replies import FrameList, RunState
 from fnnlab_shared.specs.run import RunSpec
 from fnnlab_shared.specs.summary import UNFINISHED, Summary
@@ -89,13 +90,6 @@ class Run(Submitted[RunState], Drawable):
         page = self._frame("/predictions", epoch=epoch, **which)
         return replies.Predictions.model_validate_json(page, extra="ignore")
 
-    def telling_rows(self, epoch: int) -> replies.Predictions:
-        """What a figure shows: the worst misread pictures, or up to 1,000 rows of a regression."""
-        if self.data.classes:
-            return self.rows(epoch, wrong=True, sort="-loss", limit=32)
-        many = sum(self.data.rows.values()) > 1000 and self.data.rows["test"]
-        return self.rows(epoch, limit=1000, part="test" if many else None)
-
     def predictions(self, epoch: Epoch = "last", **which: Any) -> Predictions:
         """Every row, or those that `which` selects by sort, part, row and wrong."""
         rows: list[dict[str, Any]] = []
@@ -137,6 +131,13 @@ class Run(Submitted[RunState], Drawable):
         """The content of a file. The dialect "german" is for CSV that German Excel is to open."""
         query: dict[str, Any] = {} if what == "metrics.csv" else {"epoch": epoch}
         return self._frame(f"/{what}", **query | ({"dialect": dialect} if "csv" in what else {}))
+
+    def embed_link(
+        self, kind: Literal["probability", "argmax", "report"] = "probability", seconds: int = 3600
+    ) -> Link:
+        """A URL for an <img> or an iframe, which needs no token and opens nothing else."""
+        path, body = self._path + "/embed-link", {"kind": kind, "seconds": seconds}
+        return self._transport.fetch(Link, "POST", path, body=body, repeatable=True)
 
     def _json(self, tail: str, **options: Any) -> Any:
         return orjson.loads(self._transport.send("GET", self._path + tail, **options).content)

@@ -1,10 +1,11 @@
 """Classes, seats and keys: `client.classes`, `client.seats` and `client.keys`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
 from fnnlab.transport import Transport, at
+from fnnlab_shared.specs.lms import Link
 from fnnlab_shared.specs.people import Classroom, Key, KeyRole, NewSeats, Seat
 
 
@@ -17,10 +18,22 @@ class Classes(Collection):
     def __iter__(self) -> Iterator[Classroom]:
         return self._transport.pages(Classroom, "/classes")
 
-    def create(self, name: str, seats: int, expires: datetime | None = None) -> Classroom:
-        """Only this reply holds the seats' tokens."""
-        body = {"name": name, "seats": seats, "expires": expires}
-        return self._transport.fetch(Classroom, "POST", "/classes", body=body)
+    def create(
+        self,
+        name: str,
+        seats: int | Sequence[str],
+        expires: datetime | None = None,
+        *,
+        external_id: str | None = None,
+    ) -> Classroom:
+        """Only this reply holds the seats' tokens.
+
+        With an LMS's own ids for the class and the seats, what is there already is found.
+        """
+        body = {"name": name, "seats": seats, "expires": expires, "external_id": external_id}
+        return self._transport.fetch(
+            Classroom, "POST", "/classes", body=body, repeatable=bool(external_id)
+        )
 
     def get(self, class_id: str) -> Classroom:
         return self._transport.fetch(Classroom, "GET", at("classes", class_id))
@@ -29,7 +42,7 @@ class Classes(Collection):
         """Set `name`, `paused` or `expires`."""
         return self._transport.fetch(Classroom, "PATCH", at("classes", class_id), body=changes)
 
-    def add_seats(self, class_id: str, seats: int) -> list[Seat]:
+    def add_seats(self, class_id: str, seats: int | Sequence[str]) -> list[Seat]:
         path = at("classes", class_id) + "/seats"
         return self._transport.fetch(NewSeats, "POST", path, body={"seats": seats}).seats
 
@@ -48,6 +61,16 @@ class Seats(Collection):
     def replace_slip(self, seat_id: str) -> Seat:
         return self._transport.fetch(Seat, "POST", at("seats", seat_id) + "/token", repeatable=True)
 
+    def sign_in_link(
+        self, seat_id: str, assignment_id: str | None = None, language: str | None = None
+    ) -> Link:
+        """For a browser or an iframe. It works once, within five minutes."""
+        path, body = (
+            at("seats", seat_id) + "/sign-in-link",
+            {"assignment_id": assignment_id, "language": language},
+        )
+        return self._transport.fetch(Link, "POST", path, body=body, repeatable=True)
+
     def export(self, seat_id: str) -> bytes:
         """A zip archive of everything stored about the seat."""
         return self._transport.send("GET", at("seats", seat_id) + "/export").content
@@ -60,9 +83,13 @@ class Keys(Collection):
     def __iter__(self) -> Iterator[Key]:
         return self._transport.pages(Key, "/keys")
 
-    def create(self, name: str, role: KeyRole = "teacher") -> Key:
+    def create(self, name: str, role: KeyRole = "teacher", origins: Sequence[str] = ()) -> Key:
         """Only this reply holds the key's token."""
-        return self._transport.fetch(Key, "POST", "/keys", body={"name": name, "role": role})
+        body = {"name": name, "role": role, "origins": origins}
+        return self._transport.fetch(Key, "POST", "/keys", body=body)
+
+    def change(self, key_id: str, *, origins: Sequence[str]) -> Key:
+        return self._transport.fetch(Key, "PATCH", at("keys", key_id), body={"origins": origins})
 
     def replace_token(self, key_id: str) -> Key:
         return self._transport.fetch(Key, "POST", at("keys", key_id) + "/token", repeatable=True)

@@ -91,7 +91,7 @@ class Transport:
             fields = {name: str(value) for name, value in form.fields.items() if value is not None}
             file = {"file": (form.name, form.content)}
             data, headers["Content-Type"] = encode_multipart_formdata({**fields, **file})
-        if method == "POST" and path in DEDUPLICATED:
+        if method == "POST" and path.endswith(DEDUPLICATED):
             headers["Idempotency-Key"], repeatable = str(uuid.uuid4()), True
         repeatable |= method != "POST"
         pause, failing_since = 0.05, None

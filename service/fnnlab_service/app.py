@@ -12,6 +12,7 @@ from fnnlab_service.api import (
     assignments,
     classes,
     datasets,
+    embeds,
     frames,
     keys,
     lessons,
@@ -21,24 +22,29 @@ from fnnlab_service.api import (
     openapi,
     operations,
     overviews,
+    platforms,
     predictions,
     runs,
     seats,
     sessions,
     softmax,
     studies,
+    webhooks,
 )
 from fnnlab_service.api.endpoint import PREFIX, send_json
 from fnnlab_service.api.observing import observe
+from fnnlab_service.api.origins import allow_registered_origins
 from fnnlab_service.api.problems import problem_response
 from fnnlab_service.lab import Lab
+from fnnlab_service.lti.routes import lti
 from fnnlab_service.web.pages import pages
 from fnnlab_shared.i18n import LANGUAGES, language
 from fnnlab_shared.specs.limits import MEGABYTE
 
 RESOURCES = (
     runs, metrics, frames, models, predictions, studies, softmax, networks, datasets,
-    lessons, assignments, overviews, classes, seats, keys, sessions, operations,
+    lessons, assignments, overviews, classes, seats, keys, sessions, platforms, webhooks, embeds,
+    operations,
 )  # fmt: skip
 
 
@@ -65,9 +71,11 @@ def create_app(lab: Lab) -> Flask:
     app.config["MAX_CONTENT_LENGTH"] = int(lab.settings.max_body_mb * MEGABYTE)
     app.url_map.merge_slashes = False
     app.url_map.converters["default"] = WithoutSuffix
-    app.register_blueprint(pages)
+    for blueprint in (pages, lti, embeds.embeds, operations.probes):
+        app.register_blueprint(blueprint)
     observe(app)
     app.before_request(_choose_language)
+    allow_registered_origins(app)
     app.before_request(access.authenticate)
     app.register_error_handler(Exception, problem_response)
 
@@ -75,7 +83,6 @@ def create_app(lab: Lab) -> Flask:
     for resource in RESOURCES:
         api.add_namespace(resource.ns, path=PREFIX)
     app.add_url_rule("/openapi.json", "openapi", lambda: send_json(openapi.document(api)))
-    app.register_blueprint(operations.probes)
     return app
 
 

@@ -4,6 +4,9 @@ from flask import current_app
 
 from fnnlab_service.api.waiting import Waiters
 from fnnlab_service.classroom.sheets import Classwork
+from fnnlab_service.delivery.outgoing import Outgoing
+from fnnlab_service.lti.key_sets import KeySets
+from fnnlab_service.lti.signing import Signer
 from fnnlab_shared.settings import Settings
 from fnnlab_shared.store.store import Store
 
@@ -12,6 +15,8 @@ class Lab:
     def __init__(self, store: Store, settings: Settings) -> None:
         self.store, self.settings = store, settings
         self.classwork = Classwork(store, settings)
+        self.outgoing = Outgoing(settings.allowed_hosts)
+        self.signer, self.key_sets = Signer(store.platforms), KeySets(self.outgoing)
         self.waiters = Waiters(store.events)
 
 

@@ -92,6 +92,38 @@ class Model:
             [self.predictor.losses(*self.examples.rows(p), self.spec.loss) for p in pieces]
         )
 
+    def select(
+        self,
+        sort: str = "row",
+        part: str | None = None,
+        row: int | None = None,
+        wrong: bool = False,
+    ) -> Integers:
+        chosen, keep = self.chosen, np.ones(len(self.chosen.targets), bool)
+        if part:
+            keep &= self.examples.parts == ROW_USES.index(part)
+        if row is not None:
+            keep &= chosen.source_rows + 1 == row
+        which = np.flatnonzero(keep)
+        if wrong and chosen.classes:
+            decided = self.predictor.predict(self.examples.rows(which)[0])[2]
+            which = which[decided != chosen.targets[which]]
+        if "loss" in sort:
+            which = which[np.argsort(self.losses(which), kind="stable")]
+        return which[::-1] if sort.startswith("-") else which
+
+    def rows(self, limit: int, offset: int = 0, **selection: Any) -> dict[str, Any]:
+        """A page of predictions."""
+        every, chosen = self.select(**selection), self.chosen
+        which = every[offset : offset + limit]
+        columns = self.about_rows(which)
+        columns["inputs"] = [
+            [column.shown(value) for column, value in zip(chosen.features, row, strict=True)]
+            for row in chosen.inputs[which].tolist()
+        ]
+        rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+        return {"epoch": self.epoch, "classes": chosen.classes, "total": len(every), "rows": rows}
+
     def about_rows(self, which: Integers) -> dict[str, Any]:
         """A column for each fact about some of the model's own rows."""
         chosen, baseline = self.chosen, [None] * len(which)

@@ -1,5 +1,6 @@
 """A stored run's results, put back together."""
 
+import gzip
 from functools import lru_cache
 from typing import Any
 
@@ -10,7 +11,9 @@ from fnnlab_service.sheets import Columns
 from fnnlab_shared.datasets.examples import Examples
 from fnnlab_shared.datasets.splits import PARTS
 from fnnlab_shared.datasets.table import Table
+from fnnlab_shared.errors import existing
 from fnnlab_shared.maths.weights import Weights
+from fnnlab_shared.results.heatmaps import Heatmap
 from fnnlab_shared.results.metrics import MetricLayout
 from fnnlab_shared.specs.run import RunSpec
 from fnnlab_shared.store.runs import StoredRun
@@ -54,6 +57,15 @@ class RunReader:
             if r.state.status == "finished"
         }
         return dict(sorted((replayed | own).items()))
+
+    def stored(self, kind: str, epoch: int, computation: str | None = None) -> bytes:
+        """A frame's "weights" or "heatmaps" entry: the run's own, or that of a replay."""
+        content = self.store.results.frame(computation or self.run.computation, kind, epoch)
+        return existing([] if content is None else [content])
+
+    def heatmap(self, epoch: int) -> Heatmap:
+        packed = gzip.decompress(self.stored("heatmaps", epoch))
+        return Heatmap.from_packed(packed, self.run.state.data.classes)
 
     def model(self, epoch: int, stored_weights: bytes) -> Model:
         weights = Weights(self.examples.layer_sizes)

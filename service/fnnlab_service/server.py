@@ -10,7 +10,7 @@ import threading
 import time
 from collections.abc import Callable
 from http import HTTPStatus
-from typing import Any
+from typing import Any, get_args
 
 import redis
 from waitress import wasyncore
@@ -21,12 +21,16 @@ from waitress.task import ErrorTask
 from fnnlab_service.api.problems import PROBLEM_JSON
 from fnnlab_service.api.waiting import MOST_WAITERS
 from fnnlab_service.app import create_app
+from fnnlab_service.delivery.courier import Courier
+from fnnlab_service.delivery.webhooks import Webhooks
 from fnnlab_service.lab import Lab
+from fnnlab_service.lti.services import Services
 from fnnlab_service.stack import admin_token
 from fnnlab_service.stack.listener import listen, local_url
 from fnnlab_shared.logs import log, start_logging
 from fnnlab_shared.settings import Settings
 from fnnlab_shared.specs.limits import MEGABYTE
+from fnnlab_shared.specs.lms import WebhookEvent
 from fnnlab_shared.startup import once_reachable, redis_url
 from fnnlab_shared.store.connection import Connection
 from fnnlab_shared.store.store import Store
@@ -66,6 +70,8 @@ def serve_api(settings: Settings, inherited_socket: int | None) -> None:
     )
     server.channel_class = _channel_class(settings)
     store.events.start()
+    _courier(lab).start()
+    threading.Thread(target=lab.signer.keys, daemon=True).start()  # made at the first start
     for chore in (store.classes.delete_expired, store.erasure.carry_out):
         threading.Thread(target=_repeat, args=[chore], daemon=True).start()
 
@@ -87,6 +93,14 @@ def serve_api(settings: Settings, inherited_socket: int | None) -> None:
                 time.sleep(REST_FOR_A_SOCKET * before)
     finally:
         server.task_dispatcher.shutdown()  # gives requests in progress five seconds
+
+
+def _courier(lab: Lab) -> Courier:
+    services = Services(lab.classwork, lab.outgoing, lab.signer)
+    senders = dict.fromkeys(get_args(WebhookEvent), Webhooks(lab.classwork, lab.outgoing).send)
+    return Courier(
+        lab.store, {**senders, "score": services.send_score, "roster": services.fetch_roster}
+    )
 
 
 def _allow_open_files(wanted: int) -> None:

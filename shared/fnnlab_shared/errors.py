@@ -1,7 +1,9 @@
 """Errors that a user can do something about. The API sends them and the client raises them."""
 
-from collections.abc import Sequence
-from typing import ClassVar
+from collections.abc import Iterable, Sequence
+from typing import ClassVar, TypeVar
+
+Item = TypeVar("Item")
 
 
 class LabError(Exception):
@@ -25,6 +27,10 @@ class LabError(Exception):
         if choices:
             message += f" Choose from: {', '.join(choices[:40])}{', …' * (len(choices) > 40)}."
         super().__init__(message)
+
+
+class BadRequest(LabError):
+    status = 400
 
 
 class Unauthorized(LabError):
@@ -65,3 +71,12 @@ class StorageFull(LabError):
 
 class SetupError(LabError):
     """The machine or its settings keep a server from starting."""
+
+
+def existing(found: Iterable[Item]) -> Item:
+    """The first of what was looked up by an id that was good a moment ago."""
+    from fnnlab_shared.i18n import _  # the CLI starts without it
+
+    for item in found:
+        return item
+    raise NotFound(_("This has just been deleted."))

@@ -22,6 +22,7 @@ class Settings(BaseSettings, Limits):
     host: str = "127.0.0.1"
     port: int = Field(8642, ge=0, le=65535)
     public_url: str | None = None  # as the room reaches the service, if not by this host's address
+    allowed_hosts: str = ""  # internal or plain-HTTP hosts that we may call, parted by commas
     workers: PositiveInt = Field(default_factory=cores)
     data_dir: Path = Field(default_factory=default_data_dir)
     redis_url: str | None = Field(None, repr=False)

@@ -35,6 +35,7 @@ def test_schemathesis_finds_no_server_error_and_no_departure_from_the_schema(tmp
         ]
         command += ["--header", f"Authorization: Bearer {ADMIN}", "--seed", "1", "-n", "10"]
         command += ["--checks", "all", "--exclude-checks", SKIPPED_CHECKS]
+        command += ["--exclude-operation-id", "Webhooks_post"]  # we would call made-up addresses
         command += ["--phases", "examples,coverage,fuzzing", "--generation-database", "none"]
         result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
         assert result.returncode == 0, "\n".join(line[:300] for line in result.stdout.splitlines())

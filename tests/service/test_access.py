@@ -11,6 +11,7 @@ from fnnlab_shared.settings import Settings
 from fnnlab_shared.store.connection import Connection
 from fnnlab_shared.store.store import Store
 from tests.harness import ADMIN, QUICK
+from tests.lms.listener import Receiver
 
 # The things in a path belong to `seat`, in a class of `teacher`.
 ROLES = ("nobody", "forged", "revoked", "seat", "classmate", "teacher", "colleague", "lms", "admin")
@@ -116,13 +117,44 @@ ROUTES = {
     "POST /keys": ADMIN_,
     "DELETE /keys/<key_id>": ADMIN_,
     "POST /keys/<key_id>/token": ADMIN_,
+    "PATCH /keys/<key_id>": ADMIN_,
+    "POST /classes/<class_id>/runs": TEACHER,
+    "POST /seats/<seat_id>/sign-in-link": TEACHER,
+    "POST /runs/<run_id>/embed-link": OWN_WORK,
+    "GET /assignments/<assignment_id>/grades": TEACHER,
+    "POST /assignments/<assignment_id>/redeliver": TEACHER,
+    "GET /platforms": ADMIN_,
+    "POST /platforms": ADMIN_,
+    "GET /platforms/<platform_id>": ADMIN_,
+    "PATCH /platforms/<platform_id>": ADMIN_,
+    "DELETE /platforms/<platform_id>": ADMIN_,
+    "POST /platform-invitations": ADMIN_,
+    "GET /tool": ADMIN_,
+    "POST /tool/key": ADMIN_,
+    "GET /webhooks": STAFF,
+    "POST /webhooks": STAFF,
+    "GET /webhooks/<webhook_id>": TEACHER,
+    "DELETE /webhooks/<webhook_id>": TEACHER,
+    "GET /webhooks/<webhook_id>/deliveries": TEACHER,
+    "POST /webhooks/<webhook_id>/deliveries/<delivery_id>/redeliver": TEACHER,
 }
 ON_THE_UPLOAD = QUICK | {"dataset": "<dataset_id>"}
 LESSON = """id = "new"
 title = "Own"
 steps = [{title = "a", questions = [{id = "q", kind = "number", prompt = "?", value.constant = 1}]}]
 """
+PLATFORM = {f"{n}_url": "https://lms.invalid/" for n in ("auth", "token", "jwks")} | {
+    "issuer": "https://lms.invalid"
+}
 BODIES = {
+    "PATCH /keys/<key_id>": {"origins": []},
+    "POST /classes/<class_id>/runs": {"base": QUICK},
+    "POST /seats/<seat_id>/sign-in-link": {},
+    "POST /runs/<run_id>/embed-link": {},
+    "POST /platforms": PLATFORM | {"name": "new", "client_id": "<seat_id>"},
+    "PATCH /platforms/<platform_id>": {"name": "renamed"},
+    "POST /platform-invitations": {"name": "new"},
+    "POST /webhooks": {"url": "<receiver>", "events": ["grade.changed"]},
     "POST /slips": {"class_name": "10b", "url": "http://localhost", "slips": []},
     "POST /lessons": {"source": LESSON},
     "POST /lesson-check": {"source": LESSON},
@@ -150,16 +182,26 @@ TAKE_FILES = ("POST /datasets", "POST /dataset-preview", "POST /runs/<run_id>/pr
 FILE = {"file": ("a.csv", "x1,x2\n1,2\n3,5\n")}
 OUTSIDE_THE_API = {
     "/", "/docs", "/openapi.json", "/swagger.json", "/swaggerui/<path:filename>",
-    "/static/<path:filename>", "/healthz", "/readyz", "/metrics",
+    "/static/<path:filename>", "/healthz", "/readyz", "/metrics", "/embed/<path:signed>",
+    "/lti/login", "/lti/launch", "/lti/jwks", "/lti/key.pem", "/lti/register",
 }  # fmt: skip
 
 
-def make_world(stack):
+@pytest.fixture(scope="module")
+def receiver(stack):
+    with Receiver() as listening:
+        yield listening
+        for webhook in stack.client().webhooks:
+            stack.client().webhooks.delete(webhook.id)
+
+
+def make_world(stack, receiver):
     admin = stack.client()
     teacher, colleague, revoked = (admin.keys.create(name) for name in ("a", "b", "c"))
     admin.keys.revoke(revoked.id)
     classroom = stack.client(teacher.token).classes.create("10b", 2)
     seat, classmate = classroom.seats
+    webhook = stack.client(teacher.token).webhooks.create(receiver.url, ["study.ended"])
     study = stack.client(seat.token).compare(QUICK, vary={"seed": [42]})
     holders = (revoked, seat, classmate, teacher, colleague, admin.keys.create("d", "integration"))
     tokens = dict(zip(ROLES, (None, "forged", *(h.token for h in holders), ADMIN), strict=True))
@@ -169,6 +211,9 @@ def make_world(stack):
     author = stack.client(teacher.token)
     ids |= {"lesson_id": author.lessons.upload(LESSON.replace("new", "own")).id, "question_id": "q"}
     ids["assignment_id"] = author.assignments.create(classroom.id, "own").id
+    ids["platform_id"] = admin.platforms.create("lms", client_id=teacher.id, **PLATFORM).id
+    ids |= {"webhook_id": webhook.id, "receiver": receiver.url}
+    ids["delivery_id"] = next(author.webhooks.deliveries(webhook.id)).id
     return tokens, ids
 
 
@@ -185,9 +230,9 @@ def test_the_table_has_every_route(stack):
 
 
 @pytest.mark.parametrize("route", ROUTES)
-def test_each_role_gets_what_it_should(stack, route):
+def test_each_role_gets_what_it_should(stack, receiver, route):
     method, template = route.split()
-    tokens, ids = make_world(stack)
+    tokens, ids = make_world(stack, receiver)
     found = []
     for role in ROLES:
         path, body = (
@@ -198,14 +243,14 @@ def test_each_role_gets_what_it_should(stack, route):
         reply = stack.http(tokens[role]).request(method, path, **content)
         found.append(OK if reply.ok else reply.status_code)
         if reply.ok and (method == "DELETE" or path.endswith("/token")):
-            tokens, ids = make_world(stack)
+            tokens, ids = make_world(stack, receiver)
     if route == "POST /join":  # other tests' wrong codes count too
         found = [401 if status == 429 else status for status in found]
     assert dict(zip(ROLES, found, strict=True)) == dict(zip(ROLES, ROUTES[route], strict=True))
 
 
-def test_lists_hold_only_ones_own(stack):
-    tokens, ids = make_world(stack)
+def test_lists_hold_only_ones_own(stack, receiver):
+    tokens, ids = make_world(stack, receiver)
     lists = {"/runs": "run_id", "/studies": "study_id", "/classes": "class_id"}
     for path, name in lists.items():
         owner, others = (

@@ -24,16 +24,16 @@ def store(tmp_path):
 
 
 def seats(store, count):
-    class_id = store.classes.create("admin", "class")
+    class_id = store.classes.create("admin", "class", None)[0]
     return [Owner(seat.id, class_id) for seat in store.classes.add_seats(class_id, count, 1000)]
 
 
 def quick(store, owner, seed):
-    return store.submit.run(owner, plan(dataset="ce-vs-mse", seed=seed))
+    return store.submit.runs([(owner, plan(dataset="ce-vs-mse", seed=seed))], None)[0]
 
 
 def long(store, owner, seed):
-    return store.submit.run(owner, plan(**long_run(seed)))
+    return store.submit.runs([(owner, plan(**long_run(seed)))], None)[0]
 
 
 def take_turn(store):

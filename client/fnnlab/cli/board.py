@@ -63,12 +63,15 @@ def _lesson(board: Board) -> list[RenderableType]:
     )
     said = [f"{count} × {name}: {answer}" for count, name, answer in wrong[:MOST_WRONG_ANSWERS]]
     seats = board.seats
+    if book := board.gradebook:
+        tally = ", ".join(f"{n} {status}" for status, n in book.counts.items() if n)
+        said = [f"Gradebook: {tally or 'no scores yet'}", *set(book.problems.values()), *said]
     if _overflows(len(seats) + len(said) + 2):
         seats = sorted(seats, key=lambda seat: (not _trouble(seat), not seat.joined))
     rows = (
         [
             seat.pseudonym,
-            "not joined" if not seat.joined else "" if seat.step is None else seat.step + 1,
+            "not started" if not seat.joined else "" if seat.step is None else seat.step + 1,
             "".join(SIGNS[state] for state in seat.answers),
             f"{seat.points:g}",
             seat.latest_run or "",

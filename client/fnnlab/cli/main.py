@@ -13,8 +13,10 @@ from fnnlab.cli.commands import (
     keys,
     lessons,
     login,
+    platforms,
     serving,
     training,
+    webhooks,
 )
 from fnnlab.cli.exits import FOR_STATUS, Exit
 from fnnlab.cli.options import group
@@ -31,6 +33,8 @@ app.add_typer(classes.seats, name="seat")
 app.add_typer(lessons.app, name="lesson")
 app.add_typer(assignments.app, name="assignment")
 app.add_typer(keys.app, name="keys")
+app.add_typer(platforms.app, name="platform")
+app.add_typer(webhooks.app, name="webhook")
 
 
 @app.callback(invoke_without_command=True)

@@ -14,6 +14,10 @@ import typer
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
+Origins = Annotated[
+    list[str] | None,
+    typer.Option("--origin", help="A site that may frame the page and call the API. Repeatable."),
+]
 
 
 def group(about: str | None = None) -> typer.Typer:

@@ -13,7 +13,8 @@ from fnnlab_shared.store.runs import StoredRun, StoredStudy
 from fnnlab_shared.store.submissions import Owner
 
 ADMIN = frozenset({"admin"})
-STAFF = ADMIN | {"teacher", "integration"}
+KEYHOLDERS = ADMIN | {"teacher", "integration"}
+STAFF = KEYHOLDERS | {"instructor"}  # an LTI course's teachers, who have that one class
 SEAT = frozenset({"seat"})
 EVERYONE = STAFF | SEAT
 OWN_SECRET = frozenset[str]()  # the bearer is a join code or a ticket, which the method checks
@@ -72,6 +73,12 @@ def usable_dataset(name: str) -> Dataset | None:
         if caller().class_id in upload.classes or may_manage(upload.owner):
             return upload.dataset
     return None
+
+
+def dataset_of_class(class_id: str, name: str) -> Dataset | None:
+    """What every seat of the class may use."""
+    shared = (each.dataset for each in lab().store.datasets.get([name]) if class_id in each.classes)
+    return built_in(name) or next(shared, None)
 
 
 def visible_run(run_id: str) -> StoredRun:

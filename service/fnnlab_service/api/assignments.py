@@ -67,22 +67,23 @@ def _check_times(terms: Terms | AssignmentChanges) -> None:
 
 @ns.route("/classes/<class_id>/assignments")
 class ClassAssignments(Resource):
-    @endpoint(Assignment, status=201, roles=STAFF)
+    @endpoint(Assignment, status=201, also={200: Assignment}, roles=STAFF)
     def post(self, class_id: str, body: AssignmentRequest) -> Response:
         """Assign a lesson to a class. Uploads that it uses are shared with the class."""
         access.visible_class(class_id)
         _check_times(body)
-        store, known = lab().store, sources()
+        store = lab().store
+        if earlier := body.external_id and store.assignments.find(class_id, body.external_id):
+            found = lab().classwork.describe(visible_assignment(earlier))
+            if found.lesson != body.lesson:
+                detail = _("This id belongs to an assignment of another lesson.")
+                raise Conflict(detail, field="external_id")
+            return send_json(found, 200, f"/assignments/{earlier}")
+        known = sources()
         if body.lesson not in known:
             raise Invalid(_("There is no such lesson."), field="lesson", choices=list(known))
-        lesson = check_lesson(known[body.lesson], lab().settings, access.usable_dataset)
-        for upload in store.datasets.get(
-            [str(e.spec["dataset"]) for e in lesson.experiments.values()]
-        ):
-            if upload.owner.class_id:
-                raise Invalid(_("A seat's upload cannot be shared."), field="lesson")
-            store.datasets.share(upload.dataset.id, list({*upload.classes, class_id}))
-        created = store.assignments.create(class_id, known[body.lesson], **body.model_dump())
+        check_lesson(known[body.lesson], lab().settings, access.usable_dataset)
+        created = lab().classwork.assign(class_id, known[body.lesson], body, body.external_id)
         return send_json(
             lab().classwork.describe(visible_assignment(created)), 201, f"/assignments/{created}"
         )

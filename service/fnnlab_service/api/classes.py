@@ -1,22 +1,34 @@
 """Classes: making, changing, pausing and deleting them, and joining one."""
 
+from functools import partial
+
 from flask import Response
 from flask_restx import Namespace, Resource
 
 from fnnlab_service.api import access
-from fnnlab_service.api.access import OWN_SECRET, STAFF
+from fnnlab_service.api.access import KEYHOLDERS, OWN_SECRET, STAFF
 from fnnlab_service.api.endpoint import Paging, endpoint, send_json
+from fnnlab_service.api.runs import receipt
 from fnnlab_service.lab import lab
+from fnnlab_shared.errors import Invalid
+from fnnlab_shared.i18n import _
+from fnnlab_shared.specs.base import located, parse
 from fnnlab_shared.specs.limits import at_most
+from fnnlab_shared.specs.lms import SeatRun
 from fnnlab_shared.specs.people import (
+    Accepted,
     ClassChanges,
     ClassRequest,
     Classroom,
+    ClassRuns,
     MoreSeats,
     NewSeats,
     Seat,
 )
 from fnnlab_shared.specs.replies import Page
+from fnnlab_shared.specs.resolve import resolve
+from fnnlab_shared.specs.run import RunRequest, merged
+from fnnlab_shared.store.submissions import Owner
 
 ns = Namespace("classes")
 
@@ -29,19 +41,24 @@ def _with_seats(class_id: str) -> Classroom:
 
 @ns.route("/classes")
 class Classes(Resource):
-    @endpoint(Classroom, status=201, roles=STAFF)
+    @endpoint(Classroom, status=201, also={200: Classroom}, roles=KEYHOLDERS)
     def post(self, body: ClassRequest) -> Response:
-        """Create a class.
+        """Create a class, or find it by its external id.
 
-        Only this reply holds the seats' tokens.
+        Only this reply holds the tokens of new seats. Seats with external ids have none.
         """
         classes, most = lab().store.classes, lab().settings.max_class_seats
-        at_most(most, body.seats, "seats", "seats")
-        class_id = classes.create(access.caller().id, body.name)
-        classes.change(class_id, ClassChanges(expires=body.expires))
-        seats = classes.add_seats(class_id, body.seats, most)
+        count = body.seats if isinstance(body.seats, int) else len(set(body.seats))
+        at_most(most, count, "seats", "seats")
+        class_id, is_new = classes.create(access.caller().id, body.name, body.external_id)
+        if body.expires:
+            classes.change(class_id, ClassChanges(expires=body.expires))
+        if is_new or isinstance(body.seats, list):
+            seats = classes.add_seats(class_id, body.seats, most)
+        else:
+            seats = classes.seats_of(class_id)
         classroom = access.visible_class(class_id).model_copy(update={"seats": seats})
-        return send_json(classroom, 201, f"/classes/{class_id}")
+        return send_json(classroom, 201 if is_new else 200, f"/classes/{class_id}")
 
     @endpoint(Page[Classroom], roles=STAFF)
     def get(self, query: Paging) -> Page[Classroom]:
@@ -77,10 +94,34 @@ class OneClass(Resource):
 class ClassSeats(Resource):
     @endpoint(NewSeats, status=201, roles=STAFF)
     def post(self, class_id: str, body: MoreSeats) -> NewSeats:
-        """Add seats."""
+        """Add so many seats, or find or make the seats of some external ids."""
         access.visible_class(class_id)
         most = lab().settings.max_class_seats
         return NewSeats(seats=lab().store.classes.add_seats(class_id, body.seats, most))
+
+
+@ns.route("/classes/<class_id>/runs")
+class RunsOfSeats(Resource):
+    @endpoint(Accepted, status=202, roles=STAFF, idempotent=True)
+    def post(self, class_id: str, body: ClassRuns) -> Accepted:
+        """Submit runs on behalf of seats, which own them. If any is refused, none is submitted."""
+        store, limits = lab().store, lab().settings
+        seats = dict.fromkeys(store.runs.all_of("seats", access.visible_class(class_id).id))
+        asked = body.runs or [SeatRun(seat_id=seat) for seat in seats]
+        at_most(max(limits.max_study_runs, len(seats)), len(asked), _("runs"), "runs")
+        base, find = (
+            body.base.model_dump(exclude_unset=True),
+            partial(access.dataset_of_class, class_id),
+        )
+        plans = []
+        for position, run in enumerate(asked):
+            with located(f"runs.{position}" if body.runs else "base"):
+                if run.seat_id not in seats:
+                    raise Invalid(_("There is no such seat."), field="seat_id")
+                plan = resolve(parse(RunRequest, merged(base, run.spec)), limits, find)
+            plans.append((Owner(run.seat_id, class_id), plan))
+        ids = store.submit.runs(plans, receipt(body)) if plans else []
+        return Accepted(items=store.runs.with_places(store.runs.get(ids)))
 
 
 @ns.route("/classes/<class_id>/join-code")

@@ -12,6 +12,7 @@ from flask import Response, request
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from fnnlab_service.api.access import EVERYONE, require
+from fnnlab_service.lab import lab
 from fnnlab_service.sheets import Columns, Dialect, csv_pieces
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
@@ -130,6 +131,10 @@ def send_json(value: Any, status: int = 200, location: str | None = None) -> Res
         body = orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
     headers = {"Location": PREFIX + location} if location else {}
     return Response(body, status, headers, content_type=JSON)
+
+
+def public_url() -> str:
+    return (lab().settings.public_url or request.host_url).rstrip("/")
 
 
 def as_download(response: Response, name: str) -> Response:

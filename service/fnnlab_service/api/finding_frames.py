@@ -39,11 +39,7 @@ class FoundFrame:
     computation: str
 
     def stored(self, kind: str) -> bytes:
-        """Its "weights" or its "heatmaps" entry."""
-        content = self.reader.store.results.frame(self.computation, kind, self.epoch)
-        if content is None:
-            raise NotFound(_("This has just been deleted."))
-        return content
+        return self.reader.stored(kind, self.epoch, self.computation)
 
     def model(self) -> Model:
         return self.reader.model(self.epoch, self.stored("weights"))

@@ -82,9 +82,7 @@ class HeatmapBundle(Resource):
         reader, bundle, size = reader_after(run_id, query.after, query.wait), {}, 0
         for epoch in reader.own_frames():
             if epoch > query.after and size < BUNDLE_BYTES:
-                packed = gzip.decompress(
-                    FoundFrame(reader, epoch, reader.run.computation).stored("heatmaps")
-                )
+                packed = gzip.decompress(reader.stored("heatmaps", epoch))
                 bundle[str(epoch)] = np.frombuffer(packed, np.uint8)
                 size += len(packed)
         return send_zipped(compress(pack(bundle)), BINARY)

@@ -7,7 +7,7 @@ from fnnlab_service.api.access import ADMIN
 from fnnlab_service.api.endpoint import Paging, endpoint
 from fnnlab_service.lab import lab
 from fnnlab_shared.errors import NotFound
-from fnnlab_shared.specs.people import Caller, Key, KeyRequest
+from fnnlab_shared.specs.people import Caller, Key, KeyChanges, KeyRequest
 from fnnlab_shared.specs.replies import Page
 
 ns = Namespace("keys")
@@ -42,9 +42,15 @@ class Keys(Resource):
 
 @ns.route("/keys/<key_id>")
 class OneKey(Resource):
+    @endpoint(Key, roles=ADMIN)
+    def patch(self, key_id: str, body: KeyChanges) -> Key:
+        """Say which sites may frame the page and call the API from a browser."""
+        lab().store.keys.set_origins(_key(key_id).id, body.origins)
+        return _key(key_id)
+
     @endpoint(None, status=204, roles=ADMIN)
     def delete(self, key_id: str) -> None:
-        """Revoke a key. Its classes and runs stay, and its pupils can go on."""
+        """Revoke a key. Its webhooks and origins go. Its classes stay, and its pupils can go on."""
         lab().store.keys.revoke(_key(key_id).id)
 
 

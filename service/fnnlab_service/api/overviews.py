@@ -16,13 +16,15 @@ from fnnlab_service.api.endpoint import (
     send_json,
     send_paper,
 )
-from fnnlab_service.classroom import papers
+from fnnlab_service.classroom import grades, papers
 from fnnlab_service.classroom.board import board, gallery
 from fnnlab_service.classroom.rehearsal import Rehearser
 from fnnlab_service.lab import lab
 from fnnlab_shared.errors import Forbidden
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.lessons import Board, Gallery, Rehearsal, RehearsalRequest
+from fnnlab_shared.specs.lms import Grade, Grades
+from fnnlab_shared.store.assignments import StoredAssignment
 
 ns = Namespace("lessons")
 
@@ -83,16 +85,39 @@ class AssignmentGallery(Resource):
         return gallery(lab().classwork, visible_assignment(assignment_id))
 
 
+def _grades(assignment: StoredAssignment) -> list[Grade]:
+    seats = lab().store.classes.seats_of(assignment.class_id)
+    return grades.grades(lab().classwork, assignment, seats)
+
+
+@ns.route("/assignments/<assignment_id>/grades")
+class AssignmentGrades(Resource):
+    @endpoint(Grades, roles=STAFF)
+    def get(self, assignment_id: str) -> Grades:
+        """Get each seat's grade."""
+        return Grades(items=_grades(visible_assignment(assignment_id)))
+
+
 @ns.route("/assignments/<assignment_id>/grades.csv")
-class Grades(Resource):
+class GradesCsv(Resource):
     @endpoint("text/csv", roles=STAFF)
     def get(self, assignment_id: str, query: SheetQuery) -> Response:
         """Download the grades, for Moodle's import."""
-        assignment, classwork = visible_assignment(assignment_id), lab().classwork
-        seats = lab().store.classes.seats_of(assignment.class_id)
-        works = classwork.work(assignment, [seat.id for seat in seats])
-        columns = papers.grade_columns(seats, works, classwork.describe(assignment).title)
+        assignment = visible_assignment(assignment_id)
+        columns = grades.as_columns(_grades(assignment), lab().classwork.describe(assignment).title)
         return send_csv(columns, query, f"grades-{assignment_id}")
+
+
+@ns.route("/assignments/<assignment_id>/redeliver")
+class ScoresAgain(Resource):
+    @endpoint(None, status=204, roles=STAFF)
+    def post(self, assignment_id: str) -> None:
+        """Send every score to the LMS again, now, and fetch its roster again."""
+        assignment, outbox = visible_assignment(assignment_id), lab().store.outbox
+        logs = (
+            outbox.log(holder, grades.EVERY_SEAT) for holder in (assignment.id, assignment.class_id)
+        )
+        outbox.redeliver([delivery.id for log in logs for delivery in log.items])
 
 
 @ns.route("/assignments/<assignment_id>/papers.html")

@@ -12,11 +12,9 @@ from fnnlab_service.api.finding_frames import MAY_REPLAY, AtEpoch, find_frame
 from fnnlab_service.api.uploads import UploadedFile
 from fnnlab_service.model import Model
 from fnnlab_service.sheets import Cells, table_cells
-from fnnlab_shared.datasets.splits import ROW_USES
 from fnnlab_shared.datasets.table import Table
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
-from fnnlab_shared.maths.arrays import Integers
 from fnnlab_shared.specs.base import Request
 from fnnlab_shared.specs.replies import Predicted, Predictions
 
@@ -28,20 +26,6 @@ class WhichRows(AtEpoch):
     part: Literal["train", "validation", "test", "unused"] | None = None
     row: Index | None = Field(None, description="Only this source row.")
     wrong: bool = Field(False, description="Only rows that are given the wrong class.")
-
-    def select(self, model: Model) -> Integers:
-        chosen, keep = model.chosen, np.ones(len(model.chosen.targets), bool)
-        if self.part:
-            keep &= model.examples.parts == ROW_USES.index(self.part)
-        if self.row is not None:
-            keep &= chosen.source_rows + 1 == self.row
-        which = np.flatnonzero(keep)
-        if self.wrong and chosen.classes:
-            decided = model.predictor.predict(model.examples.rows(which)[0])[2]
-            which = which[decided != chosen.targets[which]]
-        if "loss" in self.sort:
-            which = which[np.argsort(model.losses(which), kind="stable")]
-        return which[::-1] if self.sort.startswith("-") else which
 
 
 class RowsPage(WhichRows):
@@ -71,15 +55,7 @@ class OwnRows(Resource):
     def get(self, run_id: str, query: RowsPage) -> dict[str, Any]:
         """Get each row's outputs and loss."""
         model = find_frame(run_id, query.epoch, query.wait).model()
-        every = query.select(model)
-        which, chosen = every[query.offset : query.offset + query.limit], model.chosen
-        columns = model.about_rows(which)
-        columns["inputs"] = [
-            [column.shown(value) for column, value in zip(chosen.features, row, strict=True)]
-            for row in chosen.inputs[which].tolist()
-        ]
-        rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-        return {"epoch": model.epoch, "classes": chosen.classes, "total": len(every), "rows": rows}
+        return model.rows(**query.model_dump(exclude={"epoch", "wait"}))
 
 
 @ns.route("/runs/<run_id>/predictions.csv")
@@ -88,7 +64,7 @@ class OwnRowsCsv(Resource):
     def get(self, run_id: str, query: RowsSheet) -> Response:
         """Download each row's outputs and loss."""
         model = find_frame(run_id, query.epoch, query.wait).model()
-        which, chosen = query.select(model), model.chosen
+        which, chosen = model.select(query.sort, query.part, query.row, query.wrong), model.chosen
         facts = model.about_rows(which)
         features = table_cells(Table(tuple(chosen.features)), chosen.source_rows[which])
         columns = [*((name, facts[name]) for name in ("row", "part")), *features]

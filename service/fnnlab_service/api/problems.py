@@ -19,9 +19,22 @@ PROBLEM_JSON = "application/problem+json"
 def problem_response(error: Exception) -> Response:
     if isinstance(error, HTTPException) and isinstance(error.response, Response):
         return error.response  # not an error: a handler has ended early with this reply
+    problem = explain(error)
+    status = problem.status
+    response = Response(problem.model_dump_json(), status, content_type=PROBLEM_JSON)
+    if wait := 1 if isinstance(error, Unreachable) else getattr(error, "retry_after", None):
+        response.headers["Retry-After"] = str(wait)
+    if status == HTTPStatus.UNAUTHORIZED:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    if isinstance(error, MethodNotAllowed):
+        response.headers["Allow"] = ", ".join(sorted(error.valid_methods or ()))
+    return response
+
+
+def explain(error: Exception) -> Problem:
     known = _as_lab_error(error)
     status = error.code or 500 if isinstance(error, HTTPException) else known.status
-    problem = Problem(
+    return Problem(
         title=HTTPStatus(status).phrase,
         status=status,
         detail=known.detail,
@@ -29,14 +42,6 @@ def problem_response(error: Exception) -> Response:
         choices=known.choices,
         request_id=g.get("request_id"),
     )
-    response = Response(problem.model_dump_json(), status, content_type=PROBLEM_JSON)
-    if known.retry_after:
-        response.headers["Retry-After"] = str(known.retry_after)
-    if status == HTTPStatus.UNAUTHORIZED:
-        response.headers["WWW-Authenticate"] = "Bearer"
-    if isinstance(error, MethodNotAllowed):
-        response.headers["Allow"] = ", ".join(sorted(error.valid_methods or ()))
-    return response
 
 
 def _as_lab_error(error: Exception) -> LabError:
@@ -50,7 +55,7 @@ def _as_lab_error(error: Exception) -> LabError:
         return LabError(wording.get(error.code or 500) or error.description or error.name)
     if isinstance(error, Unreachable):
         detail = _("The store cannot be reached just now. Accepted work is safe; try again.")
-        return Unavailable(detail, retry_after=1)
+        return Unavailable(detail)
     if isinstance(error, redis.ResponseError) and (
         isinstance(error, redis.OutOfMemoryError) or "MISCONF" in str(error)
     ):

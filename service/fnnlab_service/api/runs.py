@@ -50,7 +50,7 @@ class Runs(Resource):
         The reply shows the resolved spec. From here on, the run is sure to reach a final status.
         """
         plan = resolve(body, lab().settings, access.usable_dataset)
-        run_id = lab().store.submit.run(access.as_owner(), plan, receipt(body))
+        [run_id] = lab().store.submit.runs([(access.as_owner(), plan)], receipt(body))
         note(run_id=run_id)
         return send_json(state_of(access.visible_run(run_id)), 202, f"/runs/{run_id}")
 

@@ -1,15 +1,22 @@
-"""One seat: its slip, its export and its deletion."""
+"""One seat: its slip, a sign-in link, its export and its deletion."""
+
+from datetime import UTC, datetime, timedelta
 
 from flask import Response, send_file
 from flask_restx import Namespace, Resource
 
 from fnnlab_service.api import access
 from fnnlab_service.api.access import STAFF
-from fnnlab_service.api.endpoint import endpoint, send_paper
+from fnnlab_service.api.endpoint import endpoint, public_url, send_paper
 from fnnlab_service.lab import lab
 from fnnlab_service.seat_export import export_seat
+from fnnlab_service.web.pages import page_address
+from fnnlab_shared.errors import Invalid
+from fnnlab_shared.i18n import _
 from fnnlab_shared.plots.slips import slips_page
+from fnnlab_shared.specs.lms import Link, SignInRequest
 from fnnlab_shared.specs.people import Seat, SlipsRequest
+from fnnlab_shared.store.keys import VISIT
 
 ns = Namespace("classes")
 
@@ -41,6 +48,22 @@ class SeatToken(Resource):
     def post(self, seat_id: str) -> Seat:
         """Replace a lost slip. The old token stops working, and the seat keeps its work."""
         return lab().store.classes.replace_slip(access.visible_seat(seat_id))
+
+
+@ns.route("/seats/<seat_id>/sign-in-link")
+class SignInLink(Resource):
+    @endpoint(Link, status=201, roles=STAFF)
+    def post(self, seat_id: str, body: SignInRequest) -> Link:
+        """Get a link that signs a browser's tab in as the seat. It works once, within 5 minutes."""
+        seat, view = access.visible_seat(seat_id), "/"
+        if body.assignment_id is not None:
+            found = lab().store.assignments.get([body.assignment_id])
+            if [each.class_id for each in found] != [seat.class_id]:
+                raise Invalid(_("There is no such assignment."), field="assignment_id")
+            view = f"/lessons?assignment={body.assignment_id}"
+        ticket = lab().store.keys.issue_ticket("seat", seat.id, VISIT)
+        url = f"{public_url()}/{page_address(ticket, view, body.language)}"
+        return Link(url=url, expires=datetime.now(UTC) + timedelta(seconds=VISIT[0]))
 
 
 @ns.route("/seats/<seat_id>/export")

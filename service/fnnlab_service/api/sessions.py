@@ -3,31 +3,33 @@
 from flask_restx import Namespace, Resource
 
 from fnnlab_service.api import access
-from fnnlab_service.api.access import OWN_SECRET, STAFF
+from fnnlab_service.api.access import KEYHOLDERS, OWN_SECRET
 from fnnlab_service.api.endpoint import endpoint
 from fnnlab_service.lab import lab
 from fnnlab_shared.specs.people import Session, Ticket
+from fnnlab_shared.store.keys import OWN_BROWSER
 
 ns = Namespace("keys")
 
 
 @ns.route("/tickets")
 class Tickets(Resource):
-    @endpoint(Ticket, status=201, roles=STAFF)
+    @endpoint(Ticket, status=201, roles=KEYHOLDERS)
     def post(self) -> Ticket:
         """Get a ticket for the link `/#ticket=…`. It works once, within a day."""
-        return Ticket(ticket=lab().store.keys.issue_ticket(access.caller()))
+        caller = access.caller()
+        return Ticket(ticket=lab().store.keys.issue_ticket(caller.role, caller.id, OWN_BROWSER))
 
 
 @ns.route("/session")
 class OwnSession(Resource):
     @endpoint(Session, status=201, roles=OWN_SECRET)
     def post(self) -> Session:
-        """Exchange a ticket, sent as the bearer token, for a token that lasts 30 days.
+        """Exchange a ticket, sent as the bearer token, for a token.
 
-        It ends sooner if the key that made the ticket is revoked or gets a new token.
+        It lasts 30 days for a key and 12 hours for a seat, or until their own token is replaced.
         """
-        return Session(token=lab().store.keys.redeem_ticket(access.bearer()))
+        return lab().store.keys.redeem_ticket(access.bearer())
 
     @endpoint(None, status=204)
     def delete(self) -> None:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from fnnlab_service.classroom import marking
+from fnnlab_service.classroom.grades import gradebook
 from fnnlab_service.classroom.lesson_file import Question
 from fnnlab_service.classroom.sheets import Classwork, SeatWork
 from fnnlab_shared import wording
@@ -39,7 +40,11 @@ def board(classwork: Classwork, assignment: StoredAssignment) -> Board:
         )
     titles = [works[0].variant.text(step.title) for step in lesson.steps] if works else []
     return Board(
-        assignment=classwork.describe(assignment), steps=titles, questions=questions, seats=rows
+        assignment=classwork.describe(assignment),
+        steps=titles,
+        questions=questions,
+        seats=rows,
+        gradebook=gradebook(classwork.store, assignment),
     )
 
 
@@ -52,6 +57,7 @@ def _seat(seat: Seat, work: SeatWork) -> BoardSeat:
     return BoardSeat(
         id=seat.id,
         pseudonym=seat.pseudonym,
+        external_id=seat.external_id,
         joined=seat.joined,
         step=step,
         points=work.points,

@@ -1,7 +1,6 @@
 """The lessons that a teacher can assign, and the checks that a file has to pass."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -12,6 +11,7 @@ from fnnlab_service.classroom.rich_text import UNREADABLE, rich
 from fnnlab_service.classroom.variants import PLACEHOLDER, Find, Variant
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
+from fnnlab_shared.specs.base import located
 from fnnlab_shared.specs.lessons import LessonInfo
 from fnnlab_shared.specs.limits import Limits
 from fnnlab_shared.specs.resolve import resolve
@@ -59,14 +59,14 @@ def check_lesson(source: str, limits: Limits, find: Find) -> Lesson:
     for draw in range(TRIAL_DRAWS):
         variant = Variant(lesson, str(draw), limits, find)
         for name in lesson.experiments:
-            with _at(f"experiments.{name}"):
+            with located(f"experiments.{name}"):
                 for run in (None, *variant.runs_of(name)):
                     variant.spec(name, run)
         if lesson.projector:
-            with _at("projector"):
+            with located("projector"):
                 variant.plan(lesson.projector, 0)
         for _step, question in lesson.questions.values():
-            with _at(f"questions.{question.id}"):
+            with located(f"questions.{question.id}"):
                 _check_question(variant, question)
     return lesson
 
@@ -123,12 +123,3 @@ def _texts(node: Any, place: str) -> Iterator[tuple[str, str]]:
     elif isinstance(node, dict | list):
         for key, inner in node.items() if isinstance(node, dict) else enumerate(node):
             yield from _texts(inner, f"{place}.{key}")
-
-
-@contextmanager
-def _at(place: str) -> Iterator[None]:
-    try:
-        yield
-    except Invalid as error:
-        field = ".".join(filter(None, (place, error.field)))
-        raise Invalid(error.detail, field=field, choices=error.choices) from None

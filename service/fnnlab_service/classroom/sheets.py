@@ -16,7 +16,14 @@ from fnnlab_service.classroom.variants import Variant, shown
 from fnnlab_shared.datasets.catalogue import Dataset, built_in
 from fnnlab_shared.errors import Conflict, Invalid, NotFound
 from fnnlab_shared.i18n import _
-from fnnlab_shared.specs.lessons import Assignment, Experiment, LessonStep, QuestionState, Sheet
+from fnnlab_shared.specs.lessons import (
+    Assignment,
+    AssignmentChanges,
+    Experiment,
+    LessonStep,
+    QuestionState,
+    Sheet,
+)
 from fnnlab_shared.specs.limits import Limits
 from fnnlab_shared.store.assignments import Answers, StoredAssignment
 from fnnlab_shared.store.store import Store
@@ -40,6 +47,21 @@ class Classwork:
         # Whoever gave the assignment was checked then for the right to use its datasets.
         return built_in(name) or next((u.dataset for u in self.store.datasets.get([name])), None)
 
+    def assign(
+        self, class_id: str, source: str, terms: AssignmentChanges, external_id: str | None
+    ) -> str:
+        """Uploads that the lesson uses are shared with the class."""
+        lesson = read_lesson(source)
+        names = [str(experiment.spec["dataset"]) for experiment in lesson.experiments.values()]
+        for upload in self.store.datasets.get(names):
+            if upload.owner.class_id:
+                raise Invalid(_("A seat's upload cannot be shared."), field="lesson")
+            self.store.datasets.share(upload.dataset.id, list({*upload.classes, class_id}))
+        chosen = terms.model_dump(include=set(AssignmentChanges.model_fields))
+        return self.store.assignments.create(
+            class_id, source, external_id, lesson=lesson.id, **chosen
+        )
+
     def describe(self, assignment: StoredAssignment) -> Assignment:
         terms, lesson, now = assignment.terms, self.lesson(assignment.id), datetime.now(UTC)
         closed = terms.released or (terms.due and terms.due <= now)
@@ -47,6 +69,7 @@ class Classwork:
         return Assignment(
             id=assignment.id,
             class_id=assignment.class_id,
+            external_id=assignment.external_id,
             title=in_language(lesson.title),
             state="upcoming" if upcoming else "closed" if closed else "open",
             most_points=lesson.points,

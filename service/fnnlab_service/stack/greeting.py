@@ -9,14 +9,14 @@ import segno
 
 from fnnlab_shared.local import LocalServer
 from fnnlab_shared.settings import Settings
-from fnnlab_shared.specs.people import Caller
+from fnnlab_shared.store.keys import OWN_BROWSER
 from fnnlab_shared.store.store import Store
 
 
 def greet(
     settings: Settings, server: LocalServer, store: Store, token_file: Path | None, *, as_json: bool
 ) -> None:
-    ticket = store.keys.issue_ticket(Caller(role="admin", id="admin", name="admin"))
+    ticket = store.keys.issue_ticket("admin", "admin", OWN_BROWSER)
     link = f"{server.url}/#ticket={ticket}"
     if as_json:
         print(

@@ -1,14 +1,17 @@
 """Serving the page and its files."""
 
 import gzip
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
 from flask import Blueprint, Response, abort, make_response, render_template, request
 
 from fnnlab_service.api.endpoint import send_zipped
+from fnnlab_service.lab import lab
 from fnnlab_shared.i18n import LANGUAGES, language, translations
 from fnnlab_shared.plots import palette
+from fnnlab_shared.store.connection import Unreachable
 
 pages = Blueprint("web", __name__, static_folder=None, template_folder="templates")
 
@@ -16,13 +19,14 @@ MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+
 # Nothing is loaded from, or sent to, any other server.
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
-    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    "base-uri 'none'; form-action {forms}; frame-ancestors {framed_by}"
 )
 
 
 @pages.get("/")
 def index() -> Response:
-    chosen = request.cookies.get("language")  # set only by the page's own switch
+    # The cookie is set only by the page's own switch. A frame may have none.
+    chosen = request.args.get("language") or request.cookies.get("language")
     code = chosen if chosen in LANGUAGES else language.get()
     setup = {
         "messages": translations(code, "web"),
@@ -31,11 +35,24 @@ def index() -> Response:
         "valueColours": palette.VALUE_COLOURS,
     }
     # Named in the page, so that the browser fetches them together and not import by import.
-    modules = [name for name in _files() if name.endswith(".js")]
+    modules = [name for name in _files() if name.endswith(".js") and name != "lti.js"]
     response = make_response(render_template("index.html", code=code, setup=setup, modules=modules))
-    response.headers.update({"Content-Security-Policy": POLICY, "Referrer-Policy": "no-referrer"})
     response.vary.update(("Accept-Language", "Cookie"))
+    try:
+        return protect(response, lab().store.platforms.origins())
+    except Unreachable:  # the page itself says so, and waits
+        return protect(response, [])
+
+
+def protect(response: Response, framed_by: Iterable[str], forms: str = "'none'") -> Response:
+    policy = POLICY.format(forms=forms, framed_by=" ".join(sorted(framed_by)) or "'none'")
+    response.headers.update({"Content-Security-Policy": policy, "Referrer-Policy": "no-referrer"})
     return response
+
+
+def page_address(ticket: str, view: str, code: str | None) -> str:
+    """For a visit: the ticket signs one tab in, and the page then opens `view`."""
+    return f"{f'?language={code}' if code else ''}#visit={ticket}{view}"
 
 
 @pages.get("/static/<path:filename>")

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from fnnlab_shared.results.heatmaps import Heatmap
 from fnnlab_shared.results.metrics import Metrics
 from fnnlab_shared.results.points import Points
-from fnnlab_shared.specs.replies import Predictions, RunState
+from fnnlab_shared.specs.replies import Predictions, RunData, RunState
 from fnnlab_shared.wording import score_text
 
 
@@ -44,3 +45,11 @@ def telling_epoch(exhibits: Sequence[Exhibit]) -> int:
     """Runs are compared at the moment when the first of them gets every training row right."""
     firsts = [e.first_perfect_epoch for e in exhibits if e.first_perfect_epoch is not None]
     return min(firsts) if firsts and len(exhibits) > 1 else last_epoch(exhibits)
+
+
+def telling_rows(data: RunData) -> dict[str, Any]:
+    """Which rows a figure shows: the worst misread pictures, or up to 1,000 of a regression."""
+    if data.classes:
+        return {"wrong": True, "sort": "-loss", "limit": 32}
+    many = sum(data.rows.values()) > 1000 and data.rows["test"]
+    return {"limit": 1000, "part": "test" if many else None}

@@ -68,6 +68,16 @@ def explained(model: type[BaseModel]) -> Iterator[None]:
         raise Invalid(detail, field=path or None, choices=choices or None) from None
 
 
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Put `place` in front of the field of whatever is refused."""
+    try:
+        yield
+    except Invalid as error:
+        field = ".".join(filter(None, (place, error.field)))
+        raise Invalid(error.detail, field=field, choices=error.choices) from None
+
+
 def _cause(error: ErrorDetails) -> str:
     """Mistakes that a pupil can make in a form are translated; the rest are pydantic's."""
     facts = error.get("ctx", {})

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import ConfigDict, Field
 
 from fnnlab_shared.specs.base import Moment, Reply, Request
+from fnnlab_shared.specs.lms import ExternalId, Gradebook
 from fnnlab_shared.specs.run import LayerWeights, Name
 from fnnlab_shared.specs.summary import Status
 
@@ -31,6 +32,9 @@ class AssignmentRequest(AssignmentChanges):
     model_config = ConfigDict(json_schema_extra={"examples": [{"lesson": "ce-vs-mse"}]})
 
     lesson: Name
+    external_id: ExternalId | None = Field(
+        None, description="An LMS's own id. If an assignment of the class has it, that is used."
+    )
 
 
 class AnswerRequest(Request):
@@ -109,6 +113,7 @@ class QuestionState(Reply):
 class Assignment(Reply):
     id: str
     class_id: str
+    external_id: str | None
     lesson: str
     title: str
     opens: datetime | None
@@ -134,6 +139,7 @@ class Sheet(Assignment):
 class BoardSeat(Reply):
     id: str
     pseudonym: str
+    external_id: str | None
     joined: bool
     step: int | None
     points: float
@@ -159,6 +165,7 @@ class Board(Reply):
     steps: list[str]
     questions: list[BoardQuestion]
     seats: list[BoardSeat]
+    gradebook: Gradebook | None = Field(description="If an LTI link leads to this assignment.")
 
 
 class Gallery(Reply):

@@ -6,13 +6,17 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, ConfigDict, Field
 
 from fnnlab_shared.specs.base import Moment, Reply, Request
+from fnnlab_shared.specs.lms import ExternalId, Label, Origins, SeatRun
 from fnnlab_shared.specs.replies import RunState
+from fnnlab_shared.specs.run import RunRequest
 
 KeyRole = Literal["teacher", "integration"]
-Role = Literal["admin", "teacher", "integration", "seat"]
+Role = Literal["admin", "teacher", "integration", "instructor", "seat"]
 
-Label = Annotated[str, Field(min_length=1, max_length=100)]
-SeatCount = Annotated[int, Field(ge=1)]
+Seats = Annotated[
+    Annotated[int, Field(ge=1)] | list[ExternalId],
+    Field(description="How many; or an LMS's own ids for them, which are found or made."),
+]
 
 
 def _plausible(moment: datetime) -> datetime:
@@ -33,14 +37,31 @@ class KeyRequest(Request):
 
     name: Label
     role: KeyRole = "teacher"
+    origins: Origins = []
+
+
+class KeyChanges(Request):
+    origins: Origins
 
 
 class ClassRequest(Request):
     model_config = ConfigDict(json_schema_extra={"examples": [{"name": "10b", "seats": 30}]})
 
     name: Label
-    seats: SeatCount
+    seats: Seats
     expires: Expiry | None = None
+    external_id: ExternalId | None = Field(
+        None, description="An LMS's own id. If a class of yours has it, that class is used."
+    )
+
+
+class ClassRuns(Request):
+    base: RunRequest
+    runs: list[SeatRun] | None = Field(None, min_length=1, description="Or one for each seat.")
+
+
+class Accepted(Reply):
+    items: list[RunState]
 
 
 class ClassChanges(Request):
@@ -56,7 +77,7 @@ class ClassChanges(Request):
 class MoreSeats(Request):
     model_config = ConfigDict(json_schema_extra={"examples": [{"seats": 2}]})
 
-    seats: SeatCount
+    seats: Seats
 
 
 class Slip(Request):
@@ -88,6 +109,7 @@ class Ticket(Reply):
 
 class Session(Reply):
     token: str
+    seconds: int = Field(description="How long it lasts.")
 
 
 class Key(Reply):
@@ -95,6 +117,7 @@ class Key(Reply):
     name: str
     role: KeyRole
     revoked: bool
+    origins: list[str]
     created: datetime
     token: str | None = Field(None, description="Shown once, when it is issued.")
 
@@ -103,6 +126,7 @@ class Seat(Reply):
     id: str
     class_id: str
     pseudonym: str
+    external_id: str | None = None
     joined: bool
     runs: int = 0
     unfinished: int = Field(0, description="Runs and studies; a study counts as one.")
@@ -118,7 +142,8 @@ class NewSeats(Reply):
 class Classroom(Reply):
     id: str
     name: str
-    teacher: str = Field(description="The id of the key that made it, or `admin`.")
+    external_id: str | None = None
+    teacher: str = Field(description="The id of a key, of a course's instructors, or `admin`.")
     join_code: str
     paused: bool
     expires: datetime | None

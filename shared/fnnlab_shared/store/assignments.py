@@ -28,6 +28,7 @@ class StoredAssignment:
     id: str
     class_id: str
     terms: Terms
+    external_id: str | None
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,10 @@ class Answers:
     def begun(self) -> bool:
         return "begun" in self.fields
 
+    @property
+    def started(self) -> bool:
+        return bool(self.fields.keys() - {"draw"})
+
 
 class Assignments:
     def __init__(self, connection: Connection) -> None:
@@ -68,17 +73,26 @@ class Assignments:
         pipeline = self._redis.pipeline().hdel(key("lessons", owner), lesson_id)
         return bool(pipeline.hincrby(key("erasure"), "wanted").execute()[0])
 
-    def create(self, class_id: str, source: str, **terms: Any) -> str:
-        """The assignment keeps its own copy of the lesson."""
-        assignment_id = new_id()
+    def create(self, class_id: str, source: str, external_id: str | None, **terms: Any) -> str:
+        """The assignment keeps its own copy of the lesson. One with this external id is kept."""
         stored = Terms(salt=new_id(24), created=datetime.now(UTC), **terms).model_dump_json()
-        if not self._script("add_assignment", assignment_id, class_id, source, stored):
+        made = self._script("add_assignment", new_id(), class_id, source, stored, external_id or "")
+        if not made:
             raise NotFound(_("This has just been deleted."))
-        return assignment_id
+        return str(made)
+
+    def find(self, class_id: str, external_id: str) -> str | None:
+        found: str | None = self._redis.hget(key("external", class_id), f"assignment {external_id}")
+        return found
 
     def get(self, ids: Sequence[str]) -> list[StoredAssignment]:
         return [
-            StoredAssignment(each, record["class"], Terms.model_validate_json(record["terms"]))
+            StoredAssignment(
+                each,
+                record["class"],
+                Terms.model_validate_json(record["terms"]),
+                record.get("external_id"),
+            )
             for each, record in zip(ids, self._connection.records("assignment", ids), strict=True)
             if record
         ]

@@ -21,9 +21,18 @@ PAUSE_SECONDS = 5
 KEYS_AT_ONCE = 200
 FLEETING = tuple(
     key(name).encode()
-    for name in ("workers", "misses", "erasing", "restoring", "ticket", "session")
+    for name in (
+        "workers",
+        "misses",
+        "erasing",
+        "restoring",
+        "ticket",
+        "session",
+        "login",
+        "invitation",
+    )
 )
-CONTENT = ("run-count", "keys", "classes:admin", "datasets:admin", "lessons:admin")
+CONTENT = ("run-count", "keys", "platforms", "classes:admin", "datasets:admin", "lessons:admin")
 
 
 def write_backup(connection: Connection, file: IO[bytes]) -> int:

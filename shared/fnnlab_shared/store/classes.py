@@ -27,13 +27,16 @@ class Classes:
         self._connection, self._runs, self._jobs = connection, runs, jobs
         self._script = Script(connection.text, "people")
 
-    def create(self, teacher: str, name: str) -> str:
+    def create(
+        self, maker: str, name: str, external_id: str | None, *, by_platform: bool = False
+    ) -> tuple[str, bool]:
+        """The class's id, and whether it is new. One with this external id is found instead."""
         class_id, created = new_id(), datetime.now(UTC).isoformat()
-        while not self._script(
-            "add_class", class_id, tokens.new_join_code(), name, teacher, created
-        ):
+        teacher = (new_id() if by_platform else maker), tokens.digest(tokens.new_key_token())
+        facts = name, maker, created, external_id or "", *teacher
+        while not (found := self._script("add_class", class_id, tokens.new_join_code(), *facts)):
             pass  # another class has a code that starts the same
-        return class_id
+        return found, found == class_id
 
     def replace_code(self, class_id: str) -> None:
         while not self._script("set_code", class_id, tokens.new_join_code()):
@@ -81,16 +84,42 @@ class Classes:
         ids, total, following = self._connection.page(key("classes", teacher), limit, cursor)
         return Page(items=self.get(ids), total=total, next=following)
 
-    def add_seats(self, class_id: str, count: int, most: int) -> list[Seat]:
-        """The new seats, with the only copy of their tokens."""
-        slips = {new_id(): tokens.new_slip_token() for _ in range(min(count, most + 1))}
-        seats = [(seat, secrets.choice(ANIMALS), tokens.digest(t)) for seat, t in slips.items()]
-        outcome = self._script("add_seats", class_id, most, *(x for seat in seats for x in seat))
+    def add_seats(self, class_id: str, wanted: int | Sequence[str], most: int) -> list[Seat]:
+        """So many new seats with the only copy of their tokens, or the seats of some external ids.
+
+        Those are found or made, and have no token that anybody knows: they sign in by link.
+        """
+        externals = [""] * min(wanted, most + 1) if isinstance(wanted, int) else [*{*wanted}]
+        if not isinstance(wanted, int):
+            secrets.SystemRandom().shuffle(externals)  # or the numbers would follow the class list
+        slips = {new_id(): tokens.new_slip_token() for _ in externals}
+        seats = [
+            {"id": seat, "animal": secrets.choice(ANIMALS), "digest": tokens.digest(slip)}
+            | {"external": external}
+            for (seat, slip), external in zip(slips.items(), externals, strict=True)
+        ]
+        outcome = self._script("add_seats", class_id, most, orjson.dumps(seats))
         if outcome == "gone":
             raise NotFound(_("This has just been deleted."))
         if outcome == "too many":
             raise Invalid(_("A class can have at most {most:,} seats.", most=most), field="seats")
-        return [seat.model_copy(update={"token": slips[seat.id]}) for seat in self.seats([*slips])]
+        found = self.seats(outcome)
+        if isinstance(wanted, int):
+            return [seat.model_copy(update={"token": slips[seat.id]}) for seat in found]
+        by_external_id = {seat.external_id: seat for seat in found}
+        return [by_external_id[each] for each in wanted if each in by_external_id]
+
+    def seat_with(self, class_id: str, external_id: str) -> str | None:
+        found: str | None = self._connection.text.hget(
+            key("external", class_id), f"seat {external_id}"
+        )
+        return found
+
+    def delete_unused_seats(self, class_id: str, ids: Sequence[str]) -> None:
+        """Those of them that nobody has joined or marked."""
+        for start in range(0, len(ids), 500):
+            self._script("remove_unused_seats", class_id, *ids[start : start + 500])
+        self._runs.purge_removed_seats()
 
     def seats_of(self, class_id: str) -> list[Seat]:
         return self.seats(self._connection.text.zrange(key("seats", class_id), 0, -1))
@@ -110,6 +139,7 @@ class Classes:
                 id=record["id"],
                 class_id=record["class_id"],
                 pseudonym=record["name"],
+                external_id=record.get("external_id"),
                 joined="joined" in record,
                 runs=count,
                 unfinished=unfinished,

@@ -108,7 +108,7 @@ class Script:
         folder = files(__package__) / "lua"
         parts = [
             (folder / f"{part}.lua").read_text("utf-8")
-            for part in ("common", "schedule", "lifecycle", name)
+            for part in ("common", "schedule", "announcing", "lifecycle", name)
         ]
         # Lua cannot unpack more than a few thousand values; longer calls read ARGV themselves.
         parts.append("return commands[ARGV[1]](unpack(ARGV, 2, math.min(#ARGV, 1000)))")

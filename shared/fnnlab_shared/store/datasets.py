@@ -33,7 +33,7 @@ class Datasets:
         fields = {"title": info.title, "suggested": orjson.dumps(info.suggested).decode()}
         order = {"id": dataset_id, "table": digest_of(packed), "fields": fields}
         size = len(packed) + len(described)
-        self._submissions.place("add_dataset", owner, size, order, described, packed)
+        self._submissions.place("add_dataset", [(owner, size, order)], described, packed)
         return dataset_id
 
     def get(self, ids: Sequence[str]) -> list[Upload]:

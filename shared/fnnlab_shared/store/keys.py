@@ -5,10 +5,17 @@ from datetime import UTC, datetime
 
 from fnnlab_shared.errors import Unauthorized
 from fnnlab_shared.i18n import _
-from fnnlab_shared.specs.people import Caller, Key, KeyRequest
+from fnnlab_shared.specs.people import Caller, Key, KeyRequest, Role, Session
 from fnnlab_shared.specs.replies import Page
 from fnnlab_shared.store import tokens
 from fnnlab_shared.store.connection import Connection, Script, key, new_id
+
+DAY = 24 * 3600
+# Seconds for which a ticket works, and the session that it begins. A visit comes from an LMS, which
+# can send the visitor again at any time.
+OWN_BROWSER = (DAY, 30 * DAY)
+VISIT = (300, DAY // 2)
+HOLDERS = {"teacher": "key", "integration": "key", "instructor": "instructor", "seat": "seat"}
 
 
 class Keys:
@@ -20,17 +27,21 @@ class Keys:
         holder = self._script("identify", tokens.digest(token))
         return Caller.model_validate_json(holder) if holder else None
 
-    def issue_ticket(self, caller: Caller) -> str:
+    def issue_ticket(
+        self, role: Role, holder_id: str, seconds: tuple[int, int], binding: str = ""
+    ) -> str:
+        """The ticket works only with `binding` appended."""
         ticket = tokens.new_key_token()
-        holder = key("admin") if caller.role == "admin" else key("key", caller.id)
-        self._script("issue_ticket", holder, tokens.digest(ticket))
+        holder = key("admin") if role == "admin" else key(HOLDERS[role], holder_id)
+        self._script("issue_ticket", holder, tokens.digest(ticket + binding), *seconds)
         return ticket
 
-    def redeem_ticket(self, ticket: str) -> str:
+    def redeem_ticket(self, ticket: str) -> Session:
         token = tokens.new_key_token()
-        if not self._script("redeem_ticket", tokens.digest(ticket), tokens.digest(token)):
-            raise Unauthorized(_("This link has been used or is too old. `fnnlab link` makes one."))
-        return token
+        seconds = self._script("redeem_ticket", tokens.digest(ticket), tokens.digest(token))
+        if not seconds:
+            raise Unauthorized(_("This link has been used or is too old. Get a new one."))
+        return Session(token=token, seconds=seconds)
 
     def end_session(self, token: str) -> None:
         self._connection.text.delete(key("session", tokens.digest(token)))
@@ -44,6 +55,7 @@ class Keys:
     def issue(self, request: KeyRequest) -> Key:
         key_id, token, created = new_id(), tokens.new_key_token(), datetime.now(UTC).isoformat()
         self._script("add_key", key_id, request.name, request.role, created, tokens.digest(token))
+        self.set_origins(key_id, request.origins)
         return self.get([key_id])[0].model_copy(update={"token": token})
 
     def reissue(self, old: Key) -> Key:
@@ -52,11 +64,19 @@ class Keys:
         return old.model_copy(update={"token": token, "revoked": False})
 
     def revoke(self, key_id: str) -> None:
-        self._script("replace_token", key("key", key_id), "")
+        self._script("revoke_key", key_id)
+
+    def set_origins(self, key_id: str, origins: Sequence[str]) -> None:
+        self._connection.text.hset(key("origins"), key_id, " ".join(origins))
 
     def get(self, ids: Sequence[str]) -> list[Key]:
+        origins = self._connection.text.hgetall(key("origins"))
         return [
-            Key.model_validate(record | {"revoked": "token" not in record, "token": None})
+            Key.model_validate(
+                record
+                | {"revoked": "token" not in record, "token": None}
+                | {"origins": origins.get(record["id"], "").split()}
+            )
             for record in self._connection.records("key", ids)
             if record
         ]

@@ -13,6 +13,8 @@ from fnnlab_shared.store.erasure import Erasure
 from fnnlab_shared.store.events import Events
 from fnnlab_shared.store.jobs import Jobs
 from fnnlab_shared.store.keys import Keys
+from fnnlab_shared.store.outbox import Outbox
+from fnnlab_shared.store.platforms import Platforms
 from fnnlab_shared.store.results import Results
 from fnnlab_shared.store.runs import Runs
 from fnnlab_shared.store.submissions import Submissions
@@ -32,6 +34,8 @@ class Store:
         self.events = Events(connection)
         self.keys = Keys(connection)
         self.classes = Classes(connection, self.runs, self.jobs)
+        self.platforms = Platforms(connection)
+        self.outbox = Outbox(connection)
         self.erasure = Erasure(connection)
 
     def check(self) -> None:

@@ -1,6 +1,7 @@
 """Accepting work: a run, a study's runs or a replay is written whole or not at all."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -38,21 +39,39 @@ class Receipt:
     request: str
 
 
+@dataclass(frozen=True)
+class Order:
+    """A run or a study."""
+
+    owner: Owner
+    plans: dict[str, Plan]  # by the ids of the runs
+    receipt: Receipt | None
+    fields: dict[str, Any]
+
+
 class Submissions:
     def __init__(self, connection: Connection, jobs: Jobs, limits: Limits) -> None:
         self._connection, self._jobs, self._limits = connection, jobs, limits
         self._script = Script(connection.text, "runs")
 
-    def run(self, owner: Owner, plan: Plan, receipt: Receipt | None = None) -> str:
-        run_id = new_id()
-        return self._submit(owner, {run_id: plan}, receipt, id=run_id)
+    def runs(self, plans: Sequence[tuple[Owner, Plan]], receipt: Receipt | None) -> list[str]:
+        """Runs that stand alone, each for its own owner."""
+        orders = []
+        for position, (owner, plan) in enumerate(plans):
+            run_id, own = (
+                new_id(),
+                receipt and Receipt(f"{position} {receipt.key}", receipt.request),
+            )
+            orders.append(Order(owner, {run_id: plan}, own, {"id": run_id}))
+        return self._submit(orders)
 
     def study(
         self, owner: Owner, plans: Sequence[Plan], vary: dict[str, Any], receipt: Receipt | None
     ) -> str:
         runs = {new_id(): plan for plan in plans}
         study = {"runs": orjson.dumps(list(runs)).decode(), "vary": orjson.dumps(vary).decode()}
-        return self._submit(owner, runs, receipt, id=new_id(), study=study)
+        own = receipt and Receipt(f"0 {receipt.key}", receipt.request)
+        return self._submit([Order(owner, runs, own, {"id": new_id(), "study": study})])[0]
 
     def hidden(self, owner: Owner, parent: str, name: str, plan: Plan) -> str:
         """A run that no list shows: a run's replay, or part of an assignment's rehearsal.
@@ -60,7 +79,8 @@ class Submissions:
         It is scheduled and charged like any other, found again by `name`, and goes with its parent.
         """
         run_id = new_id()
-        return self._submit(owner, {run_id: plan}, None, id=run_id, parent=parent, name=name)
+        fields = {"id": run_id, "parent": parent, "name": name}
+        return self._submit([Order(owner, {run_id: plan}, None, fields)])[0]
 
     def memory(self) -> tuple[int, int]:
         """How many bytes Redis uses, and how many it may."""
@@ -69,43 +89,54 @@ class Submissions:
         limit = setting * MEGABYTE if setting else info["total_system_memory"] / 2
         return info["used_memory"], int(min(limit, info["maxmemory"] or limit))
 
-    def _submit(
-        self, owner: Owner, runs: dict[str, Plan], receipt: Receipt | None, **order: Any
-    ) -> str:
+    def _submit(self, orders: Sequence[Order]) -> list[str]:
         # An upload's table is in the store already, and so is that of a run being replayed.
         tables = {
             plan.table.digest: b""
             if plan.data.uploaded or plan.replay_to is not None
             else plan.table.packed
-            for plan in runs.values()
+            for order in orders
+            for plan in order.plans.values()
         }
-        order["runs"] = [_describe(run_id, plan, list(tables)) for run_id, plan in runs.items()]
-        if receipt:
-            order |= {"receipt": _digest(receipt.key), "fingerprint": _digest(receipt.request)}
-        needed = sum(run["bytes"] for run in order["runs"])
-        return self.place("submit", owner, needed, order, *tables.values())
+        numbers = {digest: number for number, digest in enumerate(tables, 1)}
+        entries = []
+        for order in orders:
+            runs = [_describe(run_id, plan, numbers) for run_id, plan in order.plans.items()]
+            fields = order.fields | {"runs": runs}
+            if receipt := order.receipt:
+                fields |= {"receipt": _digest(receipt.key), "fingerprint": _digest(receipt.request)}
+            entries.append((order.owner, sum(run["bytes"] for run in runs), fields))
+        return self.place("submit", entries, *tables.values())
 
     def place(
-        self, command: str, owner: Owner, needed: int, order: dict[str, Any], *blobs: str | bytes
-    ) -> str:
-        """Store something of `needed` bytes, if its owner and the store have room for it."""
+        self,
+        command: str,
+        entries: Sequence[tuple[Owner, int, dict[str, Any]]],
+        *blobs: str | bytes,
+    ) -> list[str]:
+        """Store some things, each of so many bytes, if their owners and the store have room."""
         used, limit = self.memory()
-        order |= {
-            "owner": owner.id,
-            "created": datetime.now(UTC).isoformat(),
-            "bytes": needed,
-            "room": limit * NEARLY_FULL - used,
-            "most_bytes": self._limits.max_seat_mb * MEGABYTE,
-            "most_unfinished": self._limits.max_seat_unfinished,
-        }
-        if owner.class_id:
-            order["class"] = owner.class_id
-        outcome, accepted, offered = self._script(command, orjson.dumps(order), *blobs)
+        orders, created = [], datetime.now(UTC).isoformat()
+        needed, counts = Counter[str](), Counter[str]()
+        for owner, size, fields in entries:
+            # All are checked before any is stored, so each leaves room for those before it.
+            allowances = {
+                "bytes": size,
+                "room": limit * NEARLY_FULL - used - needed.total(),
+                "most_bytes": self._limits.max_seat_mb * MEGABYTE - needed[owner.id],
+                "most_unfinished": self._limits.max_seat_unfinished - counts[owner.id],
+            }
+            whose = {"owner": owner.id} | ({"class": owner.class_id} if owner.class_id else {})
+            orders.append(fields | allowances | whose | {"created": created})
+            needed[owner.id] += size
+            counts[owner.id] += 1
+        outcome, accepted, offered = self._script(command, orjson.dumps(orders), *blobs)
         if outcome != "accepted":
-            raise self._refusal(outcome, needed / MEGABYTE, limit / MEGABYTE)
+            size = max(needed.values()) if outcome == "seat full" else needed.total()
+            raise self._refusal(outcome, size / MEGABYTE, limit / MEGABYTE)
         with suppress(*Unreachable):  # the work is safe, and the workers' next pulse finds it
             self._jobs.call_workers(offered)
-        return str(accepted)
+        return list(accepted)
 
     def _refusal(self, outcome: str, needed: float, store: float) -> Exception:
         match outcome:
@@ -138,7 +169,7 @@ class Submissions:
         return StorageFull(detail)
 
 
-def _describe(run_id: str, plan: Plan, digests: list[str]) -> dict[str, Any]:
+def _describe(run_id: str, plan: Plan, table_numbers: dict[str, int]) -> dict[str, Any]:
     longer = plan.checkpoint_bytes / CHECKPOINT_BYTES_PER_TURN_SECOND
     turn = min(TURN_SECONDS + longer, LONGEST_TURN_SECONDS)
     spec = plan.spec.model_dump_json()
@@ -159,7 +190,7 @@ def _describe(run_id: str, plan: Plan, digests: list[str]) -> dict[str, Any]:
         "computation": plan.key,
         "data": plan.data.model_dump_json(),
         "bytes": plan.stored_bytes + records,
-        "table_number": digests.index(plan.table.digest) + 1,
+        "table_number": table_numbers[plan.table.digest],
         "plan": computation,
     } | ({"upload": plan.spec.dataset} if plan.data.uploaded else {})
 

@@ -1,5 +1,6 @@
 """Making secrets, and the digests under which they are stored."""
 
+import base64
 import hashlib
 import re
 import secrets
@@ -13,6 +14,10 @@ _MISREAD = str.maketrans("OIL", "011", "- ")
 
 def new_key_token() -> str:
     return "fnn_" + secrets.token_urlsafe(32)
+
+
+def new_webhook_secret() -> str:
+    return "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
 
 
 def new_slip_token() -> str:

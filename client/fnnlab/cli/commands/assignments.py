@@ -172,7 +172,7 @@ def grades(
     from fnnlab.cli import classwork, name_list, output
 
     client = fnnlab.Client()
-    sheet = client.assignments.grades(classwork.find(client, which).id)
+    sheet = client.assignments.grades_csv(classwork.find(client, which).id)
     if names:
         sheet, left_out = name_list.with_names(sheet, names)
         if left_out:

@@ -4,6 +4,7 @@ import { json, send, session } from "./lib/api.js";
 import { button, dialog, field, notice } from "./lib/controls.js";
 import { h } from "./lib/dom.js";
 import { t } from "./lib/i18n.js";
+import { isVisit, startAfresh } from "./lib/storage.js";
 
 /** A join code has ten letters and digits. Anything else is a slip's token or a key. @param {string} typed */
 async function signIn(typed) {
@@ -16,16 +17,26 @@ async function signIn(typed) {
   }
 }
 
+/** @param {string} ticket @returns {Promise<string>} */
+const redeem = async (ticket) =>
+  (await json("/session", { method: "POST", bearer: ticket, once: true })).token;
+
 export async function signInFromLink() {
-  const [, kind, secret] = location.hash.match(/^#(token|ticket|code)=(.+)/) ?? [];
+  const [, kind, secret] = location.hash.match(/^#(token|ticket|code|visit)=(.+)/) ?? [];
   if (!kind) return;
-  history.replaceState(null, "", location.pathname); // so that no copied address holds it
-  if (kind === "token") await signIn(secret);
+  const here = location.pathname + location.search;
+  history.replaceState(null, "", here); // so that no copied address holds it
+  if (kind === "visit") {
+    const [, ticket, view] = secret.match(/([^/]*)(.*)/) ?? [];
+    startAfresh(true); // if this fails, the tab must not go on as somebody else
+    session.begin(await redeem(ticket), true);
+    history.replaceState(null, "", `${here}#${view}`);
+  } else if (kind === "token") await signIn(secret);
   // Opening a used link again must neither take a second seat nor sign anybody out.
   else if (kind === "code" && !session.token) await signIn(secret);
   else if (kind === "ticket") {
     try {
-      session.begin((await json("/session", { method: "POST", bearer: secret, once: true })).token);
+      session.begin(await redeem(secret));
     } catch (error) {
       if (!session.token) throw error;
     }
@@ -61,11 +72,33 @@ export function joinView(trouble) {
   );
 }
 
+/** A visit from an LMS is over. @param {string} trouble */
+export const endedView = (trouble) =>
+  h(
+    "section",
+    { class: "card join" },
+    h("h1", {}, t("Open fnnlab again from your course.")),
+    h("p", { class: "problem" }, trouble),
+    self === top &&
+      button(t("Enter a code instead"), () => {
+        sessionStorage.clear();
+        location.reload();
+      }),
+  );
+
+export const newWindowView = () =>
+  h(
+    "section",
+    { class: "card join" },
+    h("h1", {}, t("This browser does not let fnnlab work inside your course's page.")),
+    h("a", { href: location.href, target: "_blank" }, t("Open it in a new window")),
+  );
+
 /** @param {Schema["Caller"]} caller */
 export function accountButton(caller) {
   const signOut = async () => {
     const bearer = session.token ?? "";
-    localStorage.clear();
+    startAfresh(isVisit());
     await send("/session", { method: "DELETE", bearer, once: true }).catch(() => null);
     location.replace(location.pathname);
   };
@@ -83,7 +116,7 @@ export function accountButton(caller) {
   const open = () =>
     dialog(
       caller.name,
-      caller.role === "seat" && [advice, code],
+      caller.role === "seat" && !isVisit() && [advice, code],
       button(t("Sign out"), signOut, { class: "primary" }),
     );
   return button(caller.name, open, { class: "quiet", "aria-haspopup": "dialog" });

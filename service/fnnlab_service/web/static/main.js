@@ -2,7 +2,7 @@
 
 import { classesView } from "./classes/view.js";
 import { handView } from "./hand/view.js";
-import { accountButton, joinView, signInFromLink } from "./join.js";
+import { accountButton, endedView, joinView, newWindowView, signInFromLink } from "./join.js";
 import { labView } from "./lab/view.js";
 import { lessonsView } from "./lessons/view.js";
 import { connection, json, Problem, session } from "./lib/api.js";
@@ -10,6 +10,7 @@ import { button } from "./lib/controls.js";
 import { fill, h } from "./lib/dom.js";
 import { language, switchLanguage, t } from "./lib/i18n.js";
 import { current, lastAddress } from "./lib/route.js";
+import { canStore, isVisit, storage } from "./lib/storage.js";
 import { softmaxView } from "./softmax/view.js";
 import { stepsView } from "./steps/view.js";
 
@@ -59,12 +60,12 @@ connection.addEventListener("online", () => fill(offline));
 function route() {
   const { view: name, state } = current();
   if (!Object.hasOwn(VIEWS, name)) {
-    location.replace(lastAddress(localStorage.getItem("last view") ?? "lab"));
+    location.replace(lastAddress(storage().getItem("last view") ?? "lab"));
     return;
   }
   const entry = VIEWS[name];
   entry.view ??= entry.make();
-  localStorage.setItem("last view", name);
+  storage().setItem("last view", name);
   document.title = `${entry.title} · fnnlab`;
   const links = Object.entries(VIEWS)
     .filter(([, { listed }]) => listed?.() ?? true)
@@ -96,9 +97,9 @@ async function start() {
     await signInFromLink();
     if (!session.token) return "";
     me = await json("/me");
-    if (isSeat() && !localStorage.getItem("last view")) {
+    if (isSeat() && !storage().getItem("last view")) {
       const { total } = await json(`/classes/${me.class_id}/assignments?limit=1`);
-      localStorage.setItem("last view", total ? "lessons" : "lab");
+      storage().setItem("last view", total ? "lessons" : "lab");
     }
     fill(account, accountButton(me));
   } catch (error) {
@@ -106,15 +107,16 @@ async function start() {
     return error.message;
   }
   connection.addEventListener("refused", () => location.reload());
-  addEventListener("storage", (event) => (event.key ?? "token") === "token" && location.reload());
+  if (!isVisit())
+    addEventListener("storage", (event) => (event.key ?? "token") === "token" && location.reload());
   return "";
 }
 
-const trouble = await start();
+const trouble = canStore() ? await start() : "";
 const signedIn = account.hasChildNodes();
 addEventListener("hashchange", () => {
-  if (/^#(token|ticket|code)=/.test(location.hash)) location.reload();
+  if (/^#(token|ticket|code|visit)=/.test(location.hash)) location.reload();
   else if (signedIn) route();
 });
 if (signedIn) route();
-else fill(main, joinView(trouble));
+else fill(main, !canStore() ? newWindowView() : isVisit() ? endedView(trouble) : joinView(trouble));

@@ -1,11 +1,18 @@
 -- Assignments, and each seat's answers to one.
 
-local function add_assignment(id, class, lesson, terms)
-  if redis.call('EXISTS', key('class', class)) == 0 then return 0 end
+-- Returns the id, which is that of an earlier assignment if one has this external id.
+local function add_assignment(id, class, lesson, terms, external)
+  if redis.call('EXISTS', key('class', class)) == 0 then return false end
+  if external ~= '' then
+    local earlier = redis.call('HGET', key('external', class), 'assignment ' .. external)
+    if earlier then return earlier end
+    redis.call('HSET', key('external', class), 'assignment ' .. external, id)
+    redis.call('HSET', key('assignment', id), 'external_id', external)
+  end
   redis.call('HSET', key('assignment', id), 'class', class, 'terms', terms)
   redis.call('SET', key('assigned-lesson', id), lesson)
   redis.call('ZADD', key('assignments', class), next_number(), id)
-  return 1
+  return id
 end
 
 local function set_terms(id, terms)
@@ -26,10 +33,18 @@ local function sheet(assignment, seat)
   end
 end
 
+local function grade_changed(assignment, seat)
+  redis.call('HSET', key('answers', assignment, seat), 'graded', 1)
+  announce('grade.changed', assignment .. ':' .. seat, seat, redis.call('HGET', key('seat', seat), 'class_id'))
+  announce_score(assignment, seat)
+end
+
 local function put(assignment, seat, field, value)
   local name = sheet(assignment, seat)
   if not name then return end
+  if (redis.call('HGET', name, field) or '') == value then return end
   if value == '' then redis.call('HDEL', name, field) else redis.call('HSET', name, field, value) end
+  if field:find(' mark$') then grade_changed(assignment, seat) end
 end
 
 -- A check counts only if it follows the attempts and the variant that it was made for, so two at
@@ -40,6 +55,7 @@ local function add_check(assignment, seat, question, attempts_before, draw, chec
   if (redis.call('HGET', name, question .. ' attempts') or '0') ~= attempts_before then return 0 end
   redis.call('HSET', name, question .. ' attempts', attempts_before + 1, question .. ' check', check,
     'begun', 1)
+  grade_changed(assignment, seat)
   return 1
 end
 

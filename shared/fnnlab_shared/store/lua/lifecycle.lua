@@ -36,6 +36,14 @@ local function detach(id, computation)
   return id
 end
 
+-- A group is a study, or a run that is in none.
+local function finish_one(owner, class, group, event)
+  if redis.call('HINCRBY', key('unfinished', owner), group, -1) > 0 then return end
+  redis.call('HDEL', key('unfinished', owner), group)
+  redis.call('PUBLISH', EVENTS, group)
+  if event then announce(event, group, owner, class) end
+end
+
 local function close_run(id, status, reason)
   local name = key('run', id)
   local run = record(name)
@@ -46,13 +54,9 @@ local function close_run(id, status, reason)
   -- The owner was charged an estimate, and now pays for what is really stored.
   redis.call('HINCRBY', key('usage'), run.owner, result[2] - run.bytes)
   redis.call('DECRBY', key('reserved'), run.bytes)
-  local group = run.study or id
-  if redis.call('HINCRBY', key('unfinished', run.owner), group, -1) == 0 then
-    redis.call('HDEL', key('unfinished', run.owner), group)
-    if run.study then redis.call('PUBLISH', EVENTS, run.study) end
-  end
+  finish_one(run.owner, run.class, run.study or id, run.study and 'study.ended' or not run.parent and 'run.ended')
   if not run.parent then count('runs_' .. status) end
-  redis.call('PUBLISH', EVENTS, id)
+  if run.study then redis.call('PUBLISH', EVENTS, id) end
 end
 
 local function end_computation(computation, status, reason)
@@ -130,8 +134,10 @@ local function remove_dataset(id)
 end
 
 local function delete_assignment(id)
-  local class = redis.call('HGET', key('assignment', id), 'class')
+  local class, external = unpack(redis.call('HMGET', key('assignment', id), 'class', 'external_id'))
   if not class then return end
+  if external then redis.call('HDEL', key('external', class), 'assignment ' .. external) end
+  drop_log(id)
   for _, seat in ipairs(redis.call('ZRANGE', key('seats', class), 0, -1)) do
     redis.call('DEL', key('answers', id, seat))
   end

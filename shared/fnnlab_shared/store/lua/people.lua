@@ -1,6 +1,5 @@
 -- Tokens, keys, classes and seats. A holder is the record that a token belongs to.
 
-local DAY = 24 * 3600
 local JOIN_WINDOW_SECONDS = 60
 local MISSES_OVERALL = 30
 local MISSES_FOR_A_CLASS = 100
@@ -22,13 +21,18 @@ local function set_admin_token(digest)
   give_token(key('admin'), digest)
 end
 
--- An empty digest revokes.
 local function replace_token(holder, digest)
   if redis.call('EXISTS', holder) == 0 then return 0 end
-  if digest == '' then void_token(holder) else give_token(holder, digest) end
+  give_token(holder, digest)
   -- A new slip is for somebody, so the join code must not give its seat away.
   if redis.call('HEXISTS', holder, 'class_id') == 1 then redis.call('HSET', holder, 'joined', 1) end
   return 1
+end
+
+local function revoke_key(id)
+  void_token(key('key', id))
+  redis.call('HDEL', key('origins'), id)
+  for _, webhook in ipairs(redis.call('ZRANGE', key('webhooks', id), 0, -1)) do delete_webhook(webhook) end
 end
 
 local function add_key(id, name, role, created, digest)
@@ -38,15 +42,17 @@ local function add_key(id, name, role, created, digest)
 end
 
 -- A ticket or a session stands for a holder's own token, and is worthless once that is replaced.
-local function issue_ticket(holder, digest)
-  redis.call('SET', key('ticket', digest), redis.call('HGET', holder, 'token') or '', 'EX', DAY)
+local function issue_ticket(holder, digest, seconds, session_seconds)
+  local token = redis.call('HGET', holder, 'token') or 'none'
+  redis.call('SET', key('ticket', digest), token .. ' ' .. session_seconds, 'EX', seconds)
 end
 
+-- Returns how long the session lasts.
 local function redeem_ticket(ticket, session)
-  local token = redis.call('GETDEL', key('ticket', ticket))
+  local token, seconds = string.match(redis.call('GETDEL', key('ticket', ticket)) or '', '(%S+) (%S+)')
   if not token or redis.call('HEXISTS', key('tokens'), token) == 0 then return 0 end
-  redis.call('SET', key('session', session), token, 'EX', 30 * DAY)
-  return 1
+  redis.call('SET', key('session', session), token, 'EX', seconds)
+  return tonumber(seconds)
 end
 
 local function identify(digest)
@@ -58,19 +64,28 @@ local function identify(digest)
   return cjson.encode(holder)
 end
 
--- The arguments after `most` are id, animal and token digest for each seat.
-local function add_seats(class, most)
-  local seats = key('seats', class)
+-- Returns the ids of the seats. One with an external id that the class knows is not made again.
+local function add_seats(class, most, encoded)
   if redis.call('EXISTS', key('class', class)) == 0 then return 'gone' end
-  if redis.call('ZCARD', seats) + (#ARGV - 3) / 3 > tonumber(most) then return 'too many' end
-  for i = 4, #ARGV, 3 do
-    local id, number = ARGV[i], redis.call('HINCRBY', key('class', class), 'last_seat', 1)
-    redis.call('HSET', key('seat', id), 'role', 'seat', 'id', id, 'class_id', class,
-      'name', ARGV[i + 1] .. ' ' .. number)
-    give_token(key('seat', id), ARGV[i + 2])
-    redis.call('ZADD', seats, number, id)
+  local asked, ids, total = cjson.decode(encoded), {}, redis.call('ZCARD', key('seats', class))
+  for i, seat in ipairs(asked) do
+    ids[i] = redis.call('HGET', key('external', class), 'seat ' .. seat.external) or seat.id
+    if ids[i] == seat.id then total = total + 1 end
   end
-  return 'added'
+  if total > tonumber(most) then return 'too many' end
+  for i, seat in ipairs(asked) do
+    if ids[i] == seat.id then
+      local name, number = key('seat', seat.id), redis.call('HINCRBY', key('class', class), 'last_seat', 1)
+      redis.call('HSET', name, 'role', 'seat', 'id', seat.id, 'class_id', class, 'name', seat.animal .. ' ' .. number)
+      give_token(name, seat.digest)
+      redis.call('ZADD', key('seats', class), number, seat.id)
+      if seat.external ~= '' then
+        redis.call('HSET', name, 'external_id', seat.external)
+        redis.call('HSET', key('external', class), 'seat ' .. seat.external, seat.id)
+      end
+    end
+  end
+  return ids
 end
 
 -- The start of a join code finds the class, and the rest proves that one was told it.
@@ -88,13 +103,26 @@ local function set_code(class, code)
   return 1
 end
 
-local function add_class(id, code, name, teacher, created)
-  if redis.call('HEXISTS', key('codes'), locator(code)) == 1 then return 0 end
+-- Returns the id, which is that of an earlier class if its maker has one with this external id.
+-- A platform's class is taught by an identity of its own, which the course's instructors share.
+local function add_class(id, code, name, maker, created, external, teacher, digest)
+  local earlier = redis.call('HGET', key('external', maker), external)
+  if earlier then return earlier end
+  if redis.call('HEXISTS', key('codes'), locator(code)) == 1 then return false end
   redis.call('HSET', key('class', id), 'id', id, 'name', name, 'teacher', teacher, 'created', created)
+  if external ~= '' then
+    redis.call('HSET', key('external', maker), external, id)
+    redis.call('HSET', key('class', id), 'maker', maker, 'external_id', external)
+  end
+  if teacher ~= maker then
+    redis.call('HSET', key('instructor', teacher), 'role', 'instructor', 'id', teacher, 'name', name)
+    give_token(key('instructor', teacher), digest)
+  end
   local number = next_number()
   redis.call('ZADD', key('classes', teacher), number, id)
   redis.call('ZADD', key('classes', 'admin'), number, id)
-  return set_code(id, code)
+  set_code(id, code)
+  return id
 end
 
 local function set_paused(class, paused)
@@ -137,7 +165,8 @@ local function join(code, digest)
   end
   -- Slips are handed out from the first seat on, so the code fills the class from the last.
   for _, seat in ipairs(redis.call('ZREVRANGE', key('seats', class), 0, -1)) do
-    if redis.call('HSETNX', key('seat', seat), 'joined', 1) == 1 then
+    if redis.call('HEXISTS', key('seat', seat), 'external_id') == 0
+        and redis.call('HSETNX', key('seat', seat), 'joined', 1) == 1 then
       give_token(key('seat', seat), digest)
       return {'joined', seat}
     end
@@ -147,15 +176,35 @@ end
 
 -- The seat's work is deleted afterwards, in portions, by whoever finds it in `removed`.
 local function remove_seat(seat)
-  local class = redis.call('HGET', key('seat', seat), 'class_id')
+  local class, external = unpack(redis.call('HMGET', key('seat', seat), 'class_id', 'external_id'))
   if not class then return end
+  if external then redis.call('HDEL', key('external', class), 'seat ' .. external) end
   void_token(key('seat', seat))
   redis.call('DEL', key('seat', seat))
   for _, assignment in ipairs(redis.call('ZRANGE', key('assignments', class), 0, -1)) do
     redis.call('DEL', key('answers', assignment, seat))
+    drop_delivery(delivery_id(assignment, assignment .. ':' .. seat))
   end
   redis.call('ZREM', key('seats', class), seat)
   redis.call('HSET', key('removed'), seat, class)
+end
+
+local function remove_unused_seats(class, ...)
+  local assignments = redis.call('ZRANGE', key('assignments', class), 0, -1)
+  for _, seat in ipairs({...}) do
+    local uses = redis.call('HEXISTS', key('seat', seat), 'joined')
+    for _, assignment in ipairs(assignments) do
+      uses = uses + redis.call('HEXISTS', key('answers', assignment, seat), 'graded')
+    end
+    if uses == 0 then remove_seat(seat) end
+  end
+end
+
+local function remove_instructor(id)
+  if redis.call('EXISTS', key('instructor', id)) == 0 then return end
+  void_token(key('instructor', id))
+  redis.call('DEL', key('instructor', id), key('lessons', id))
+  redis.call('HSET', key('removed'), id, '')
 end
 
 local function remove_class(id)
@@ -172,7 +221,10 @@ local function remove_class(id)
     local classes = redis.call('HGET', key('dataset', dataset), 'classes')
     redis.call('HSET', key('dataset', dataset), 'classes', (string.gsub(classes, id, '')))
   end
-  redis.call('DEL', key('class', id), key('misses', id), key('datasets', id))
+  if class.maker then redis.call('HDEL', key('external', class.maker), class.external_id) end
+  remove_instructor(class.teacher)
+  drop_log(id)
+  redis.call('DEL', key('class', id), key('misses', id), key('datasets', id), key('external', id), key('staff', id))
   erase_later()
 end
 
@@ -183,6 +235,7 @@ local function remove_expired()
 end
 
 local commands = {
+  revoke_key = revoke_key, remove_unused_seats = remove_unused_seats,
   set_admin_token = set_admin_token, replace_token = replace_token, add_key = add_key,
   identify = identify, add_seats = add_seats, set_code = set_code, add_class = add_class,
   change_class = change_class, join = join, remove_seat = remove_seat, remove_class = remove_class,

@@ -73,48 +73,59 @@ local function add_run(order, run, tables)
   return state[3] and 0 or offer(run.computation, flow)
 end
 
--- Returns {outcome, id, how many computations now want a worker}.
-local function submit(encoded, ...)
-  local order, tables = cjson.decode(encoded), {...}
-  if order.receipt then
-    local earlier = redis.call('HGET', key('receipts', order.owner), order.receipt)
-    if earlier then
-      local id, fingerprint = string.match(earlier, '(%S+) (%S+)')
-      return {fingerprint == order.fingerprint and 'accepted' or 'key reused', id, 0}
-    end
+-- The id of an earlier order that this one repeats, and whether it asked for something else.
+local function repeated(order)
+  local receipt = order.receipt and redis.call('HGET', key('receipts', order.owner), order.receipt)
+  if receipt then
+    local id, fingerprint = string.match(receipt, '(%S+) (%S+)')
+    return id, fingerprint ~= order.fingerprint
   end
-  if order.parent then
-    local earlier = redis.call('HGET', key('hidden', order.parent), order.name)
-    if earlier then
-      local was = record(key('run', earlier))
-      if was and was.status ~= 'failed' then
-        return {'accepted', earlier, 0}
-      end
-      delete_run(earlier)
-    end
+  local hidden = order.parent and redis.call('HGET', key('hidden', order.parent), order.name)
+  if hidden then
+    local was = record(key('run', hidden))
+    if was and was.status ~= 'failed' then return hidden end
+    delete_run(hidden)
   end
-  local refused = refusal(order)
-  if refused then return {refused, '', 0} end
+end
 
+local function accept(order, tables)
   local offered = 0
-  for _, run in ipairs(order.runs) do offered = offered + add_run(order, run, tables) end
-  if order.parent then redis.call('HSET', key('hidden', order.parent), order.name, order.id) end
   if order.study then
     set_fields(key('study', order.id), order.study)
     set_fields(key('study', order.id), {owner = order.owner, class = order.class, created = order.created})
     enlist('studies', order.id, order)
+    -- Held open, so that a run whose results are there already does not end the study.
+    redis.call('HINCRBY', key('unfinished', order.owner), order.id, 1)
   end
+  for _, run in ipairs(order.runs) do offered = offered + add_run(order, run, tables) end
+  if order.study then finish_one(order.owner, order.class, order.id, 'study.ended') end
+  if order.parent then redis.call('HSET', key('hidden', order.parent), order.name, order.id) end
   if order.receipt then
     redis.call('HSET', key('receipts', order.owner), order.receipt, order.id .. ' ' .. order.fingerprint)
     redis.call('HSET', key(order.study and 'study' or 'run', order.id), 'receipt', order.receipt)
   end
-  return {'accepted', order.id, offered}
+  return offered
+end
+
+-- All of the orders or none. Returns {outcome, ids, how many computations now want a worker}.
+local function submit(encoded, ...)
+  local orders, ids, offered = cjson.decode(encoded), {}, 0
+  for i, order in ipairs(orders) do
+    local earlier, differs = repeated(order)
+    local refused = differs and 'key reused' or not earlier and refusal(order)
+    if refused then return {refused, {}, 0} end
+    ids[i] = earlier or order.id
+  end
+  for i, order in ipairs(orders) do
+    if ids[i] == order.id then offered = offered + accept(order, {...}) end
+  end
+  return {'accepted', ids, offered}
 end
 
 local function add_dataset(encoded, description, packed)
-  local order = cjson.decode(encoded)
+  local order = cjson.decode(encoded)[1]
   local refused = refusal(order)
-  if refused then return {refused, '', 0} end
+  if refused then return {refused, {}, 0} end
   local name = key('dataset', order.id)
   set_fields(name, order.fields)
   set_fields(name, {owner = order.owner, class = order.class, table = order.table, bytes = order.bytes})
@@ -122,7 +133,7 @@ local function add_dataset(encoded, description, packed)
   use_table(order.table, packed)
   redis.call('HINCRBY', key('usage'), order.owner, order.bytes)
   redis.call('ZADD', key('datasets', order.owner), next_number(), order.id)
-  return {'accepted', order.id, 0}
+  return {'accepted', {order.id}, 0}
 end
 
 local function share_dataset(id, ...)

@@ -8,6 +8,7 @@ import { t } from "../lib/i18n.js";
 import { address } from "../lib/route.js";
 import { boardPanels } from "./board.js";
 import { pauseButton } from "./class.js";
+import { gradebookPanel } from "./gradebook.js";
 import { termsDialog } from "./terms.js";
 
 /** @param {string} path */
@@ -102,5 +103,7 @@ export async function assignmentPage(page, path, reopen) {
     rehearse.report,
   );
   fill(page, head, board);
-  await watch(page, `${path}/board`, (reply) => fill(board, boardPanels(reply, problem)));
+  await watch(page, `${path}/board`, (reply) =>
+    fill(board, gradebookPanel(reply, problem), boardPanels(reply, problem)),
+  );
 }

@@ -6,6 +6,7 @@ import { button, dialog, field, notice, numeric } from "../lib/controls.js";
 import { fill, h, table } from "../lib/dom.js";
 import { number, t } from "../lib/i18n.js";
 import { NAMES } from "../lib/names.js";
+import { whoIsIt } from "./gradebook.js";
 
 const STATES = {
   none: ["·", t("No answer")],
@@ -68,7 +69,7 @@ async function markingDialog(assignment, { id, pseudonym }) {
 }
 
 /** @param {Schema["Board"]} board @param {import("../lib/controls.js").Notice} problem */
-export function boardPanels({ assignment, steps, questions, seats }, problem) {
+export function boardPanels({ assignment, steps, questions, seats, gradebook }, problem) {
   const sign = (/** @type {keyof STATES} */ state, about = "") =>
     h(
       "span",
@@ -80,12 +81,14 @@ export function boardPanels({ assignment, steps, questions, seats }, problem) {
       },
       STATES[state][0],
     );
+  const linked = seats.some((seat) => seat.external_id);
   const rows = seats.map((seat) => [
     button(seat.pseudonym, () => problem.guard(() => markingDialog(assignment.id, seat)), {
       name: seat.id,
       class: "quiet",
     }),
-    seat.joined ? (seat.step === null ? "–" : seat.step + 1) : t("not joined"),
+    ...(linked ? [whoIsIt(seat, gradebook)] : []),
+    seat.joined ? (seat.step === null ? "–" : seat.step + 1) : t("not started"),
     seat.answers.map((state, at) => sign(state, `${questions[at].step + 1}: ${questions[at].id}`)),
     number(seat.points),
     [seat.stuck && t("stuck"), seat.latest_run === "diverged" && NAMES.diverged].map(
@@ -131,7 +134,11 @@ export function boardPanels({ assignment, steps, questions, seats }, problem) {
         { class: "hint" },
         `Ø ${pointsText(Number(mean.toFixed(1)), assignment.most_points)} · ${t("Tap a seat to mark its answers.")}`,
       ),
-      table([t("Seat"), t("Step"), t("Answers"), t("Points"), ""], rows, t("Seats")),
+      table(
+        [t("Seat"), ...(linked ? [t("In the LMS")] : []), t("Step"), t("Answers"), t("Points"), ""],
+        rows,
+        t("Seats"),
+      ),
       h(
         "ul",
         { class: "legend" },

@@ -53,7 +53,7 @@ async function classList(me) {
       { class: "bar" },
       h("h2", {}, t("My classes")),
       button(t("Lesson files"), libraryDialog),
-      button(t("New class"), create, { class: "primary" }),
+      me.role !== "instructor" && button(t("New class"), create, { class: "primary" }),
     ),
     h("ul", { class: "history" }, entries),
   );

@@ -6,6 +6,7 @@ import { notice } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { address, remember } from "../lib/route.js";
+import { storage } from "../lib/storage.js";
 import { softmaxView } from "../softmax/view.js";
 import { stepsView } from "../steps/view.js";
 import { presetLab } from "./lab.js";
@@ -27,13 +28,13 @@ export function lessonsView(me) {
     const key = `work:${JSON.stringify([assignment, view, experiment, start])}`;
     if (view === "hand" || !stages.has(key)) {
       const made = VIEWS[view]((state) => {
-        localStorage.setItem(key, JSON.stringify(state));
+        storage().setItem(key, JSON.stringify(state));
         if (view === "hand") offerLayers(state.layers);
       }, experiment);
       const layers = questions.find((each) => each.by_hand)?.answer;
       made.open({
         ...start,
-        ...JSON.parse(localStorage.getItem(key) ?? "{}"),
+        ...JSON.parse(storage().getItem(key) ?? "{}"),
         ...(layers ? { layers } : {}),
       });
       stages.set(key, h("div", { class: "stage" }, made.element));

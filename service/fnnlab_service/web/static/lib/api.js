@@ -1,6 +1,7 @@
 /** Talking to the API, through lost connections and server restarts. */
 
 import { language, t } from "./i18n.js";
+import { startAfresh, storage } from "./storage.js";
 
 export class Problem extends Error {
   /** @param {Schema["Problem"]} problem */
@@ -17,12 +18,12 @@ export const connection = new EventTarget();
 
 export const session = {
   get token() {
-    return localStorage.getItem("token");
+    return storage().getItem("token");
   },
   /** @param {string} token */
-  begin(token) {
-    localStorage.clear();
-    localStorage.setItem("token", token);
+  begin(token, visit = false) {
+    startAfresh(visit);
+    storage().setItem("token", token);
   },
 };
 

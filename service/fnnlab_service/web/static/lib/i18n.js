@@ -59,5 +59,6 @@ export function switchLanguage() {
   const other = language === "de" ? "en" : "de";
   // biome-ignore lint/suspicious/noDocumentCookie: the Cookie Store API needs HTTPS, and classrooms often have none
   document.cookie = `language=${other}; max-age=31536000; samesite=lax`;
-  location.reload();
+  if (location.search || self !== top) location.search = `language=${other}`;
+  else location.reload();
 }

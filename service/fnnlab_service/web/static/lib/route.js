@@ -1,5 +1,7 @@
 /** The address holds the whole experiment: #/view?name=value, each value as JSON or plain text. */
 
+import { storage } from "./storage.js";
+
 /** @typedef {Record<string, any>} State */
 
 /** @param {string} text */
@@ -37,7 +39,7 @@ let pending = 0;
  */
 export function remember(view, state) {
   const hash = address(view, state);
-  localStorage.setItem(`view:${view}`, hash);
+  storage().setItem(`view:${view}`, hash);
   // Safari allows only about three such changes a second.
   clearTimeout(pending);
   const before = location.hash; // a link followed meanwhile must not be undone
@@ -49,7 +51,7 @@ export function remember(view, state) {
 }
 
 /** Where a view was when it was left. @param {string} view */
-export const lastAddress = (view) => localStorage.getItem(`view:${view}`) ?? `#/${view}`;
+export const lastAddress = (view) => storage().getItem(`view:${view}`) ?? `#/${view}`;
 
 /** {"training.l2": 1} → {training: {l2: 1}} @param {State} flat */
 export function nest(flat) {

@@ -1,0 +1,85 @@
+"""`fnnlab webhook`"""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+import fnnlab
+from fnnlab.cli.options import Json, group
+
+if TYPE_CHECKING:
+    from fnnlab_shared.specs.lms import Delivery
+
+app = group("Have another server told when a run ends or a grade changes.")
+Which = Annotated[str, Argument(metavar="WEBHOOK", help="Its id, from `fnnlab webhook list`.")]
+
+
+@app.command()
+def create(
+    url: str,
+    events: Annotated[
+        list[str] | None,
+        Option("--event", help="run.ended, study.ended or grade.changed. [default: all]"),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Add a webhook, and show its secret once."""
+    from fnnlab.cli import output
+
+    chosen: Any = events or ()
+    made = fnnlab.Client().webhooks.create(url, chosen)
+    output.show(
+        made, as_json, f"Webhook {made.id}. Its secret is shown only now:", made.secret or ""
+    )
+
+
+@app.command("list")
+def list_webhooks(as_json: Json = False) -> None:
+    """List your webhooks."""
+    from fnnlab.cli import output
+
+    webhooks = list(fnnlab.Client().webhooks)
+    rows = ([each.id, each.url, " ".join(each.events)] for each in webhooks)
+    output.show(webhooks, as_json, output.table(["Webhook", "URL", "Events"], rows))
+
+
+@app.command()
+def deliveries(which: Which, as_json: Json = False) -> None:
+    """Show what was sent, what is being tried again, and why."""
+    every = list(fnnlab.Client().webhooks.deliveries(which))
+    _show(every, every, as_json)
+
+
+@app.command()
+def redeliver(which: Which, delivery: str, as_json: Json = False) -> None:
+    """Send a message again."""
+    sent = fnnlab.Client().webhooks.redeliver(which, delivery)
+    _show(sent, [sent], as_json)
+
+
+@app.command()
+def delete(which: Which, as_json: Json = False) -> None:
+    """Delete a webhook and its log."""
+    from fnnlab.cli import output
+
+    fnnlab.Client().webhooks.delete(which)
+    output.show({"deleted": which}, as_json, f"Deleted {which}.")
+
+
+def _show(value: object, every: "list[Delivery]", as_json: bool) -> None:
+    from fnnlab.cli import output
+
+    headers = ["Delivery", "Time", "Event", "Subject", "Status", "Tries", ""]
+    rows = (
+        [
+            d.id,
+            f"{d.created.astimezone():%Y-%m-%d %H:%M}",
+            d.event,
+            d.subject,
+            d.status,
+            d.tries,
+            d.cause or "",
+        ]
+        for d in every
+    )
+    output.show(value, as_json, output.table(headers, rows))

@@ -1,0 +1,60 @@
+"""`client.platforms` and `client.webhooks`"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from fnnlab.school import Collection
+from fnnlab.transport import at
+from fnnlab_shared.specs.lms import Delivery, Link, Platform, Tool, Webhook, WebhookEvent
+
+
+class Platforms(Collection):
+    def __iter__(self) -> Iterator[Platform]:
+        return self._transport.pages(Platform, "/platforms")
+
+    def invite(self, name: str, origins: Sequence[str] = ()) -> Link:
+        """A URL with which an LMS's admin registers it, once."""
+        body = {"name": name, "origins": list(origins)}
+        return self._transport.fetch(Link, "POST", "/platform-invitations", body=body)
+
+    def create(self, name: str, **settings: Any) -> Platform:
+        """`settings` are issuer, client_id, deployments, auth_url, token_url and jwks_url."""
+        return self._transport.fetch(
+            Platform, "POST", "/platforms", body={"name": name, **settings}
+        )
+
+    def get(self, platform_id: str) -> Platform:
+        return self._transport.fetch(Platform, "GET", at("platforms", platform_id))
+
+    def change(self, platform_id: str, **changes: Any) -> Platform:
+        return self._transport.fetch(Platform, "PATCH", at("platforms", platform_id), body=changes)
+
+    def delete(self, platform_id: str) -> None:
+        self._transport.send("DELETE", at("platforms", platform_id))
+
+    def tool(self) -> Tool:
+        """What an LMS asks for when a tool is added by hand."""
+        return self._transport.fetch(Tool, "GET", "/tool")
+
+    def rotate_key(self) -> Tool:
+        return self._transport.fetch(Tool, "POST", "/tool/key")
+
+
+class Webhooks(Collection):
+    def __iter__(self) -> Iterator[Webhook]:
+        return self._transport.pages(Webhook, "/webhooks")
+
+    def create(self, url: str, events: Sequence[WebhookEvent] = ()) -> Webhook:
+        """For all events, unless some are named. Only this reply holds the secret."""
+        body = {"url": url} | ({"events": list(events)} if events else {})
+        return self._transport.fetch(Webhook, "POST", "/webhooks", body=body)
+
+    def deliveries(self, webhook_id: str) -> Iterator[Delivery]:
+        return self._transport.pages(Delivery, at("webhooks", webhook_id) + "/deliveries")
+
+    def redeliver(self, webhook_id: str, delivery_id: str) -> Delivery:
+        path = at("webhooks", webhook_id) + at("deliveries", delivery_id) + "/redeliver"
+        return self._transport.fetch(Delivery, "POST", path, repeatable=True)
+
+    def delete(self, webhook_id: str) -> None:
+        self._transport.send("DELETE", at("webhooks", webhook_id))

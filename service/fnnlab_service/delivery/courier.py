@@ -1,0 +1,87 @@
+"""Working through the outbox, beside the API's requests and never inside one."""
+
+import random
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+
+import redis
+
+from fnnlab_service.delivery.outgoing import Trouble
+from fnnlab_shared.errors import NotFound
+from fnnlab_shared.i18n import later
+from fnnlab_shared.logs import log
+from fnnlab_shared.specs.lms import WEEK
+from fnnlab_shared.store.outbox import Errand
+from fnnlab_shared.store.store import Store
+
+MOST_AT_ONCE = 32  # targets; each has one delivery under way at most
+LONGEST_PAUSE = 3600
+TRIES_IF_REFUSED = 3
+
+Sender = Callable[[Errand], None]  # raises NotFound if the subject is gone
+
+
+class Refused(Trouble):
+    """The other side has understood, and does not want it."""
+
+
+class Courier:
+    def __init__(self, store: Store, senders: Mapping[str, Sender]) -> None:
+        self._store, self._senders = store, senders
+        self._under_way: set[Errand] = set()
+
+    def start(self) -> None:
+        threading.Thread(target=self._dispatch, name="courier", daemon=True).start()
+
+    def _dispatch(self) -> None:
+        outbox = self._store.outbox
+        with self._store.events.listen("outbox") as signal:
+            while True:
+                signal.clear()
+                with suppress(redis.RedisError):
+                    for held in list(self._under_way):
+                        outbox.renew(held)
+                    while len(self._under_way) < MOST_AT_ONCE and (errand := outbox.claim()):
+                        self._under_way.add(errand)
+                        threading.Thread(target=self._run, args=[errand], daemon=True).start()
+                signal.wait(0.5)
+
+    def _run(self, errand: Errand) -> None:
+        try:
+            with suppress(redis.RedisError):  # the lease runs out, and it is tried again
+                self._try(errand)
+        finally:
+            self._under_way.discard(errand)
+            self._store.events.wake("outbox")
+
+    def _try(self, errand: Errand) -> None:
+        outbox = self._store.outbox
+        try:
+            self._senders[errand.event](errand)
+        except NotFound:
+            outbox.settle(errand, "moot")
+        except Trouble as trouble:
+            self._postpone(errand, trouble)
+        except redis.RedisError:
+            raise
+        except Exception:
+            log.exception("delivery failed", delivery_id=errand.id)
+            cause = later("Something went wrong on the server. Its log has the details.")
+            self._postpone(errand, Trouble(cause))
+        else:
+            outbox.settle(errand, "delivered")
+
+    def _postpone(self, errand: Errand, trouble: Trouble) -> None:
+        pause = next_pause(errand.tries + 1, errand.seconds_trying, trouble)
+        log.info("not delivered", delivery_id=errand.id, status=trouble.status)
+        status = "failed" if pause is None else "retrying"
+        self._store.outbox.settle(errand, status, trouble.cause, pause or 0)  # type: ignore[arg-type]
+
+
+def next_pause(tries: int, seconds_trying: float, trouble: Trouble) -> float | None:
+    """2 s, 4 s, 8 s and so on up to an hour, for a week. None: give up."""
+    if seconds_trying > WEEK or (isinstance(trouble, Refused) and tries >= TRIES_IF_REFUSED):
+        return None
+    pause = max(2.0 ** min(tries, 20), trouble.retry_after)
+    return min(pause, LONGEST_PAUSE) * random.uniform(1, 1.2)

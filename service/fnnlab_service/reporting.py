@@ -1,0 +1,77 @@
+"""A run's report, drawn by a process of its own: `python -m fnnlab_service.reporting RUN`.
+
+matplotlib holds the interpreter for seconds and keeps 60 MB, which no other request should feel.
+"""
+
+import os
+import subprocess
+import sys
+import threading
+from functools import cache, lru_cache
+
+from fnnlab_service.reading import RunReader
+from fnnlab_shared.errors import Unavailable, existing
+from fnnlab_shared.i18n import _
+from fnnlab_shared.plots.exhibit import Exhibit, last_epoch, telling_rows
+from fnnlab_shared.results.metrics import Metrics
+from fnnlab_shared.results.points import Points
+from fnnlab_shared.specs.limits import Limits
+from fnnlab_shared.specs.replies import Predictions
+from fnnlab_shared.store.connection import Connection
+from fnnlab_shared.store.store import Store
+from fnnlab_shared.wording import labels
+
+MOST_SECONDS = 60
+MOST_WAITING = 32
+_drawing = threading.Lock()
+_places = threading.Semaphore(MOST_WAITING)
+
+
+def report_of(reader: RunReader) -> bytes:
+    busy = Unavailable(_("Too many reports are being drawn. Try again soon."), retry_after=10)
+    if not _places.acquire(blocking=False):
+        raise busy
+    try:
+        with _drawing:
+            state = reader.run.state
+            return _drawn(reader.store.connection.url, state.id, state.epoch, state.status)
+    except subprocess.TimeoutExpired:
+        raise busy from None
+    finally:
+        _places.release()
+
+
+@lru_cache(maxsize=8)
+def _drawn(redis_url: str, run_id: str, *_progress: object) -> bytes:
+    return subprocess.run(
+        [sys.executable, "-P", "-m", "fnnlab_service.reporting", run_id],
+        input=redis_url.encode(),  # it can hold a password, which an argument would show
+        stdout=subprocess.PIPE,
+        timeout=MOST_SECONDS,
+        check=True,
+    ).stdout
+
+
+def _exhibit(reader: RunReader) -> Exhibit:
+    state = reader.run.state
+
+    def rows(epoch: int) -> Predictions:
+        model = reader.model(epoch, reader.stored("weights", epoch))
+        return Predictions.model_validate(model.rows(**telling_rows(state.data)))
+
+    metrics = Metrics.from_reply(reader.metrics())
+    shown = Points.of(reader.examples), reader.own_frames(), cache(reader.heatmap), rows
+    return Exhibit(labels([state.spec])[0], state, metrics, *shown)
+
+
+def _main() -> None:
+    from fnnlab_shared.plots.report import report
+
+    os.nice(10)
+    store = Store(Connection(sys.stdin.read()), Limits())
+    exhibits = [_exhibit(RunReader(store, existing(store.runs.get([sys.argv[1]]))))]
+    sys.stdout.buffer.write(report(exhibits, last_epoch(exhibits)).encode())
+
+
+if __name__ == "__main__":
+    _main()

@@ -1,0 +1,163 @@
+"""LTI platforms, logins under way, and the service's own secrets."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+from typing import TypeVar
+
+from pydantic import BaseModel
+
+from fnnlab_shared.errors import Conflict, NotFound
+from fnnlab_shared.i18n import _
+from fnnlab_shared.specs.lms import InvitationRequest, Platform, PlatformRequest
+from fnnlab_shared.specs.replies import Page
+from fnnlab_shared.store import tokens
+from fnnlab_shared.store.connection import Connection, Script, key, new_id
+
+LOGIN_SECONDS = 600
+Stored = TypeVar("Stored", bound=BaseModel)
+
+
+class Login(BaseModel):
+    platform_id: str
+    nonce: str
+    binding: str  # the browser that began the login holds it too
+
+
+class Course(BaseModel):
+    roster_url: str | None
+    profile_url: str | None
+
+
+class ResourceLink(BaseModel):
+    """Where the scores of an LMS's activity go."""
+
+    id: str
+    item_url: str | None
+    items_url: str | None
+    language: str
+
+
+class Platforms:
+    def __init__(self, connection: Connection) -> None:
+        self._connection, self._redis = connection, connection.text
+        self._script = Script(connection.text, "platforms")
+
+    def add(self, request: PlatformRequest) -> Platform:
+        platform = Platform(id=new_id(), created=datetime.now(UTC), **request.model_dump())
+        if not self._save(platform, is_new=True):
+            raise Conflict(_("This issuer and client ID are registered already."))
+        return platform
+
+    def change(self, platform: Platform) -> None:
+        if not self._save(platform, is_new=False):
+            raise NotFound(_("This has just been deleted."))
+
+    def _save(self, platform: Platform, *, is_new: bool) -> bool:
+        name, origins = f"{platform.issuer} {platform.client_id}", " ".join(platform.all_origins)
+        settings = platform.model_dump_json()
+        return bool(
+            self._script("save_platform", platform.id, name, settings, origins, int(is_new))
+        )
+
+    def delete(self, platform_id: str) -> None:
+        self._script("remove_platform", platform_id)
+
+    def get(self, ids: Sequence[str]) -> list[Platform]:
+        records = self._connection.records("platform", ids)
+        return [Platform.model_validate_json(record["settings"]) for record in records if record]
+
+    def page(self, limit: int, cursor: int | None) -> Page[Platform]:
+        ids, total, following = self._connection.page(key("platforms"), limit, cursor)
+        return Page(items=self.get(ids), total=total, next=following)
+
+    def named(self, issuer: str, client_id: str | None) -> list[Platform]:
+        names = self._redis.hgetall(key("platform-names"))
+        return self.get(
+            [
+                platform_id
+                for name, platform_id in names.items()
+                if name.split(" ", 1)[0] == issuer and client_id in (None, name.split(" ", 1)[1])
+            ]
+        )
+
+    def origins(self) -> set[str]:
+        """Those of every platform and integration key."""
+        return {origin for each in self._redis.hvals(key("origins")) for origin in each.split()}
+
+    def invite(self, request: InvitationRequest, seconds: int) -> str:
+        return self._deposit("invitation", request, seconds)
+
+    def take_invitation(self, secret: str) -> InvitationRequest | None:
+        return self._withdraw("invitation", secret, InvitationRequest)
+
+    def return_invitation(self, secret: str, request: InvitationRequest, seconds: int) -> None:
+        self._deposit("invitation", request, seconds, secret)
+
+    def begin_login(self, login: Login) -> str:
+        """Returns its `state`."""
+        return self._deposit("login", login, LOGIN_SECONDS)
+
+    def take_login(self, state: str) -> Login | None:
+        return self._withdraw("login", state, Login)
+
+    def _deposit(self, kind: str, value: BaseModel, seconds: int, secret: str = "") -> str:
+        secret = secret or new_id(32)
+        self._redis.set(key(kind, tokens.digest(secret)), value.model_dump_json(), ex=seconds)
+        return secret
+
+    def _withdraw(self, kind: str, secret: str, model: type[Stored]) -> Stored | None:
+        stored = self._redis.getdel(key(kind, tokens.digest(secret)))
+        return model.model_validate_json(stored) if stored else None
+
+    def note_course(self, class_id: str, platform_id: str, course: Course) -> None:
+        """And have its roster fetched."""
+        fetch = int(bool(course.roster_url))
+        self._script("note_course", class_id, platform_id, course.model_dump_json(), fetch)
+
+    def course(self, class_id: str) -> Course | None:
+        stored = self._redis.hget(key("class", class_id), "course")
+        return Course.model_validate_json(stored) if stored else None
+
+    def note_link(self, assignment_id: str, platform_id: str, link: ResourceLink) -> None:
+        target = platform_id if link.item_url or link.items_url else ""
+        self._script("note_link", assignment_id, target, link.id, link.model_dump_json())
+
+    def link(self, assignment_id: str) -> ResourceLink | None:
+        stored = self._redis.hget(key("assignment", assignment_id), "link")
+        return ResourceLink.model_validate_json(stored) if stored else None
+
+    def assignment_of_link(self, class_id: str, link_id: str) -> str | None:
+        found: str | None = self._redis.hget(key("external", class_id), f"link {link_id}")
+        return found
+
+    def note_instructor(self, class_id: str, user_id: str) -> None:
+        self._script("note_instructor", class_id, _digest(f"{class_id} {user_id}"))
+
+    def without_instructors(self, class_id: str, user_ids: Sequence[str]) -> list[str]:
+        staff = self._redis.smembers(key("staff", class_id))
+        return [each for each in user_ids if _digest(f"{class_id} {each}") not in staff]
+
+    def keep_lesson(self, platform_id: str, source: str) -> str:
+        """A teacher's own lesson, for links to it, which a course copy takes elsewhere."""
+        edition = _digest(source)[:16]
+        self._redis.hset(key("linked-lessons", platform_id), edition, source)
+        return edition
+
+    def kept_lesson(self, platform_id: str, edition: str) -> str | None:
+        source: str | None = self._redis.hget(key("linked-lessons", platform_id), edition)
+        return source
+
+    def secrets(self, names: Sequence[str], make: Callable[[], str]) -> dict[str, str]:
+        """All that there are. Those of `names` are made if they are missing."""
+        while missing := set(names) - (found := self._redis.hgetall(key("secrets"))).keys():
+            for name in missing:
+                self._redis.hsetnx(key("secrets"), name, make())
+        return dict(found)
+
+    def rotate_keys(self, fresh: str) -> None:
+        self._script("rotate_keys", fresh)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
