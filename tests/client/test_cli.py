@@ -136,7 +136,7 @@ def test_a_teacher_runs_a_class_from_the_terminal(stack, tmp_path):
         )
 
     teacher, pupil, name = person("teacher"), person("pupil"), "<b>[red]10b\x1b]0;x\x07"
-    key = as_json(stack.cli("keys", "create", "room 12", "--json"))
+    key = as_json(stack.cli("key", "create", "room 12", "--json"))
     assert "room 12" in teacher("login", stack.url, input=key["token"]).stdout
     created = teacher("class", "create", name, "--seats", "3", "--expires", "31.07.2099").stdout
     assert "[red]10b" in created

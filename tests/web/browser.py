@@ -11,15 +11,12 @@ CHROMIUM = os.environ.get("CHROMIUM") or next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
 )
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-NO_THIRD_PARTY_COOKIES = "--test-third-party-cookie-phaseout"
 SCREENS = {"ipad": (820, 1180), "ipad-landscape": (1180, 820), "laptop": (1440, 900)}
 STICKING_OUT = "document.documentElement.scrollWidth - innerWidth"
 
 
-def launch(playwright):
-    return playwright.chromium.launch(
-        executable_path=CHROMIUM, args=[*QUIET, NO_THIRD_PARTY_COOKIES]
-    )
+def launch(playwright, *more):
+    return playwright.chromium.launch(executable_path=CHROMIUM, args=[*QUIET, *more])
 
 
 class Visitor:

@@ -12,7 +12,9 @@ def browser():
         pytest.skip("The browser tests need Chromium on the PATH, or its path in CHROMIUM.")
     expect.set_options(timeout=20_000)
     with sync_playwright() as playwright:
-        yield launch(playwright)
+        launched = launch(playwright)
+        launched.playwright = playwright
+        yield launched
 
 
 @pytest.fixture

@@ -6,17 +6,25 @@ from playwright.sync_api import expect
 from tests.harness import QUICK, eventually
 from tests.lms.launching import Login, register
 from tests.lms.platform import Platform
-from tests.web.browser import Visitor
+from tests.web.browser import Visitor, launch
 
 KEEPS_A_COOKIE = "(document.cookie = 'a=1; SameSite=None; Secure') && document.cookie !== ''"
-NO_STORAGE_IN_FRAMES = """if (self !== top) Object.defineProperty(window, "sessionStorage",
-    {get() { throw new DOMException("", "SecurityError") }})"""
+HAS_STORAGE = "() => { try { return Boolean(sessionStorage) } catch { return false } }"
+STORAGE_IS_LOST_IN_FRAMES = "if (self !== top) sessionStorage.clear()"
+
+
+@pytest.fixture(scope="module")
+def as_shipped(browser):
+    """Playwright switches partitioned storage off, so that its frames have no storage at all."""
+    return launch(browser.playwright, "--disable-features=Translate")
 
 
 @pytest.fixture
-def lms(browser, stack):
+def lms(request, browser, as_shipped, stack):
     with Platform() as platform:
-        platform.browser = visitor = Visitor(browser, stack.url, screen="ipad-landscape")
+        platform.has_storage = getattr(request, "param", True)
+        chosen = as_shipped if platform.has_storage else browser
+        platform.browser = visitor = Visitor(chosen, stack.url, screen="ipad-landscape")
         yield platform
         visitor.context.close()
     assert (platform.faults, visitor.errors) == ([], [])
@@ -27,6 +35,7 @@ def opened(lms, url):
     return lms.browser.page.frame_locator("iframe")
 
 
+@pytest.mark.parametrize("lms", [True, False], ids=["storage", "no storage"], indirect=True)
 def test_from_registration_to_the_gradebook(stack, client, lms):
     page, invitation = lms.browser.page, client.platforms.invite("School").url
     page.goto(f"{lms.url}/frame")
@@ -45,6 +54,7 @@ def test_from_registration_to_the_gradebook(stack, client, lms):
     question.get_by_role("textbox").fill("650")
     expect(tool.locator("html")).to_have_attribute("lang", "de")
     assert not page.frame("tool").evaluate(KEEPS_A_COOKIE)
+    assert page.frame("tool").evaluate(HAS_STORAGE) == lms.has_storage
     tool.get_by_role("button", name="English").click()
     expect(tool.locator("html")).to_have_attribute("lang", "en")
     question.get_by_role("textbox").fill("650")
@@ -72,9 +82,9 @@ def test_from_registration_to_the_gradebook(stack, client, lms):
     expect(other_tab.get_by_role("button", name="Join")).to_be_visible()
 
 
-def test_a_frame_without_storage_offers_a_new_window(stack, lms):
+def test_a_frame_that_loses_its_storage_offers_a_new_window(stack, lms):
     register(stack, lms)
-    lms.browser.context.add_init_script(NO_STORAGE_IN_FRAMES)
+    lms.browser.context.add_init_script(STORAGE_IS_LOST_IN_FRAMES)
     tool = opened(lms, lms.course_url("11", lms.add_link("digits")))
     with lms.browser.context.expect_page() as window:
         tool.get_by_role("link", name="new window").click()

@@ -32,7 +32,7 @@ app.add_typer(classes.app, name="class")
 app.add_typer(classes.seats, name="seat")
 app.add_typer(lessons.app, name="lesson")
 app.add_typer(assignments.app, name="assignment")
-app.add_typer(keys.app, name="keys")
+app.add_typer(keys.app, name="key")
 app.add_typer(platforms.app, name="platform")
 app.add_typer(webhooks.app, name="webhook")
 

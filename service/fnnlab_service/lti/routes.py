@@ -44,7 +44,9 @@ def login() -> Response:
     """Frames often have no cookies, so a secret in sessionStorage ties the login to the browser."""
     asked = {name: request.values[name] for name in LOGIN_FIELDS if request.values.get(name)}
     platform = _platform(asked)
-    begun = Login(platform_id=platform.id, nonce=new_id(32), binding=new_id(32))
+    begun = Login(
+        platform_id=platform.id, nonce=new_id(32), binding=new_id(32), query=urlencode(asked)
+    )
     state = lab().store.platforms.begin_login(begun)
     query = {name: value for name, value in asked.items() if name != "iss"} | {
         "scope": "openid",
@@ -60,7 +62,7 @@ def login() -> Response:
         platform.auth_url + ("&" if urlsplit(platform.auth_url).query else "?") + urlencode(query)
     )
     step = {"step": "login", "state": state, "binding": begun.binding, "onward": onward}
-    return _page("login", platform.all_origins, step=step, again=f"login?{urlencode(asked)}")
+    return _page("onward", platform.all_origins, step=step)
 
 
 def _platform(asked: dict[str, str]) -> Platform:
@@ -118,7 +120,7 @@ def launch() -> Response:
     ticket = store.keys.issue_ticket(arrived.role, arrived.holder_id, VISIT, begun.binding)
     onward = "../" + page_address(ticket + "{binding}", arrived.view, said.language)
     step = {"step": "launch", "state": state, "onward": onward}
-    return _page("launch", platform.all_origins, step=step)
+    return _page("onward", platform.all_origins, step=step, again=f"login?{begun.query}")
 
 
 @lti.get("/register")

@@ -22,6 +22,7 @@ class Login(BaseModel):
     platform_id: str
     nonce: str
     binding: str  # the browser that began the login holds it too
+    query: str  # to begin again in a new window, if a frame loses the binding
 
 
 class Course(BaseModel):

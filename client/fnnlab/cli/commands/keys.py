@@ -1,4 +1,4 @@
-"""`fnnlab keys`: the admin's keys for teachers and integrations."""
+"""`fnnlab key`: the admin's keys for teachers and integrations."""
 
 from typing import Annotated, Literal
 
@@ -8,7 +8,7 @@ import fnnlab
 from fnnlab.cli.options import Json, Origins, group
 
 app = group("Issue and revoke keys for teachers and integrations.")
-KeyId = Annotated[str, typer.Argument(metavar="KEY", help="Its id, from `fnnlab keys list`.")]
+KeyId = Annotated[str, typer.Argument(metavar="KEY", help="Its id, from `fnnlab key list`.")]
 
 
 @app.command()

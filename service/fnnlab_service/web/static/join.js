@@ -86,14 +86,6 @@ export const endedView = (trouble) =>
       }),
   );
 
-export const newWindowView = () =>
-  h(
-    "section",
-    { class: "card join" },
-    h("h1", {}, t("This browser does not let fnnlab work inside your course's page.")),
-    h("a", { href: location.href, target: "_blank" }, t("Open it in a new window")),
-  );
-
 /** @param {Schema["Caller"]} caller */
 export function accountButton(caller) {
   const signOut = async () => {

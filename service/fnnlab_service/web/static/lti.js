@@ -4,25 +4,39 @@
 const { step, state, binding, onward } = JSON.parse(
   document.getElementById("step")?.textContent ?? "{}",
 );
-const name = `lti:${state}`;
+const label = `lti:${state}:`;
 
-function proceed() {
-  if (step === "close")
-    return (opener ?? parent).postMessage({ subject: "org.imsglobal.lti.close" }, "*");
-  if (step === "login") {
-    sessionStorage.setItem(name, binding);
-    return location.replace(onward);
+// A frame that is refused storage still keeps its name. Only a registered platform can frame us and
+// so set that name, whereas any site can name a window that it opens.
+function keep() {
+  try {
+    sessionStorage.setItem(label, binding);
+  } catch {
+    if (self !== top) window.name += label + binding;
   }
-  const kept = sessionStorage.getItem(name);
-  if (!kept) throw new Error("The login was begun elsewhere.");
-  sessionStorage.removeItem(name);
-  location.replace(onward.replace("{binding}", kept));
 }
 
-try {
-  proceed();
-} catch {
-  document.getElementById("stuck")?.removeAttribute("hidden");
+function take() {
+  try {
+    const kept = sessionStorage.getItem(label);
+    sessionStorage.removeItem(label);
+    return kept;
+  } catch {
+    const [own, kept] = window.name.split(label);
+    window.name = own;
+    return self === top ? null : kept;
+  }
+}
+
+if (step === "close") {
+  (opener ?? parent).postMessage({ subject: "org.imsglobal.lti.close" }, "*");
+} else if (step === "login") {
+  keep();
+  location.replace(onward);
+} else {
+  const kept = take();
+  if (kept) location.replace(onward.replace("{binding}", kept));
+  else document.getElementById("stuck")?.removeAttribute("hidden");
 }
 
 export {};

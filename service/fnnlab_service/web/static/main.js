@@ -2,7 +2,7 @@
 
 import { classesView } from "./classes/view.js";
 import { handView } from "./hand/view.js";
-import { accountButton, endedView, joinView, newWindowView, signInFromLink } from "./join.js";
+import { accountButton, endedView, joinView, signInFromLink } from "./join.js";
 import { labView } from "./lab/view.js";
 import { lessonsView } from "./lessons/view.js";
 import { connection, json, Problem, session } from "./lib/api.js";
@@ -10,7 +10,7 @@ import { button } from "./lib/controls.js";
 import { fill, h } from "./lib/dom.js";
 import { language, switchLanguage, t } from "./lib/i18n.js";
 import { current, lastAddress } from "./lib/route.js";
-import { canStore, isVisit, storage } from "./lib/storage.js";
+import { isVisit, storage } from "./lib/storage.js";
 import { softmaxView } from "./softmax/view.js";
 import { stepsView } from "./steps/view.js";
 
@@ -112,11 +112,11 @@ async function start() {
   return "";
 }
 
-const trouble = canStore() ? await start() : "";
+const trouble = await start();
 const signedIn = account.hasChildNodes();
 addEventListener("hashchange", () => {
   if (/^#(token|ticket|code|visit)=/.test(location.hash)) location.reload();
   else if (signedIn) route();
 });
 if (signedIn) route();
-else fill(main, !canStore() ? newWindowView() : isVisit() ? endedView(trouble) : joinView(trouble));
+else fill(main, (isVisit() ? endedView : joinView)(trouble));

@@ -1,4 +1,5 @@
 import { setup } from "./setup.js";
+import { isVisit, reload } from "./storage.js";
 
 export const language = document.documentElement.lang;
 
@@ -59,6 +60,5 @@ export function switchLanguage() {
   const other = language === "de" ? "en" : "de";
   // biome-ignore lint/suspicious/noDocumentCookie: the Cookie Store API needs HTTPS, and classrooms often have none
   document.cookie = `language=${other}; max-age=31536000; samesite=lax`;
-  if (location.search || self !== top) location.search = `language=${other}`;
-  else location.reload();
+  reload(isVisit() ? `?language=${other}${location.hash}` : location.pathname + location.hash);
 }

@@ -3,22 +3,34 @@
  * next pupil at a shared iPad is not signed in, and two courses can be open at once.
  */
 
-export const isVisit = () => self !== top || sessionStorage.getItem("visit") !== null;
+/** In another site's frame, some browsers refuse all storage. @type {Map<string, string>} */
+const memory = new Map(history.state?.memory);
 
-export const storage = () => (isVisit() ? sessionStorage : localStorage);
+/** @returns {Pick<Storage, "getItem" | "setItem" | "clear">} */
+function ofThisTab() {
+  try {
+    return sessionStorage;
+  } catch {
+    return {
+      getItem: (name) => memory.get(name) ?? null,
+      setItem: (name, value) => memory.set(name, value),
+      clear: () => memory.clear(),
+    };
+  }
+}
+
+export const isVisit = () => self !== top || ofThisTab().getItem("visit") !== null;
+
+export const storage = () => (isVisit() ? ofThisTab() : localStorage);
 
 /** @param {boolean} visit */
 export function startAfresh(visit) {
-  sessionStorage.clear();
-  if (visit) sessionStorage.setItem("visit", "");
+  ofThisTab().clear();
+  if (visit) ofThisTab().setItem("visit", "");
   else storage().clear();
 }
 
-/** In another site's frame, some browsers refuse even this. */
-export function canStore() {
-  try {
-    return Boolean(storage());
-  } catch {
-    return false;
-  }
+export function reload(address = location.href) {
+  history.replaceState({ memory: [...memory] }, "", address);
+  location.reload();
 }
