@@ -36,12 +36,12 @@ class Login:
         self.claims = {name: value for name, value in self.claims.items() if value is not None}
         return self
 
-    def launch(self, id_token=None):
+    def launch(self, id_token=None, **more):
         form = {
             "state": self.query["state"],
             "id_token": id_token or self.platform.sign(self.claims),
         }
-        return requests.post(f"{self.stack.url}/lti/launch", form)
+        return requests.post(f"{self.stack.url}/lti/launch", form | more)
 
     def enter(self, id_token=None):
         """A client with the visitor's session, whose `view` is where the page would land."""
@@ -54,7 +54,7 @@ class Login:
         return client
 
     def pick(self, title):
-        forms = self.launch().text.split("<form")
+        forms = self.launch(binding=self.step["binding"]).text.split("<form")
         [form] = [each for each in forms if f">{title}</h2>" in each]
         url, answer = re.search(r'action="(.*?)".*?value="(.*?)"', form, re.S).groups()
         requests.post(unescape(url), {"JWT": answer}).raise_for_status()

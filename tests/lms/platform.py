@@ -298,7 +298,9 @@ class Platform(Listener):
         if self.outage and (reply := self.outage()):
             return reply
         link, score = self.links[link_id], json.loads(request.data)
-        self._require(number == link.items - 1 and request.args.get("type_id") == "1", "item URL")
+        if number != link.items - 1:
+            abort(404)
+        self._require(request.args.get("type_id") == "1", "item URL")
         self._require(
             request.content_type == "application/vnd.ims.lis.v1.score+json", "content type"
         )

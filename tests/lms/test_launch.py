@@ -37,6 +37,7 @@ steps = [{title = "a", questions = [{id = "q", kind = "number", prompt = "?", va
         ({"deployment_id": "<i>2"}, 403, "fnnlab platform change"),
         ({"version": "1.1"}, 400, "'version'"),
         ({"message_type": "LtiOther"}, 400, "'message_type'"),
+        ({"nonce": "\ud800"}, 400, "id_token"),
         ({"sub": None}, 400, "'sub'"),
         ({"context": None}, 400, "'context'"),
         ({"resource_link": {"id": ""}}, 400, "'resource_link'"),
@@ -194,7 +195,9 @@ def test_a_plain_launch_opens_the_lab_or_the_class(lms, custom):
 
 def test_a_teachers_own_lesson_survives_a_course_copy(lms):
     lms.login("1", lms.add_link("digits")).enter().lessons.upload(OWN_LESSON)
-    assert lms.login("11").launch().status_code == 403
+    learner = lms.login("11")
+    assert learner.launch(binding=learner.step["binding"]).status_code == 403
+    assert "Our own" not in lms.login("1").launch(binding="another browser's").text
     link = lms.login("1").pick("Our own")
     assert (link.maximum, list(link.custom)) == (1, ["lesson"])
     copy = lms.copy_course(link)

@@ -167,7 +167,7 @@ def test_webhooks_tell_of_endings_and_grades_in_ones_own_classes(stack, plugin):
     )
     assert (graded["type"], graded["data"]["points"]) == ("grade.changed", 1)
     assert (studied["data"]["study_id"], studied["data"]["status"]) == (study.id, "cancelled")
-    assert [each.version for each in plugin.webhooks.deliveries(webhook.id)] == [1, 1, 1]
+    assert [each.changes for each in plugin.webhooks.deliveries(webhook.id)] == [1, 1, 1]
 
 
 def test_a_webhook_is_retried_logged_and_redelivered_under_one_id(stack, key, plugin):

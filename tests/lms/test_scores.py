@@ -87,6 +87,12 @@ def test_the_line_item_is_looked_up_when_a_launch_does_not_name_it(lms):
     link.maximum, link.items = 10, 5
     eventually(lambda: link.scores)
 
+    link.items = 1
+    pupil = lms.login("12", link).enter()
+    link.items = 3  # the item that the launch named is replaced
+    answer(pupil)
+    eventually(lambda: "12" in link.scores)
+
 
 def test_scores_earned_before_grades_were_allowed_are_sent_later(lms):
     link, scopes, lms.scopes = lms.add_link("digits"), lms.scopes, set()
@@ -109,6 +115,9 @@ def test_a_link_that_is_given_another_lesson_stops_sending_the_old_ones_marks(lm
     assert gradebook(teacher) is None
     teacher.assignments.mark(after.assignment, after.me().id, "twelve", 0.25)
     assert [each["scoreGiven"] for each in eventually(lambda: lms.taken)] == [0.25]
+    link.custom = {"lesson": "-"}
+    assert lms.login("11", link).enter().view == "/"
+    assert teacher.assignments.board(after.assignment).gradebook is None
 
 
 def test_a_score_outlasts_an_outage_a_crash_and_a_restore(tmp_path):

@@ -70,7 +70,8 @@ def usable_dataset(name: str) -> Dataset | None:
     if dataset := built_in(name):
         return dataset
     for upload in lab().store.datasets.get([name]):
-        if caller().class_id in upload.classes or may_manage(upload.owner):
+        shared = caller().class_id in upload.classes or any(map(teaches, upload.classes))
+        if shared or may_manage(upload.owner):
             return upload.dataset
     return None
 

@@ -6,7 +6,7 @@ from fnnlab_service.api import access
 from fnnlab_service.api.access import ADMIN
 from fnnlab_service.api.endpoint import Paging, endpoint
 from fnnlab_service.lab import lab
-from fnnlab_shared.errors import NotFound
+from fnnlab_shared.errors import Conflict, NotFound
 from fnnlab_shared.specs.people import Caller, Key, KeyChanges, KeyRequest
 from fnnlab_shared.specs.replies import Page
 
@@ -45,7 +45,9 @@ class OneKey(Resource):
     @endpoint(Key, roles=ADMIN)
     def patch(self, key_id: str, body: KeyChanges) -> Key:
         """Say which sites may frame the page and call the API from a browser."""
-        lab().store.keys.set_origins(_key(key_id).id, body.origins)
+        if _key(key_id).revoked:
+            raise Conflict("This key is revoked. Give it a new token first.")
+        lab().store.keys.set_origins(key_id, body.origins)
         return _key(key_id)
 
     @endpoint(None, status=204, roles=ADMIN)

@@ -52,7 +52,7 @@ class Webhooks:
             return facts | self._whose(study.owner)
         assignment, grade = grade_of(self._classwork, *errand.subject.split(":"))
         whose = self._whose(Owner(grade.seat_id, assignment.class_id))
-        return grade.model_dump() | whose | {"version": errand.version}
+        return grade.model_dump() | whose | {"version": int(errand.message)}
 
     def _whose(self, owner: Owner) -> dict[str, str | None]:
         seat = existing(self._store.classes.seats([owner.id])) if owner.class_id else None

@@ -13,6 +13,8 @@ from fnnlab_shared.specs.lms import Platform
 from fnnlab_shared.specs.people import Classroom, Role
 from fnnlab_shared.store.platforms import Course, ResourceLink
 
+NO_LESSON = "-"
+
 
 @dataclass(frozen=True)
 class Arrival:
@@ -69,6 +71,9 @@ def _assignment(
     platform: Platform, launch: Launch, classroom: Classroom, link_id: str
 ) -> str | None:
     store, lesson = lab().store, (launch.custom.lesson or "").strip().lower()
+    if lesson == NO_LESSON:
+        store.platforms.forget_link(classroom.id, link_id)
+        return None
     if not lesson:  # a plain launch, or a platform that has lost the parameter
         known = store.platforms.assignment_of_link(classroom.id, link_id)
         return next((found.id for found in store.assignments.get([known or ""])), None)

@@ -4,6 +4,7 @@ import hmac
 from typing import Annotated, Any, Literal
 
 import jwt
+import orjson
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from fnnlab_service.delivery.outgoing import Trouble
@@ -117,6 +118,10 @@ def course_role(roles: list[str]) -> Literal["instructor", "learner"] | None:
 
 def verified(id_token: str, platform: Platform, nonce: str, key_sets: KeySets) -> Launch:
     claims = _decoded(id_token, platform, key_sets)
+    try:
+        orjson.dumps(claims)
+    except orjson.JSONEncodeError:  # half a surrogate pair is no text
+        raise malformed("id_token") from None
     several = isinstance(claims["aud"], list) and len(claims["aud"]) > 1
     if claims.get("azp", None if several else platform.client_id) != platform.client_id:
         raise _for_another(platform)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from fnnlab_service.classroom import library
 from fnnlab_service.lab import lab
-from fnnlab_service.lti.arrival import class_of, role_of
+from fnnlab_service.lti.arrival import NO_LESSON, class_of, role_of
 from fnnlab_service.lti.claims import DEEP_LINKING, LTI, Launch, LinkSettings, malformed
 from fnnlab_service.lti.services import ITEM_TAG
 from fnnlab_shared.errors import Forbidden
@@ -59,4 +59,4 @@ def offers(platform: Platform, launch: Launch, settings: LinkSettings, url: str)
                 "tag": ITEM_TAG,
             }
         made.append(Offer(lesson, answer(**item)))
-    return [*made, Offer(None, answer(title="fnnlab"))]
+    return [*made, Offer(None, answer(title="fnnlab", custom={"lesson": NO_LESSON}))]

@@ -1,5 +1,6 @@
 """The addresses that an LMS sends browsers to, and our public keys."""
 
+import hmac
 from collections.abc import Iterable
 from typing import Any
 from urllib.parse import urlencode, urlsplit
@@ -112,6 +113,15 @@ def launch() -> Response:
     if said.message_type == "LtiDeepLinkingRequest":
         if said.link_settings is None:
             raise claims.malformed("deep_linking_settings")
+        if not hmac.compare_digest(
+            request.form.get("binding", "").encode(), begun.binding.encode()
+        ):
+            # The browser sends the launch once more, with its secret.
+            again = {
+                "state": store.platforms.begin_login(begun),
+                "id_token": request.form["id_token"],
+            }
+            return _onward(platform, begun, {"step": "confirm", "state": state}, form=again)
         offers = picker.offers(platform, said, said.link_settings, f"{public_url()}/lti/launch")
         back = said.link_settings.deep_link_return_url
         return _page("picker", platform.all_origins, forms="*", offers=offers, back=back)
@@ -119,23 +129,23 @@ def launch() -> Response:
     # Half of the ticket is in this reply, and half in the browser that began the login.
     ticket = store.keys.issue_ticket(arrived.role, arrived.holder_id, VISIT, begun.binding)
     onward = "../" + page_address(ticket + "{binding}", arrived.view, said.language)
-    step = {"step": "launch", "state": state, "onward": onward}
-    return _page("onward", platform.all_origins, step=step, again=f"login?{begun.query}")
+    return _onward(platform, begun, {"step": "launch", "state": state, "onward": onward})
+
+
+def _onward(platform: Platform, begun: Login, step: dict[str, str], **facts: Any) -> Response:
+    again = f"login?{begun.query}"
+    return _page("onward", platform.all_origins, "'self'", step=step, again=again, **facts)
 
 
 @lti.get("/register")
 def register() -> Response:
-    platforms, secret = lab().store.platforms, request.args.get("invitation", "")
-    invitation = platforms.take_invitation(secret)
-    if invitation is None:
-        raise Forbidden(
-            _("This invitation has been used or is too old. `fnnlab platform invite` makes one.")
-        )
-    try:
+    with lab().store.platforms.invitation(request.args.get("invitation", "")) as invitation:
+        if invitation is None:
+            detail = _(
+                "This invitation has been used or is too old. `fnnlab platform invite` makes one."
+            )
+            raise Forbidden(detail)
         platform = registration.register(invitation, request.args.to_dict(), tool())
-    except Exception:
-        platforms.return_invitation(secret, invitation, INVITATION_SECONDS)
-        raise
     return _page("registered", platform.all_origins, step={"step": "close"}, platform=platform)
 
 

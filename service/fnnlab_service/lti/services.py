@@ -63,7 +63,7 @@ class Services:
         # On Moodle, any score but a FullyGraded one with a number erases the grade.
         score = {
             "userId": grade.external_id,
-            "scoreGiven": grade.points or 0,
+            "scoreGiven": grade.points,
             "scoreMaximum": grade.most_points,
             "comment": f"{grade.pseudonym}. {grade.feedback}"
             if grade.feedback
@@ -72,16 +72,27 @@ class Services:
             "activityProgress": "Completed" if grade.complete else "InProgress",
             "gradingProgress": "FullyGraded",
         }
-        item = urlsplit(link.item_url or self._find_item(platform, assignment_id, link))
-        url = item._replace(path=item.path.rstrip("/") + "/scores").geturl()
-        headers = {"Content-Type": "application/vnd.ims.lis.v1.score+json"}
-        token = self._token(platform, SCORE)
+        if grade.points is None:  # the teacher has taken back the only mark
+            del score["scoreGiven"]
         try:
-            self._call(token, "POST", url, headers, json=score, read=False)
+            try:
+                self._post(platform, link.item_url or self._find_item(platform, link), score)
+            except Trouble as trouble:
+                if not (
+                    trouble.status == HTTPStatus.NOT_FOUND and link.item_url and link.items_url
+                ):
+                    raise
+                self._post(platform, self._find_item(platform, link), score)  # it was replaced
         except Trouble as trouble:
             raise _explained(trouble) from None
 
-    def _find_item(self, platform: Platform, assignment_id: str, link: ResourceLink) -> str:
+    def _post(self, platform: Platform, item_url: str, score: dict[str, Any]) -> None:
+        item = urlsplit(item_url)
+        url = item._replace(path=item.path.rstrip("/") + "/scores").geturl()
+        headers = {"Content-Type": "application/vnd.ims.lis.v1.score+json"}
+        self._call(self._token(platform, SCORE), "POST", url, headers, json=score, read=False)
+
+    def _find_item(self, platform: Platform, link: ResourceLink) -> str:
         url = urlsplit(link.items_url or "")
         query = "&".join(filter(None, [url.query, urlencode({"resource_link_id": link.id})]))
         kind = "application/vnd.ims.lis.v2.lineitemcontainer+json"
@@ -89,9 +100,7 @@ class Services:
         items = [item for page in pages for item in _read(list[LineItem], page)]
         if not items:
             raise Trouble(later("This activity takes no grades. Allow them in its settings."))
-        link.item_url = min(items, key=lambda item: item.tag != ITEM_TAG).id
-        self._store.platforms.note_link(assignment_id, platform.id, link)
-        return link.item_url
+        return min(items, key=lambda item: item.tag != ITEM_TAG).id
 
     def fetch_roster(self, errand: Errand) -> None:
         """Each learner gets a seat, so that the board shows who has not started."""

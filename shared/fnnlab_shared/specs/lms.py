@@ -137,7 +137,7 @@ class Delivery(Reply):
     id: str
     event: WebhookEvent | Literal["score", "roster"]
     subject: str = Field(description="The id of a run, study or class, or `assignment:seat`.")
-    version: int = Field(description="How often the subject has changed.")
+    changes: int = Field(description="How often the subject has changed.")
     status: DeliveryStatus
     tries: int
     cause: str | None = Field(description="Why the latest try failed.")

@@ -55,7 +55,7 @@ class Answers:
 
     @property
     def started(self) -> bool:
-        return bool(self.fields.keys() - {"draw"})
+        return bool(self.fields.keys() - {"draw", "graded"})
 
 
 class Assignments:

@@ -26,8 +26,7 @@ class Errand:
     target: str
     event: str
     subject: str
-    message: str  # the same for each try at the same news
-    version: int
+    message: str  # a number that rises with each news, and stays for each try
     tries: int  # before this one
     created: datetime
     stamp: datetime  # a whole second, later than that of any try before
@@ -95,7 +94,6 @@ class Outbox:
         return Errand(
             attempt=attempt,
             **{name: record[name] for name in ("id", "target", "event", "subject", "message")},
-            version=int(record["version"]),
             tries=int(record["tries"]),
             created=datetime.fromtimestamp(float(record["created"]), UTC),
             stamp=datetime.fromtimestamp(float(record["last_try"]), UTC),

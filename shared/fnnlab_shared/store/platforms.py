@@ -1,7 +1,8 @@
 """LTI platforms, logins under way, and the service's own secrets."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import TypeVar
 
@@ -89,11 +90,17 @@ class Platforms:
     def invite(self, request: InvitationRequest, seconds: int) -> str:
         return self._deposit("invitation", request, seconds)
 
-    def take_invitation(self, secret: str) -> InvitationRequest | None:
-        return self._withdraw("invitation", secret, InvitationRequest)
-
-    def return_invitation(self, secret: str, request: InvitationRequest, seconds: int) -> None:
-        self._deposit("invitation", request, seconds, secret)
+    @contextmanager
+    def invitation(self, secret: str) -> Iterator[InvitationRequest | None]:
+        """It is used up unless the block fails."""
+        seconds = self._redis.ttl(key("invitation", tokens.digest(secret)))
+        invitation = self._withdraw("invitation", secret, InvitationRequest)
+        try:
+            yield invitation
+        except Exception:
+            if invitation:
+                self._deposit("invitation", invitation, max(seconds, 1), secret)
+            raise
 
     def begin_login(self, login: Login) -> str:
         """Returns its `state`."""
@@ -123,6 +130,9 @@ class Platforms:
     def note_link(self, assignment_id: str, platform_id: str, link: ResourceLink) -> None:
         target = platform_id if link.item_url or link.items_url else ""
         self._script("note_link", assignment_id, target, link.id, link.model_dump_json())
+
+    def forget_link(self, class_id: str, link_id: str) -> None:
+        self._script("forget_link", class_id, link_id)
 
     def link(self, assignment_id: str) -> ResourceLink | None:
         stored = self._redis.hget(key("assignment", assignment_id), "link")

@@ -56,13 +56,12 @@ class Submissions:
 
     def runs(self, plans: Sequence[tuple[Owner, Plan]], receipt: Receipt | None) -> list[str]:
         """Runs that stand alone, each for its own owner."""
-        orders = []
-        for position, (owner, plan) in enumerate(plans):
-            run_id, own = (
-                new_id(),
-                receipt and Receipt(f"{position} {receipt.key}", receipt.request),
-            )
+        orders, counts = [], Counter[str]()
+        for owner, plan in plans:
+            run_id, number = new_id(), counts[owner.id]
+            own = receipt and Receipt(f"{number} {receipt.key}", receipt.request)
             orders.append(Order(owner, {run_id: plan}, own, {"id": run_id}))
+            counts[owner.id] += 1
         return self._submit(orders)
 
     def study(

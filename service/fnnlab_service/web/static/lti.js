@@ -1,6 +1,6 @@
 /** The browser's part in an LTI login, launch or registration. It needs no cookie. */
 
-/** @type {{step: "login" | "launch" | "close", state: string, binding: string, onward: string}} */
+/** @type {{step: "login" | "launch" | "confirm" | "close", state: string, binding: string, onward: string}} */
 const { step, state, binding, onward } = JSON.parse(
   document.getElementById("step")?.textContent ?? "{}",
 );
@@ -35,8 +35,12 @@ if (step === "close") {
   location.replace(onward);
 } else {
   const kept = take();
-  if (kept) location.replace(onward.replace("{binding}", kept));
-  else document.getElementById("stuck")?.removeAttribute("hidden");
+  if (!kept) document.getElementById("stuck")?.removeAttribute("hidden");
+  else if (step === "launch") location.replace(onward.replace("{binding}", kept));
+  else {
+    document.forms[0].binding.value = kept;
+    document.forms[0].submit();
+  }
 }
 
 export {};

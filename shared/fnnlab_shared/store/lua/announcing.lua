@@ -45,10 +45,9 @@ local function enqueue(target, log, event, subject)
   local id = delivery_id(log, subject)
   redis.call('HSET', key('delivery', id),
     'id', id, 'target', target, 'log', log, 'event', event, 'subject', subject, 'created', now())
-  -- A dropped record starts again, so its number keeps the ids of messages apart.
   local number = next_number()
   redis.call('HSET', key('delivery', id), 'message', number)
-  redis.call('HINCRBY', key('delivery', id), 'version', 1)
+  redis.call('HINCRBY', key('delivery', id), 'changes', 1)
   redis.call('ZADD', key('deliveries', log), number, id)
   send_soon(id)
 end

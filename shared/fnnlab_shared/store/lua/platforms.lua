@@ -35,17 +35,21 @@ local function note_course(class, platform, course, fetch_roster)
   if fetch_roster == '1' then enqueue(platform, class, 'roster', class) end
 end
 
+local function forget_link(class, link_id)
+  local earlier = redis.call('HGET', key('external', class), 'link ' .. link_id)
+  if not earlier then return end
+  redis.call('HDEL', key('external', class), 'link ' .. link_id)
+  redis.call('HDEL', key('assignment', earlier), 'platform', 'link')
+  drop_log(earlier)
+end
+
 -- Ties an assignment to a link's place in the gradebook. Scores that were earned before we knew of
 -- that place are sent now. An assignment that the link led to earlier sends no more.
 local function note_link(assignment, platform, link_id, link)
   local name = key('assignment', assignment)
   local class, known = unpack(redis.call('HMGET', name, 'class', 'link'))
   if not class or known == link then return end
-  local earlier = redis.call('HGET', key('external', class), 'link ' .. link_id)
-  if earlier and earlier ~= assignment then
-    redis.call('HDEL', key('assignment', earlier), 'platform', 'link')
-    drop_log(earlier)
-  end
+  if not known then forget_link(class, link_id) end
   redis.call('HSET', key('external', class), 'link ' .. link_id, assignment)
   redis.call('HSET', name, 'link', link)
   if platform == '' then return end
@@ -70,5 +74,5 @@ end
 
 local commands = {
   save_platform = save_platform, remove_platform = remove_platform, note_course = note_course,
-  note_link = note_link, note_instructor = note_instructor, rotate_keys = rotate_keys,
+  forget_link = forget_link, note_link = note_link, note_instructor = note_instructor, rotate_keys = rotate_keys,
 }
