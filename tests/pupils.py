@@ -72,7 +72,7 @@ class Pupil:
             units = self.step(name).experiment.spec["architecture"]["hidden"][0]
             return layers([[1, -1]] * units, [9] * units, -0.5)
         if question.kind == "goal":
-            self.runs(name, **({"training__l2": 5} if name == "tune" else {"training__epochs": 1}))
+            self.runs(name, **WRONG_SETTINGS.get(name, {"training__epochs": 1}))
             return None
         return (
             ""
@@ -117,7 +117,67 @@ def slope(pupil, _name):
     return typed((up - down) / 0.2)
 
 
+def by_hand(pick):
+    """The small network of `backprop`, from the formulas on the sheet."""
+
+    def work_out(pupil, _name):
+        text = pupil.step("sums").text.text
+        a, b, c = (
+            float(re.search(rf"{start} ([\d.]+)", text)[1]) for start in ("z_1 =", "x_1 -", "p =")
+        )
+        z = [a + 3, 2 - 3 * b]
+        error = c * z[0] - 3
+        return typed(*pick(a=a, z=z, error=error, signal=c * error))
+
+    return work_out
+
+
+def eigenvalues(*_):
+    return typed(*np.linalg.eigvalsh(np.cov(FOUR_POINTS, bias=True))[::-1])
+
+
+FOUR_POINTS = [[3, -3, 1, -1], [3, -3, -1, 1]]
+WRONG_SETTINGS = {
+    "tune": {"training__l2": 5},
+    "tame": {"training__l2": 50},
+    "interpolate": {},
+    "one-weight": {},
+    "revive": {},
+}
 RIGHT = {
+    "what-flows-back": choose("How the loss changes"),
+    "sums": by_hand(lambda z, **_: z),
+    "output": by_hand(lambda error, **_: [error + 2]),
+    "row-error": by_hand(lambda error, **_: [error**2 / 2]),
+    "top-gradient": by_hand(lambda error, z, **_: [error * z[0], 0, error]),
+    "hidden-signals": by_hand(lambda signal, **_: [signal, 0]),
+    "bottom-gradient": by_hand(lambda signal, **_: [signal, 3 * signal, signal]),
+    "new-weight": by_hand(lambda a, signal, **_: [a - 0.01 * signal]),
+    "off-unit": choose("Nothing"),
+    "revive": train(architecture__activation="tanh"),
+    "interpolate": train(derived__degree=9),
+    "learnt-noise": choose("learnt the noise"),
+    "validation-rmse": lambda p, n: typed(p.summary(n).validation.rmse),
+    "peeking": choose("optimistic"),
+    "fits": lambda p, _: str(len(p.client.submit_topic("cross-validation").runs)),
+    "chosen-degree": lambda p, _: str(
+        *p.client.submit_topic("cross-validation").wait().best.values()
+    ),
+    "error-floor": lambda *_: typed(0.3**2),
+    "more-rows": choose("variance of degree 9"),
+    "tame": train(training__l2=0.01),
+    "one-weight": train(training__l1=0.3),
+    "covariance": lambda *_: typed(*np.cov(FOUR_POINTS, bias=True)[0]),
+    "eigenvalues": eigenvalues,
+    "ninety": lambda p, _: str(
+        1 + (p.client.project("digits", components=30).explained.cumsum() < 0.9).sum()
+    ),
+    "linear-kernel": choose("only turns"),
+    "quadratic-form": lambda *_: str(np.array([1, -1]) @ [[1, 2], [2, 1]] @ [1, -1]),
+    "not-closed": choose("difference"),
+    "no-proof": choose("may or may not"),
+    "same-as-pca": choose("At that of PCA"),
+    "beat-pca": train(architecture__activation="tanh"),
     "observe": choose("sure that they are sea"),
     "first-perfect": lambda p, n: str(p.summary(n).first_perfect_epoch),
     "mse-accuracy": lambda p, n: share(p.summary(n, 1).train.accuracy),

@@ -11,15 +11,17 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from fnnlab.client import Client
     from fnnlab.comparison import Comparison, Study
+    from fnnlab.projection import Projection
     from fnnlab.run import Run
     from fnnlab_shared.errors import LabError
 
-__all__ = ["Client", "Comparison", "LabError", "Run", "Study"]
+__all__ = ["Client", "Comparison", "LabError", "Projection", "Run", "Study"]
 
 _HOMES = {
     "Client": "fnnlab.client",
     "Comparison": "fnnlab.comparison",
     "LabError": "fnnlab_shared.errors",
+    "Projection": "fnnlab.projection",
     "Run": "fnnlab.run",
     "Study": "fnnlab.comparison",
 }

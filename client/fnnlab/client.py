@@ -7,8 +7,11 @@ from typing import Any, Self
 from fnnlab import credentials
 from fnnlab.comparison import Study
 from fnnlab.datasets import Datasets
+from fnnlab.errors import NotFound
+from fnnlab.findings import KernelCheck
 from fnnlab.lessons import Assignments, Lessons
 from fnnlab.lms import Platforms, Webhooks
+from fnnlab.projection import Projection
 from fnnlab.run import Run
 from fnnlab.school import Classes, Keys, Seats
 from fnnlab.submitted import TIMEOUT
@@ -16,14 +19,18 @@ from fnnlab.tables import as_form
 from fnnlab.transport import Transport, at
 from fnnlab_shared.specs.base import Model
 from fnnlab_shared.specs.datasets import DatasetInfo
+from fnnlab_shared.specs.findings import Topic
 from fnnlab_shared.specs.networks import Evaluation, Trace
 from fnnlab_shared.specs.people import Accepted, Caller, Seat, ServiceStatus, Ticket
+from fnnlab_shared.specs.projections import ProjectionState
 from fnnlab_shared.specs.replies import RunState
 from fnnlab_shared.specs.run import RunRequest, merged
 from fnnlab_shared.specs.softmax import SoftmaxReply
 from fnnlab_shared.specs.study import StudyState
 
 Spec = str | Mapping[str, Any] | RunRequest | DatasetInfo  # a string is a dataset's id
+Vary = Mapping[str, Iterable[Any]]
+DESIGN = ("seeds", "folds", "samples", "metric", "choose")
 BOTH_LOSSES = {"loss": ["cce", "mse"]}
 
 
@@ -96,10 +103,14 @@ class Client:
         return [Run(self._transport, state) for state in accepted.items]
 
     def submit_study(
-        self, spec: Spec | None = None, /, *, vary: Mapping[str, Iterable[Any]], **settings: Any
+        self, spec: Spec | None = None, /, *, vary: Vary | None = None, **settings: Any
     ) -> Study:
-        """Start a run for each combination in `vary`, such as {"training.l2": [0, 0.01]}."""
-        body = {"base": _body(spec, settings), "vary": dict(vary)}
+        """Start a run for each combination in `vary`, such as {"training.l2": [0, 0.01]}.
+
+        `seeds`, `folds` or `samples` repeat each. `metric` and `choose` are as in the API.
+        """
+        design = {name: settings.pop(name) for name in DESIGN if name in settings}
+        body = {"base": _body(spec, settings), "vary": dict(vary or {}), **design}
         return Study(
             self._transport, self._transport.fetch(StudyState, "POST", "/studies", body=body)
         )
@@ -109,12 +120,80 @@ class Client:
         spec: Spec | None = None,
         /,
         *,
-        vary: Mapping[str, Iterable[Any]] = BOTH_LOSSES,
+        vary: Vary = BOTH_LOSSES,
         timeout: float = TIMEOUT,
         **settings: Any,
     ) -> Study:
-        """`submit_study`, then wait. Unless told otherwise it compares CCE with MSE."""
-        return self.submit_study(spec, vary=vary, **settings).wait(timeout)
+        """Train CCE and MSE, or what `vary` names, from the same start, and wait."""
+        return self.submit_study(spec, vary=vary, **{"choose": False} | settings).wait(timeout)
+
+    def sweep(
+        self, spec: Spec | None = None, /, *, vary: Vary, timeout: float = TIMEOUT, **settings: Any
+    ) -> Study:
+        """Choose a setting on validation rows, and score the test rows once for it.
+
+        Unless the split says otherwise, each of the two parts has a fifth of the rows.
+        """
+        base = merged({"split": {"validation": 0.2, "test": 0.2}}, _body(spec, {}))
+        return self.submit_study(base, vary=vary, choose=True, **settings).wait(timeout)
+
+    def cross_validate(
+        self,
+        spec: Spec | None = None,
+        /,
+        *,
+        folds: int = 5,
+        timeout: float = TIMEOUT,
+        **settings: Any,
+    ) -> Study:
+        """One setting, or with `vary` several to choose from."""
+        return self.submit_study(spec, folds=folds, **settings).wait(timeout)
+
+    def submit_projection(self, spec: Spec | None = None, /, **settings: Any) -> Projection:
+        """Start a PCA, or with `method="kernel_pca"` a kernel PCA."""
+        state = self._transport.fetch(
+            ProjectionState, "POST", "/projections", body=_body(spec, settings)
+        )
+        return Projection(self._transport, state)
+
+    def project(
+        self, spec: Spec | None = None, /, *, timeout: float = TIMEOUT, **settings: Any
+    ) -> Projection:
+        """`submit_projection`, then wait."""
+        return self.submit_projection(spec, **settings).wait(timeout)
+
+    def check_kernel(
+        self, kernel: Mapping[str, Any] | None = None, *, gram: Any = None, points: Any = None
+    ) -> KernelCheck:
+        """A kernel such as {"kind": "exp", "of": [{"kind": "linear"}]}, or a Gram matrix."""
+        return self._ask(
+            KernelCheck, "/kernel-check", {"kernel": kernel, "gram": gram, "points": points}
+        )
+
+    def topics(self) -> list[Topic]:
+        return list(self._transport.pages(Topic, "/topics"))
+
+    def submit_topic(self, name: str) -> Run | Study | Projection | KernelCheck:
+        """Start one of the ready-made examples."""
+        topics = {each.id: each for each in self.topics()}
+        if name not in topics:
+            raise NotFound(f"There is no topic {name!r}.", choices=list(topics))
+        route, request = topics[name].route, topics[name].request
+        if route == "studies":
+            return self.submit_study(request.pop("base"), **request)
+        if route == "kernel-check":
+            return self.check_kernel(**request)
+        return self.submit(request) if route == "runs" else self.submit_projection(request)
+
+    def projection(self, projection_id: str) -> Projection:
+        state = self._transport.fetch(ProjectionState, "GET", at("projections", projection_id))
+        return Projection(self._transport, state)
+
+    def projections(self) -> Iterator[Projection]:
+        return (
+            Projection(self._transport, s)
+            for s in self._transport.pages(ProjectionState, "/projections")
+        )
 
     def run(self, run_id: str) -> Run:
         return Run(self._transport, self._transport.fetch(RunState, "GET", at("runs", run_id)))

@@ -1,14 +1,23 @@
 """Several runs side by side: any that you choose, or those of a study."""
 
 from collections.abc import Iterable, Iterator
-from typing import Self
+from typing import Any, Self
 
 from fnnlab.drawing import Drawable
+from fnnlab.findings import Findings
 from fnnlab.run import Run
 from fnnlab.submitted import Submitted
 from fnnlab.transport import Transport
 from fnnlab_shared import wording
-from fnnlab_shared.specs.study import StudyState, leader
+from fnnlab_shared.plots.palette import RUN_COLOURS
+from fnnlab_shared.specs.study import (
+    BiasVariance,
+    Coefficients,
+    Curves,
+    Statistics,
+    StudyState,
+    leader,
+)
 
 
 class Comparison(Drawable):
@@ -33,7 +42,7 @@ class Comparison(Drawable):
 
     @property
     def verdict(self) -> str:
-        return wording.verdict([run.state for run in self])
+        return "" if self.has_findings else wording.verdict([run.state for run in self])
 
     def refresh(self, wait: float = 0) -> Self:
         unfinished = [run for run in self if not run.state.ended]
@@ -46,6 +55,41 @@ class Study(Submitted[StudyState], Comparison):
     def __init__(self, transport: Transport, state: StudyState) -> None:
         self._runs = []
         super().__init__(transport, "studies", state)
+
+    @property
+    def statistics(self) -> Statistics | None:
+        """Once it has ended: each setting's mean and spread, paired differences, and the best."""
+        return self.state.comparison.statistics if self.state.comparison else None
+
+    @property
+    def best(self) -> dict[str, Any] | None:
+        """The best setting, such as {"training.l2": 0.01}."""
+        found = self.statistics
+        return found.settings[found.best].settings if found and found.best is not None else None
+
+    @property
+    def final(self) -> Run | None:
+        """If the study chooses: the run with the best setting, which alone scores the test rows."""
+        final = self.state.comparison.final if self.state.comparison else None
+        return Run(self._transport, final) if final else None
+
+    @property
+    def has_findings(self) -> bool:
+        state = self.state
+        is_special = state.chooses or len(state.repeats) > 1 or len(state.runs) > len(RUN_COLOURS)
+        return is_special or any(run.has_findings for run in self)
+
+    def findings(self) -> Findings:
+        return self._model(Findings, "/findings")
+
+    def curves(self) -> Curves:
+        return self._model(Curves, "/curves")
+
+    def coefficients(self) -> Coefficients:
+        return self._model(Coefficients, "/coefficients")
+
+    def bias_variance(self) -> BiasVariance:
+        return self._model(BiasVariance, "/bias-variance")
 
     def _take(self, state: StudyState) -> None:
         """Update the runs in place, since the caller may be holding on to them."""

@@ -1,6 +1,7 @@
 """Figures, reports and notebook output, for one run or several."""
 
 from abc import ABC, abstractmethod
+from base64 import b64encode
 from functools import cache, partial
 from html import escape
 from os import PathLike
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from fnnlab.errors import Invalid, NotFound
+from fnnlab.findings import Findings
 from fnnlab_shared import wording
 from fnnlab_shared.plots.exhibit import Exhibit, last_epoch, telling_epoch, telling_rows
 from fnnlab_shared.plots.palette import RUN_COLOURS
@@ -33,6 +35,14 @@ class Drawable(ABC):
     @abstractmethod
     def runs(self) -> "list[Run]": ...
 
+    @property
+    def has_findings(self) -> bool:
+        """Its picture is that of its findings, and not heatmaps side by side."""
+        return False
+
+    def findings(self) -> Findings:
+        raise NotFound("Only a study, a projection or an autoencoder has findings.")
+
     def exhibits(self) -> list[Exhibit]:
         """Of the runs that have an epoch to show."""
         exhibits = []
@@ -48,6 +58,8 @@ class Drawable(ABC):
         """Heatmaps and curves. Several runs are shown where the first of them reached 100%."""
         from fnnlab_shared.plots.figure import comparison_figure
 
+        if self.has_findings:
+            return self.findings().plot()
         exhibits = self.exhibits()
         return comparison_figure(exhibits, choose_epoch(exhibits, epoch))
 
@@ -55,6 +67,8 @@ class Drawable(ABC):
         """The figure as .png, .svg or .pdf, a report as .html, or an animation as .gif."""
         from fnnlab_shared.plots import animation, figure, report
 
+        if self.has_findings:
+            return self.findings().save(path)
         path = Path(path)
         check_format(path)
         exhibits, kind = self.exhibits(), path.suffix.lower()[1:]
@@ -69,11 +83,12 @@ class Drawable(ABC):
         return path
 
     def _repr_html_(self) -> str:
-        from base64 import b64encode
-
         from fnnlab_shared.plots.figure import comparison_figure
 
         states = [run.state for run in self.runs]
+        if self.has_findings:
+            ended = all(run.ended for run in states)
+            return _image(self.findings()._repr_png_(), "Findings") if ended else escape(repr(self))
         rows = {"": wording.labels([run.spec for run in states]), **wording.results_table(states)}
         html = "<table>"
         for title, cells in rows.items():
@@ -83,9 +98,13 @@ class Drawable(ABC):
         if 0 < len(states) <= len(RUN_COLOURS) and all(run.summary for run in states):
             exhibits = self.exhibits()
             picture = comparison_figure(exhibits, telling_epoch(exhibits)).to_bytes("png")
-            source = f"data:image/png;base64,{b64encode(picture).decode()}"
-            html += f'<img alt="Heatmaps and curves" style="max-width:100%" src="{source}">'
+            html += _image(picture, "Heatmaps and curves")
         return html
+
+
+def _image(png: bytes, text: str) -> str:
+    source = f"data:image/png;base64,{b64encode(png).decode()}"
+    return f'<img alt="{text}" style="max-width:100%" src="{source}">'
 
 
 def choose_epoch(exhibits: list[Exhibit], epoch: Epoch | None) -> int:

@@ -43,13 +43,15 @@ class Weights:
     layers: list[Layer]
 
     @classmethod
-    def from_reply(cls, reply: dict[str, Any]) -> "Weights":
+    def from_reply(cls, reply: dict[str, Any], dtype: str) -> "Weights":
         scalings = [
             each and Scaling(np.array(each["offset"]), np.array(each["scale"]))
             for each in (reply["scaling"], reply["target_scaling"])
         ]
         layers = [
-            Layer(np.array(each["weights"], "f4"), np.array(each["bias"], "f4"), each["activation"])
+            Layer(
+                np.array(each["weights"], dtype), np.array(each["bias"], dtype), each["activation"]
+            )
             for each in reply["layers"]
         ]
         return cls(reply["epoch"], reply["inputs"], scalings[0], scalings[1], layers)

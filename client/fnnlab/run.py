@@ -7,10 +7,10 @@ import numpy as np
 import orjson
 
 from fnnlab.drawing import Drawable, Epoch
-from fnnlab.errors import Invalid
+from fnnlab.findings import Findings
 from fnnlab.results import EpochMetrics, Predicted, Predictions, Weights
 from fnnlab.submitted import TIMEOUT, Submitted
-from fnnlab.tables import as_form
+from fnnlab.tables import as_form, in_portions
 from fnnlab.transport import Deadline, Transport
 from fnnlab_shared.maths.arrays import Floats
 from fnnlab_shared.results.heatmaps import Heatmap
@@ -18,6 +18,7 @@ from fnnlab_shared.results.metrics import Metrics
 from fnnlab_shared.results.points import Points
 from fnnlab_shared.specs import replies
 from fnnlab_shared.specs.lms import Link
+from fnnlab_shared.specs.projections import Codes
 from fnnlab_shared.specs.replies import FrameList, RunState
 from fnnlab_shared.specs.run import RunSpec
 from fnnlab_shared.specs.summary import UNFINISHED, Summary
@@ -71,30 +72,43 @@ class Run(Submitted[RunState], Drawable):
         return self._transport.fetch(FrameList, "GET", self._path + "/heatmaps").epochs
 
     def heatmap(self, epoch: Epoch = "last", resolution: int | None = None) -> Heatmap:
-        packed = self._frame(f"/heatmaps/{epoch}.bin", resolution=resolution)
+        packed = self._ready(f"/heatmaps/{epoch}.bin", resolution=resolution)
         return Heatmap.from_packed(packed, self.data.classes)
 
     def unit_maps(self, epoch: Epoch = "last", resolution: int | None = None) -> list[Floats]:
         """For each hidden layer, what its units give over the heatmap's grid: (units, y, x)."""
-        reply = orjson.loads(self._frame("/units", epoch=epoch, resolution=resolution))
+        reply = orjson.loads(self._ready("/units", epoch=epoch, resolution=resolution))
         return [np.array(layer) for layer in reply["layers"]]
 
     def weights(self, epoch: Epoch = "last") -> Weights:
-        return Weights.from_reply(orjson.loads(self._frame("/weights", epoch=epoch)))
+        return Weights.from_reply(
+            orjson.loads(self._ready("/weights", epoch=epoch)), self.spec.dtype
+        )
+
+    def codes(self, epoch: Epoch = "last") -> Codes:
+        """Of an autoencoder: its bottleneck, and how PCA compares."""
+        return self._model(Codes, "/codes", epoch=epoch)
+
+    def findings(self) -> Findings:
+        """Of an autoencoder."""
+        return self._model(Findings, "/findings")
+
+    @property
+    def has_findings(self) -> bool:
+        return self.spec.task == "autoencoder"
 
     def points(self) -> Points:
         return Points.from_reply(self._json("/points"))
 
     def rows(self, epoch: Epoch = "last", **which: Any) -> replies.Predictions:
         """One page of predictions. `which` takes sort, part, row, wrong, limit and offset."""
-        page = self._frame("/predictions", epoch=epoch, **which)
-        return replies.Predictions.model_validate_json(page, extra="ignore")
+        return self._model(replies.Predictions, "/predictions", epoch=epoch, **which)
 
     def predictions(self, epoch: Epoch = "last", **which: Any) -> Predictions:
         """Every row, or those that `which` selects by sort, part, row and wrong."""
         rows: list[dict[str, Any]] = []
         while True:
-            content = self._frame(
+            content = self._ready(
                 "/predictions", epoch=epoch, offset=len(rows), limit=1000, **which
             )
             page = orjson.loads(content)
@@ -105,17 +119,10 @@ class Run(Submitted[RunState], Drawable):
 
     def predict(self, inputs: Any, epoch: Epoch = "last") -> Predicted:
         """For new rows in original units: an array of (rows, features), or a DataFrame."""
-        if hasattr(inputs, "columns"):
-            names = {str(name).strip().casefold(): name for name in inputs.columns}
-            if absent := [name for name in self.spec.features if name.casefold() not in names]:
-                raise Invalid(f"There is no column {absent[0]!r}.", field="inputs")
-            inputs = inputs[[names[name.casefold()] for name in self.spec.features]].to_numpy()
-        rows = np.atleast_2d(np.asarray(inputs, object))
-        at_once = max(1, min(10_000, 30_000 // max(rows.shape[1], 1)))  # well within 1 MB
         outputs, predicted = [], []
-        for start in range(0, len(rows), at_once):
-            body = {"inputs": rows[start : start + at_once]}
-            reply = orjson.loads(self._frame("/predict", "POST", body=body, epoch=epoch))
+        for rows in in_portions(inputs, self.spec.features):
+            body = {"inputs": rows}
+            reply = orjson.loads(self._ready("/predict", "POST", body=body, epoch=epoch))
             outputs += reply["outputs"]
             predicted += reply["predicted"]
         return Predicted(self.data.classes, np.array(outputs), np.array(predicted))
@@ -125,12 +132,13 @@ class Run(Submitted[RunState], Drawable):
     ) -> bytes:
         """A table, as `Client.upload` takes it, with the answers beside it, as CSV."""
         form = as_form(data, None, reading)
-        return self._frame("/predict.csv", "POST", form=form, epoch=epoch, dialect=dialect)
+        return self._ready("/predict.csv", "POST", form=form, epoch=epoch, dialect=dialect)
 
     def export(self, what: Export, epoch: Epoch = "last", dialect: str = "standard") -> bytes:
         """The content of a file. The dialect "german" is for CSV that German Excel is to open."""
         query: dict[str, Any] = {} if what == "metrics.csv" else {"epoch": epoch}
-        return self._frame(f"/{what}", **query | ({"dialect": dialect} if "csv" in what else {}))
+        query |= {"dialect": dialect} if "csv" in what else {}
+        return self._ready(f"/{what}", **query)
 
     def embed_link(
         self, kind: Literal["probability", "argmax", "report"] = "probability", seconds: int = 3600
@@ -141,12 +149,3 @@ class Run(Submitted[RunState], Drawable):
 
     def _json(self, tail: str, **options: Any) -> Any:
         return orjson.loads(self._transport.send("GET", self._path + tail, **options).content)
-
-    def _frame(self, tail: str, method: str = "GET", **options: Any) -> bytes:
-        """Ask until the frame is there: 202 means that a replay is under way."""
-        polls = Deadline(TIMEOUT, f"a replay of run {self.id}").polls()
-        while True:
-            options |= {"wait": next(polls), "repeatable": True}
-            reply = self._transport.send(method, self._path + tail, **options)
-            if reply.status_code != 202:
-                return reply.content

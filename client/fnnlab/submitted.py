@@ -1,15 +1,17 @@
-"""What a run and a study have in common: both can be followed, cancelled and deleted."""
+"""Runs, studies and projections alike can be followed, cancelled and deleted."""
 
 from typing import Any, Generic, Self, TypeVar
 
 from fnnlab.transport import Deadline, Transport, at
+from fnnlab_shared.specs.base import Model
+from fnnlab_shared.specs.projections import ProjectionState
 from fnnlab_shared.specs.replies import RunState
 from fnnlab_shared.specs.study import StudyState
 from fnnlab_shared.specs.summary import UNFINISHED, Status
 
 TIMEOUT = 3600.0  # seconds; nothing waits for ever
 
-State = TypeVar("State", RunState, StudyState)
+State = TypeVar("State", RunState, StudyState, ProjectionState)
 
 
 class Submitted(Generic[State]):
@@ -50,6 +52,18 @@ class Submitted(Generic[State]):
     def _ask(self, method: str, tail: str = "", **options: Any) -> Self:
         self._take(self._transport.fetch(type(self.state), method, self._path + tail, **options))
         return self
+
+    def _ready(self, tail: str, method: str = "GET", waits: bool = True, **options: Any) -> bytes:
+        """Ask until it is there: 202 means that training or a replay is under way."""
+        polls = Deadline(TIMEOUT, f"{type(self).__name__.lower()} {self.id}").polls()
+        while True:
+            options |= {"wait": next(polls) if waits else None, "repeatable": True}
+            reply = self._transport.send(method, self._path + tail, **options)
+            if reply.status_code != 202:
+                return reply.content
+
+    def _model(self, model: type[Model], tail: str, **options: Any) -> Model:
+        return model.model_validate_json(self._ready(tail, **options), extra="ignore")
 
     def _take(self, state: State) -> None:
         self.state = state

@@ -45,3 +45,15 @@ def as_form(data: Any, target: Any, reading: Mapping[str, Any]) -> Form:
 def _cell(value: Any) -> str:
     text = str(value)
     return "NA" if value is None or text in ("<NA>", "NaT") else text
+
+
+def in_portions(inputs: Any, features: list[str]) -> list[np.ndarray]:
+    """New rows, from an array or a DataFrame, in pieces that stay well within a request's 1 MB."""
+    if hasattr(inputs, "columns"):
+        names = {str(name).strip().casefold(): name for name in inputs.columns}
+        if absent := [name for name in features if name.casefold() not in names]:
+            raise Invalid(f"There is no column {absent[0]!r}.", field="inputs")
+        inputs = inputs[[names[name.casefold()] for name in features]].to_numpy()
+    rows = np.atleast_2d(np.asarray(inputs, object))
+    at_once = max(1, min(10_000, 30_000 // max(rows.shape[1], 1)))
+    return [rows[start : start + at_once] for start in range(0, len(rows), at_once)]

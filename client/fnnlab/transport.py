@@ -20,7 +20,7 @@ from fnnlab_shared.specs.base import Model
 LONGEST_POLL = 25.0  # seconds; many proxies cut a silent connection after 30
 FIRST_CONTACT_SECONDS = 1.0  # a service that has never answered is probably not there at all
 PASSING_TROUBLE = (502, 503, 504)
-DEDUPLICATED = ("/runs", "/studies")
+DEDUPLICATED = ("/runs", "/studies", "/projections")
 ERRORS = {error.status: error for error in LabError.__subclasses__()}
 ERRORS |= {413: Invalid, **dict.fromkeys(PASSING_TROUBLE, Unavailable)}
 
@@ -96,7 +96,7 @@ class Transport:
         repeatable |= method != "POST"
         pause, failing_since = 0.05, None
         while True:
-            if deadline and "wait" in query:
+            if deadline and query.get("wait"):
                 query["wait"] = round(min(query["wait"], deadline.left), 3)
             try:
                 reply = self._once(method, path, query, data, headers, deadline)

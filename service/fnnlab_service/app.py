@@ -24,11 +24,13 @@ from fnnlab_service.api import (
     overviews,
     platforms,
     predictions,
+    projections,
     runs,
     seats,
     sessions,
     softmax,
     studies,
+    topics,
     webhooks,
 )
 from fnnlab_service.api.endpoint import PREFIX, send_json
@@ -44,7 +46,7 @@ from fnnlab_shared.specs.limits import MEGABYTE
 RESOURCES = (
     runs, metrics, frames, models, predictions, studies, softmax, networks, datasets,
     lessons, assignments, overviews, classes, seats, keys, sessions, platforms, webhooks, embeds,
-    operations,
+    projections, topics, operations,
 )  # fmt: skip
 
 

@@ -20,12 +20,12 @@ def explore(logits: list[float], target: int) -> SoftmaxReply:
     if target >= len(logits):
         choices = [str(index) for index in range(len(logits))]
         raise Invalid("There is no such class; they count from 0.", field="target", choices=choices)
-    z = np.array(logits, np.float64).reshape(1, -1, 1)
-    y = Softmax.targets(np.array([[target]]), len(logits), z.dtype)
+    z = np.array(logits, np.float64)[:, None]
+    y = Softmax.targets(np.array([target]), len(logits), z.dtype)
     output = Softmax(z)
     p = output.forward()
     output.compare(y)
-    cce, mse = output.cross_entropy(np.empty((1, 1, 1))), output.mse(np.empty((1, 1, 1)))
+    cce, mse = output.cross_entropy(np.empty((1, 1))), output.mse(np.empty((1, 1)))
 
     # By hand one takes e^z as it is. Only where that would be unwieldy is the shift shown.
     shifted = np.abs(z).max() > 30
@@ -41,7 +41,7 @@ def explore(logits: list[float], target: int) -> SoftmaxReply:
             _step("target", "yᵢ", y),
         ],
         cce=_loss(
-            _step("true class", "pₜ", p[0, target]),
+            _step("true class", "pₜ", p[target]),
             loss=_step("loss", "−ln pₜ", cce),
             gradient=[_step("gradient", "pᵢ − yᵢ", output.cross_entropy_gradient())],
         ),
@@ -58,22 +58,22 @@ def explore(logits: list[float], target: int) -> SoftmaxReply:
 
 
 def sweep(logits: list[float], target: int, reach: float) -> Sweep:
-    z = np.tile(np.reshape(logits, (1, -1, 1)).astype(np.float64), SWEEP_POINTS)
-    z[0, target] = np.linspace(-reach, reach, SWEEP_POINTS)
+    z = np.tile(np.reshape(logits, (-1, 1)).astype(np.float64), SWEEP_POINTS)
+    z[target] = np.linspace(-reach, reach, SWEEP_POINTS)
     output = Softmax(z)
     p = output.forward()
-    output.compare(Softmax.targets(np.full((1, SWEEP_POINTS), target), len(logits), z.dtype))
-    curves = {"logit": z[0, target].tolist(), "probability": p[0, target].tolist()}
+    output.compare(Softmax.targets(np.full(SWEEP_POINTS, target), len(logits), z.dtype))
+    curves = {"logit": z[target].tolist(), "probability": p[target].tolist()}
     for name in ("cce", "mse"):
-        curves[name] = output.loss(name, np.empty((1, 1, SWEEP_POINTS))).ravel().tolist()
-        curves[f"{name}_gradient"] = output.gradient(name)[0, target].tolist()
+        curves[name] = output.loss(name, np.empty((1, SWEEP_POINTS))).ravel().tolist()
+        curves[f"{name}_gradient"] = output.gradient(name)[target].tolist()
     return Sweep(**curves)
 
 
 def logistic(difference: float, reach: float) -> LogisticCurve:
     z = np.append(np.linspace(-reach, reach, SWEEP_POINTS), difference)
     with np.errstate(over="ignore"):
-        *sigma, here = Logistic(z.reshape(1, 1, -1)).forward().ravel().tolist()
+        *sigma, here = Logistic(z[None]).forward().ravel().tolist()
     return LogisticCurve(difference=difference, probability=here, z=z[:-1].tolist(), sigma=sigma)
 
 

@@ -1,14 +1,13 @@
 """A network together with its examples: what it says, and what it consists of."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from fnnlab_shared.datasets.catalogue import Dataset
 from fnnlab_shared.datasets.examples import Examples
-from fnnlab_shared.datasets.splits import ROW_USES, TRAIN
-from fnnlab_shared.datasets.table import Column, Table, number_text
+from fnnlab_shared.datasets.splits import ROW_USES, SEALED, TRAIN
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
 from fnnlab_shared.maths.arrays import Floats, Integers
@@ -37,7 +36,7 @@ class Model:
         cost, _data = weigh(dataset, table, spec, limits)
         at_most(MOST_UNTRAINED_WEIGHTS, cost.weights, _("weights"), "architecture.hidden")
         examples = Examples(table, spec)
-        weights = Weights(examples.layer_sizes)
+        weights = examples.empty_weights()
         examples.start(weights)
         return cls(examples, weights, epoch=0)
 
@@ -61,8 +60,8 @@ class Model:
             "target_scaling": None if self.chosen.classes else vars(examples.target_scaling),
             "layers": [
                 {
-                    "weights": each[0, :, :-1].copy(),
-                    "bias": each[0, :, -1].copy(),
+                    "weights": each[:, :-1].copy(),
+                    "bias": each[:, -1].copy(),
                     "activation": name,
                 }
                 for each, name in zip(self.weights.layers, activations, strict=True)
@@ -73,13 +72,17 @@ class Model:
         """For (rows, features) in original units: logits, outputs and the prediction of each."""
         logits, outputs, classes = [], [], []
         for start in range(0, len(rows) or 1, ROWS_AT_ONCE):
-            inputs = self.examples.encoding.apply(rows[start : start + ROWS_AT_ONCE])
+            inputs = self.examples.encoding.apply(
+                rows[start : start + ROWS_AT_ONCE], self.spec.dtype
+            )
             some_logits, some_outputs, some_classes = self.predictor.predict(inputs)
             logits.append(some_logits.T)
             outputs.append(self.examples.in_original_units(some_outputs).T)
             classes.append(some_classes)
         values = np.ascontiguousarray(np.concatenate(outputs))
-        predicted = self._named(np.concatenate(classes)) if self.chosen.classes else values[:, 0]
+        predicted: Any = [None] * len(rows) if self.spec.task == "autoencoder" else values[:, 0]
+        if self.chosen.classes:
+            predicted = self._named(np.concatenate(classes))
         return {
             "logits": np.ascontiguousarray(np.concatenate(logits)),
             "outputs": values,
@@ -99,7 +102,7 @@ class Model:
         row: int | None = None,
         wrong: bool = False,
     ) -> Integers:
-        chosen, keep = self.chosen, np.ones(len(self.chosen.targets), bool)
+        chosen, keep = self.chosen, self.examples.parts != SEALED
         if part:
             keep &= self.examples.parts == ROW_USES.index(part)
         if row is not None:
@@ -139,48 +142,6 @@ class Model:
             "baseline": baseline,
             "loss": self.losses(which),
         }
-
-    def rows_from_cells(self, rows: Sequence[Sequence[float | str]]) -> Floats:
-        features = self.chosen.features
-        for index, row in enumerate(rows):
-            if len(row) != len(features):
-                detail = _(
-                    "A row needs a value for each of the {count} features.", count=len(features)
-                )
-                raise Invalid(detail, field=f"inputs.{index}", choices=self.spec.features)
-        columns = zip(features, zip(*rows, strict=True), strict=True)
-        return np.column_stack([self._coded(column, cells, "inputs") for column, cells in columns])
-
-    def rows_from_table(self, table: Table, has_header: bool) -> Floats:
-        """Columns are found by name, or in a file with no header by position. NaN is missing."""
-        features = self.chosen.features
-        by_position = not has_header and len(table.columns) == len(features)
-        found = table.columns if by_position else [table.column(c.name, "file") for c in features]
-        coded = []
-        for ours, theirs in zip(features, found, strict=True):
-            values, positions = np.unique(theirs.values.astype(float), return_inverse=True)
-            cells = [theirs.shown(value) for value in values.tolist()]
-            coded.append(self._coded(ours, cells, "file")[positions])
-        return np.column_stack(coded)
-
-    def _coded(self, column: Column, cells: Sequence[float | str | None], field: str) -> Floats:
-        """Numbers as they are, and categories as their positions."""
-        labels = column.labels or ()
-        codes = {label.lower(): i for i, label in enumerate(labels)}
-        codes |= {label: i for i, label in enumerate(labels)}
-        coded = []
-        for cell in cells:
-            if cell is None or not (labels or isinstance(cell, str)):
-                coded.append(np.nan if cell is None else float(cell))
-                continue
-            text = cell.strip() if isinstance(cell, str) else number_text(cell)
-            if (code := codes.get(text, codes.get(text.lower()))) is None:
-                detail = _(
-                    "{value!r} is not a value that {name!r} can have.", value=text, name=column.name
-                )
-                raise Invalid(detail, field=field, choices=labels or None)
-            coded.append(code)
-        return np.array(coded, float)
 
     def _named(self, labels: Integers) -> list[Any]:
         return [self.chosen.classes[label] for label in labels.tolist()]

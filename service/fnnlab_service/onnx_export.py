@@ -39,7 +39,8 @@ class Graph:
 
 def to_onnx(model: Model) -> bytes:
     graph, described, chosen = Graph(), model.describe(), model.chosen
-    signal = _encode(graph, model.examples.encoding)
+    dtype = np.dtype(model.spec.dtype)
+    signal = _encode(graph, model.examples.encoding, dtype)
     for layer in described["layers"]:
         signal = graph.add("Gemm", signal, layer["weights"], layer["bias"], transB=1)
         operator, attributes = OPERATORS[layer["activation"]]
@@ -47,8 +48,8 @@ def to_onnx(model: Model) -> bytes:
     if model.spec.architecture.output == "sigmoid":
         signal = graph.add("Concat", graph.add("Sub", np.ones(1, "f4"), signal), signal, axis=1)
     if scaling := described["target_scaling"]:
-        signal = graph.add("Mul", signal, scaling["scale"].astype("f4"))
-        signal = graph.add("Add", signal, scaling["offset"].astype("f4"))
+        signal = graph.add("Mul", signal, scaling["scale"].astype(dtype))
+        signal = graph.add("Add", signal, scaling["offset"].astype(dtype))
     graph.nodes[-1].output[0] = "outputs"
 
     def port(name: str, kind: int, width: int) -> list[Any]:
@@ -56,7 +57,11 @@ def to_onnx(model: Model) -> bytes:
 
     ports = (
         port("inputs", _input_type(model), len(chosen.features)),
-        port("outputs", TensorProto.FLOAT, len(chosen.classes) or 1),
+        port(
+            "outputs",
+            helper.np_dtype_to_tensor_dtype(dtype),
+            len(chosen.classes) or model.weights.sizes[-1],
+        ),
     )
     exported = helper.make_model(
         helper.make_graph(graph.nodes, "fnnlab", *ports, graph.constants),
@@ -80,7 +85,7 @@ def _input_type(model: Model) -> int:
     )
 
 
-def _encode(graph: Graph, encoding: Encoding) -> str:
+def _encode(graph: Graph, encoding: Encoding, dtype: np.dtype[Any]) -> str:
     """`Encoding.apply`, in ONNX's operators."""
     x = graph.add("Cast", "inputs", to=TensorProto.DOUBLE)
     x = graph.add("Gather", x, encoding.sources.astype("i8"), axis=1)
@@ -89,7 +94,11 @@ def _encode(graph: Graph, encoding: Encoding) -> str:
         marked = graph.add("Equal", x, encoding.categories)
         x = graph.add("Where", is_number, x, graph.add("Cast", marked, to=TensorProto.DOUBLE))
     x = graph.add("Sub", x, encoding.scaling.offset)
-    x = graph.add("Cast", graph.add("Div", x, encoding.scaling.scale), to=TensorProto.FLOAT)
+    x = graph.add(
+        "Cast",
+        graph.add("Div", x, encoding.scaling.scale),
+        to=helper.np_dtype_to_tensor_dtype(dtype),
+    )
     pieces = [x]
     for degree in sorted(set(map(len, encoding.products))):
         terms = np.array([term for term in encoding.products if len(term) == degree], "i8")
@@ -97,5 +106,5 @@ def _encode(graph: Graph, encoding: Encoding) -> str:
         pieces.append(graph.add("ReduceProd", factors, axes=[2], keepdims=0))
     if encoding.sines:
         chosen = graph.add("Gather", x, np.array(encoding.sines, "i8"), axis=1)
-        pieces.append(graph.add("Sin", graph.add("Mul", chosen, np.array(np.pi, "f4"))))
+        pieces.append(graph.add("Sin", graph.add("Mul", chosen, np.array(np.pi, dtype))))
     return graph.add("Concat", *pieces, axis=1)

@@ -11,9 +11,9 @@ from fnnlab_service.sheets import Columns
 from fnnlab_shared.datasets.examples import Examples
 from fnnlab_shared.datasets.splits import PARTS
 from fnnlab_shared.datasets.table import Table
-from fnnlab_shared.errors import existing
-from fnnlab_shared.maths.weights import Weights
-from fnnlab_shared.results.heatmaps import Heatmap
+from fnnlab_shared.errors import NotFound, existing
+from fnnlab_shared.i18n import _
+from fnnlab_shared.results.heatmaps import Heatmap, Painter, compress
 from fnnlab_shared.results.metrics import MetricLayout
 from fnnlab_shared.specs.run import RunSpec
 from fnnlab_shared.store.runs import StoredRun
@@ -61,15 +61,29 @@ class RunReader:
     def stored(self, kind: str, epoch: int, computation: str | None = None) -> bytes:
         """A frame's "weights" or "heatmaps" entry: the run's own, or that of a replay."""
         content = self.store.results.frame(computation or self.run.computation, kind, epoch)
+        if content == b"":  # the run keeps no heatmaps, so this one is drawn now
+            model = self.model(epoch, self.stored("weights", epoch, computation))
+            return compress(
+                Painter(self.examples, self.spec.heatmaps.resolution).heatmap(
+                    model.predictor, epoch
+                )
+            )
         return existing([] if content is None else [content])
 
     def heatmap(self, epoch: int) -> Heatmap:
         packed = gzip.decompress(self.stored("heatmaps", epoch))
         return Heatmap.from_packed(packed, self.run.state.data.classes)
 
+    def last_model(self) -> Model:
+        if not (frames := self.own_frames()):
+            raise NotFound(
+                _("This run has no frame. Its status is {status}.", status=self.run.state.status)
+            )
+        return self.model(frames[-1], self.stored("weights", frames[-1]))
+
     def model(self, epoch: int, stored_weights: bytes) -> Model:
-        weights = Weights(self.examples.layer_sizes)
-        weights.flat[0] = np.frombuffer(stored_weights, "<f4")
+        weights = self.examples.empty_weights()
+        weights.flat[:] = np.frombuffer(stored_weights, weights.flat.dtype)
         return Model(self.examples, weights, epoch)
 
 

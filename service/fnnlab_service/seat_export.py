@@ -6,10 +6,12 @@ from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import orjson
+from pydantic_core import to_json
 
 from fnnlab_service.classroom.sheets import Classwork
 from fnnlab_service.reading import RunReader
 from fnnlab_service.sheets import csv_pieces, table_cells
+from fnnlab_service.topics.projections import ProjectionReader
 from fnnlab_shared.i18n import recall
 from fnnlab_shared.specs.people import Seat
 
@@ -37,7 +39,13 @@ def _files(classwork: Classwork, seat: Seat) -> Iterator[tuple[str, str | bytes]
             yield f"{name}.json", info.model_dump_json(indent=2)
             yield f"{name}.csv", "".join(csv_pieces(table_cells(upload.dataset.load())))
     for study in store.runs.studies(store.runs.all_of("studies", seat.id)):
-        yield f"studies/{study.id}.json", orjson.dumps(study, option=orjson.OPT_INDENT_2)
+        yield f"studies/{study.id}.json", to_json(study, indent=2)
+    for projection in store.runs.projections(store.runs.all_of("projections", seat.id)):
+        reply = ProjectionReader(store, projection).reply()
+        yield (
+            f"projections/{reply['id']}.json",
+            orjson.dumps(reply, option=orjson.OPT_SERIALIZE_NUMPY),
+        )
     for run in store.runs.get(store.runs.all_of("runs", seat.id)):
         reader, folder = RunReader(store, run), f"runs/{run.state.id}"
         yield f"{folder}/run.json", run.state.model_dump_json(indent=2)
@@ -45,8 +53,9 @@ def _files(classwork: Classwork, seat: Seat) -> Iterator[tuple[str, str | bytes]
         for epoch, computation in reader.frames().items():
             weights = store.results.frame(computation, "weights", epoch)
             heatmap = store.results.frame(computation, "heatmaps", epoch)
-            if weights and heatmap:
+            if weights:
                 described = reader.model(epoch, weights).describe()
                 as_json = orjson.dumps(described, option=orjson.OPT_SERIALIZE_NUMPY)
                 yield f"{folder}/weights/{epoch}.json", as_json
+            if heatmap:
                 yield f"{folder}/heatmaps/{epoch}.safetensors.gz", heatmap

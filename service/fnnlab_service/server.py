@@ -9,6 +9,7 @@ import socket
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
 from http import HTTPStatus
 from typing import Any, get_args
 
@@ -27,6 +28,7 @@ from fnnlab_service.lab import Lab
 from fnnlab_service.lti.services import Services
 from fnnlab_service.stack import admin_token
 from fnnlab_service.stack.listener import listen, local_url
+from fnnlab_service.topics.choosing import conclude
 from fnnlab_shared.logs import log, start_logging
 from fnnlab_shared.settings import Settings
 from fnnlab_shared.specs.limits import MEGABYTE
@@ -98,8 +100,15 @@ def serve_api(settings: Settings, inherited_socket: int | None) -> None:
 def _courier(lab: Lab) -> Courier:
     services = Services(lab.classwork, lab.outgoing, lab.signer)
     senders = dict.fromkeys(get_args(WebhookEvent), Webhooks(lab.classwork, lab.outgoing).send)
+    choose = partial(conclude, lab.store, lab.settings)
     return Courier(
-        lab.store, {**senders, "score": services.send_score, "roster": services.fetch_roster}
+        lab.store,
+        {
+            **senders,
+            "choose": choose,
+            "score": services.send_score,
+            "roster": services.fetch_roster,
+        },
     )
 
 

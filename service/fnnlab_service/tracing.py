@@ -23,31 +23,35 @@ def trace(examples: Examples, row: int) -> dict[str, Any]:
     which = np.flatnonzero(chosen.source_rows + 1 == row)
     if not len(which):
         raise Invalid(_("There is no complete row {row:,}.", row=row), field="row")
-    weights = Weights(examples.layer_sizes, dtype=np.float64)
+    if training.optimizer not in OPTIMISERS:
+        detail = _("An exact solution has no steps to follow.")
+        raise Invalid(detail, field="training.optimizer", choices=list(OPTIMISERS))
+    stack = Weights(examples.layer_sizes, (1,), np.float64)
+    weights, shape = stack.of(0), spec.architecture
     examples.start(weights)
-    network = Network(weights, spec.architecture.activation, spec.architecture.output, rows=1)
+    network = Network(weights.sizes, shape.activation, shape.output, rows=1, dtype=np.float64)
     inputs, targets = examples.rows(which, np.float64)
-    x, y = inputs.T[None], network.output.targets(targets[None], weights.sizes[-1], np.float64)
+    x, y = inputs.T, network.output.targets(targets, weights.sizes[-1], np.float64)
 
     def loss() -> float:
-        network.forward(x)
+        network.forward(weights, x)
         network.output.compare(y)
-        return network.output.loss(spec.loss, np.empty((1, 1, 1))).item()
+        return network.output.loss(spec.loss, np.empty((1, 1))).item()
 
     loss_before, gradient = loss(), weights.zeros_like()
     signal = network.output.gradient(spec.loss)
     network.backward(signal, gradient)
-    penalty = Penalty(weights, [training.l1], [training.l2], [training.penalize_bias])
-    penalty.add_gradient(gradient.flat)
+    penalty = Penalty(stack, [training.l1], [training.l2], [training.penalize_bias])
+    penalty.prepare(gradient, training.learning_rate)
+    penalty.add_gradient()
     layers = _layers(network, weights, signal, gradient)
     for layer, name in zip(layers, spec.activations, strict=True):
         layer["activation"] = name
 
-    rate = np.full_like(weights.flat, training.learning_rate)
-    OPTIMISERS[training.optimizer](weights.flat, rate).step(gradient.flat, 1)
-    penalty.shrink(rate)
+    OPTIMISERS[training.optimizer](weights.flat, training.learning_rate).step(gradient.flat, 1)
+    penalty.shrink()
     for layer, updated in zip(layers, weights.layers, strict=True):
-        layer["after"] = updated[0].tolist()
+        layer["after"] = updated.tolist()
     losses = {"loss": loss_before, "loss_after": loss()}
     if not np.isfinite([*losses.values(), weights.flat.sum(), gradient.flat.sum()]).all():
         raise Invalid(_("These values are too large to compute with."), field="network")
@@ -63,12 +67,12 @@ def _layers(network: Network, weights: Weights, signal: Floats, gradient: Weight
     return [
         {
             "inputs": _listed(inputs)[:-1],
-            "before": {"weights": w[0, :, :-1].tolist(), "bias": w[0, :, -1].tolist()},
+            "before": {"weights": w[:, :-1].tolist(), "bias": w[:, -1].tolist()},
             "z": _listed(w @ inputs),  # the forward pass has written a over it
             "a": _listed(a),
             "slope": None if slope is None else _listed(slope),
             "signal": _listed(delta),
-            "gradient": (g[0] + 0.0).tolist(),
+            "gradient": (g + 0.0).tolist(),
         }
         for w, g, inputs, (a, slope, delta) in zip(
             weights.layers, gradient.layers, below, found, strict=True

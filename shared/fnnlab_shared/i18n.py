@@ -42,6 +42,10 @@ def _(message: str, /, **values: Any) -> str:
     return _Numbers().format(translated(message), **values)
 
 
+def number(value: float, form: str) -> str:
+    return _Numbers().format_field(value, form)
+
+
 def later(message: str, /, **values: Any) -> str:
     return json.dumps([message, values])
 

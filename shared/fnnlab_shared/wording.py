@@ -68,7 +68,8 @@ def shared_settings(runs: Sequence[RunState]) -> str:
         "architecture.hidden": f"{sizes} hidden units" if sizes else "no hidden layer",
         "architecture.activation": spec.architecture.hidden and spec.architecture.activation,
         "training.optimizer": training.optimizer,
-        "training.learning_rate": f"rate {training.learning_rate:g}",
+        "training.learning_rate": training.optimizer != "exact"
+        and f"rate {training.learning_rate:g}",
         "training.batch_size": f"batch {training.batch_size}"
         if training.batch_size
         else "full batch",

@@ -20,6 +20,7 @@ def test_schemathesis_finds_no_server_error_and_no_departure_from_the_schema(tmp
             "class_id": classroom.id,
             "seat_id": classroom.seats[0].id,
             "assignment_id": stack.client().assignments.create(classroom.id, "digits").id,
+            "projection_id": stack.client().project("iris").id,
             "question_id": "count",
         }
         lines = [

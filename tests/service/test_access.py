@@ -76,6 +76,21 @@ ROUTES = {
     "GET /studies/<study_id>": OWN_WORK,
     "DELETE /studies/<study_id>": OWN_WORK,
     "POST /studies/<study_id>/cancel": OWN_WORK,
+    "GET /studies/<study_id>/curves": OWN_WORK,
+    "GET /studies/<study_id>/findings": OWN_WORK,
+    "GET /studies/<linear_id>/coefficients": OWN_WORK,
+    "GET /studies/<linear_id>/bias-variance": OWN_WORK,
+    "GET /runs/<autoencoder_id>/codes": OWN_WORK,
+    "GET /runs/<autoencoder_id>/findings": OWN_WORK,
+    "GET /projections": ANYONE,
+    "POST /projections": OWN_DATA,
+    "GET /projections/<projection_id>": OWN_WORK,
+    "DELETE /projections/<projection_id>": OWN_WORK,
+    "POST /projections/<projection_id>/cancel": OWN_WORK,
+    "POST /projections/<projection_id>/project": OWN_WORK,
+    "GET /projections/<projection_id>/findings": OWN_WORK,
+    "GET /topics": ANYONE,
+    "POST /kernel-check": ANYONE,
     "GET /classes": STAFF,
     "POST /classes": STAFF,
     "GET /classes/<class_id>": TEACHER,
@@ -146,7 +161,18 @@ steps = [{title = "a", questions = [{id = "q", kind = "number", prompt = "?", va
 PLATFORM = {f"{n}_url": "https://lms.invalid/" for n in ("auth", "token", "jwks")} | {
     "issuer": "https://lms.invalid"
 }
+SPECIAL_WORK = {
+    "linear_id": (
+        "study_id",
+        lambda seat: seat.submit_study("wave", samples=2, training={"optimizer": "exact"}),
+    ),
+    "autoencoder_id": ("run_id", lambda seat: seat.submit(QUICK, task="autoencoder")),
+    "projection_id": ("projection_id", lambda seat: seat.submit_projection("moons")),
+}
 BODIES = {
+    "POST /projections": {"dataset": "<dataset_id>"},
+    "POST /projections/<projection_id>/project": {"inputs": [[0, 0]]},
+    "POST /kernel-check": {"gram": [[1]]},
     "PATCH /keys/<key_id>": {"origins": []},
     "POST /classes/<class_id>/runs": {"base": QUICK},
     "POST /seats/<seat_id>/sign-in-link": {},
@@ -195,7 +221,7 @@ def receiver(stack):
             stack.client().webhooks.delete(webhook.id)
 
 
-def make_world(stack, receiver):
+def make_world(stack, receiver, route=""):
     admin = stack.client()
     teacher, colleague, revoked = (admin.keys.create(name) for name in ("a", "b", "c"))
     admin.keys.revoke(revoked.id)
@@ -214,6 +240,8 @@ def make_world(stack, receiver):
     ids["platform_id"] = admin.platforms.create("lms", client_id=teacher.id, **PLATFORM).id
     ids |= {"webhook_id": webhook.id, "receiver": receiver.url}
     ids["delivery_id"] = next(author.webhooks.deliveries(webhook.id)).id
+    for name in (name for name in SPECIAL_WORK if name in route):
+        ids[name] = SPECIAL_WORK[name][1](stack.client(seat.token)).wait().id
     return tokens, ids
 
 
@@ -226,13 +254,16 @@ def test_the_table_has_every_route(stack):
         if rule.rule not in OUTSIDE_THE_API
         for method in rule.methods - {"HEAD", "OPTIONS"}
     }
-    assert served == {route.partition("?")[0] for route in ROUTES}
+    listed = "\n".join(route.partition("?")[0] for route in ROUTES)
+    for name, (usual, _) in SPECIAL_WORK.items():
+        listed = listed.replace(name, usual)
+    assert served == set(listed.splitlines())
 
 
 @pytest.mark.parametrize("route", ROUTES)
 def test_each_role_gets_what_it_should(stack, receiver, route):
     method, template = route.split()
-    tokens, ids = make_world(stack, receiver)
+    tokens, ids = make_world(stack, receiver, route)
     found = []
     for role in ROLES:
         path, body = (
@@ -243,7 +274,7 @@ def test_each_role_gets_what_it_should(stack, receiver, route):
         reply = stack.http(tokens[role]).request(method, path, **content)
         found.append(OK if reply.ok else reply.status_code)
         if reply.ok and (method == "DELETE" or path.endswith("/token")):
-            tokens, ids = make_world(stack, receiver)
+            tokens, ids = make_world(stack, receiver, route)
     if route == "POST /join":  # other tests' wrong codes count too
         found = [401 if status == 429 else status for status in found]
     assert dict(zip(ROLES, found, strict=True)) == dict(zip(ROLES, ROUTES[route], strict=True))

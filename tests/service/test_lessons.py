@@ -61,7 +61,10 @@ def give(stack, teacher, lesson="small", seats=1, source=SMALL, rehearse=False, 
     return made, room, [Pupil(stack.client(seat.token), made) for seat in room.seats]
 
 
-@pytest.mark.parametrize("name", ["ce-vs-mse", "regions-by-hand", "digits", "penguins"])
+@pytest.mark.parametrize(
+    "name",
+    ["ce-vs-mse", "regions-by-hand", "digits", "penguins", "backprop", "overfitting", "dimensions"],
+)
 def test_each_lesson_with_a_pupil_who_is_right_and_one_who_is_wrong(stack, teacher, name):
     made, _, (right, wrong) = give(stack, teacher, name, 2, rehearse=True)
     for pupil, rightly in ((right, True), (wrong, False)):

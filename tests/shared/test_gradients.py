@@ -37,14 +37,14 @@ LOSSES = {
 def oracle_loss(weights, activation, loss, rows, labels):
     a = rows
     for layer in weights.layers:
-        z = a @ layer[0, :, :-1].T + layer[0, :, -1]
+        z = a @ layer[:, :-1].T + layer[:, -1]
         a = ORACLE[activation](z)
     return LOSSES[loss](z, labels).sum()
 
 
 def test_the_spec_offers_exactly_what_the_maths_has():
     assert set(get_args(ActivationName)) == set(ACTIVATIONS) == set(ORACLE)
-    assert set(get_args(OptimizerName)) == set(OPTIMISERS)
+    assert set(get_args(OptimizerName)) == {*OPTIMISERS, "exact"}
 
 
 @pytest.mark.parametrize("hidden", [(), (5,), (4, 1, 3)])
@@ -56,19 +56,22 @@ def test_gradients_match_central_differences_of_an_independent_loss(activation, 
     rows, labels = random.normal(size=(7, 2)), random.integers(max(units, 2), size=7)
     weights = Weights((2, *hidden, units), dtype=np.float64)
     weights.flat[:] = random.normal(size=weights.flat.shape)
-    network, gradient = Network(weights, activation, output, 7), weights.zeros_like()
-    network.forward(np.vstack([rows.T, np.ones(7)])[None])
-    network.output.compare(network.output.targets(labels[None], units, np.float64))
-    ours = network.output.loss(name, np.empty((1, 1, 7))).sum()
+    network, gradient = (
+        Network(weights.sizes, activation, output, 7, dtype=float),
+        weights.zeros_like(),
+    )
+    network.forward(weights, np.vstack([rows.T, np.ones(7)]))
+    network.output.compare(network.output.targets(labels, units, np.float64))
+    ours = network.output.loss(name, np.empty((1, 7))).sum()
     network.backward(network.output.gradient(name), gradient)
 
     assert ours == pytest.approx(oracle_loss(weights, activation, loss, rows, labels))
-    for index, middle in enumerate(weights.flat[0].tolist()):
+    for index, middle in enumerate(weights.flat.tolist()):
         sides = []
         for step in (1e-6, -1e-6, 0):
-            weights.flat[0, index] = middle + step
+            weights.flat[index] = middle + step
             sides.append(oracle_loss(weights, activation, loss, rows, labels))
-        assert gradient.flat[0, index] == pytest.approx((sides[0] - sides[1]) / 2e-6, abs=1e-7)
+        assert gradient.flat[index] == pytest.approx((sides[0] - sides[1]) / 2e-6, abs=1e-7)
 
 
 @given(st.lists(st.floats(-1e4, 1e4), min_size=2, max_size=10))
@@ -104,17 +107,18 @@ def test_adam_takes_the_steps_of_the_paper():
 
 @pytest.mark.parametrize(("on_bias", "bias"), [(False, 2), (True, 1.95)])
 def test_the_penalty_spares_the_bias_unless_asked_and_l1_stops_at_zero(on_bias, bias):
-    weights = Weights((2, 1), dtype=np.float64)
+    weights = Weights((2, 1), (1,), np.float64)
     weights.flat[0] = [-2, 0.04, 2]
     penalty = Penalty(weights, l1=[0.5], l2=[2], on_bias=[on_bias])
-    assert penalty.value().item() == pytest.approx(4.0016 + 1.02 + 5 * on_bias)
-    penalty.shrink(np.full((1, 3), 0.1))
+    assert penalty.value(weights.flat).item() == pytest.approx(4.0016 + 1.02 + 5 * on_bias)
+    penalty.prepare(weights.zeros_like(), 0.1)
+    penalty.shrink()
     assert weights.flat[0].tolist() == [-1.95, 0, bias]
 
 
 @pytest.mark.parametrize(("activation", "variance"), [("relu", 2 / 300), ("tanh", 2 / 800)])
 def test_initial_weights_are_he_or_glorot_to_suit_the_activation(activation, variance):
     weights = Weights((300, 500, 2))
-    weights.draw(0, activation, np.random.default_rng(0))
-    assert weights.layers[0][0, :, :-1].var() == pytest.approx(variance, rel=0.02)
-    assert not weights.layers[0][0, :, -1].any()
+    weights.draw(activation, np.random.default_rng(0))
+    assert weights.layers[0][:, :-1].var() == pytest.approx(variance, rel=0.02)
+    assert not weights.layers[0][:, -1].any()

@@ -1,6 +1,7 @@
 import math
 import warnings
 
+import hypothesis
 import numpy as np
 import pytest
 from hypothesis import given
@@ -12,7 +13,7 @@ from fnnlab_shared.i18n import recall
 from fnnlab_shared.maths import seeds
 from fnnlab_shared.maths.activations import ACTIVATIONS
 from fnnlab_shared.specs.run import merged
-from fnnlab_worker.engine.recorder import Recorder
+from fnnlab_worker.engine.recorder import Recorder, Replay
 from fnnlab_worker.engine.trainer import Trainer
 from tests.training import examples, record
 
@@ -24,6 +25,13 @@ tasks = st.sampled_from(
         {"dataset": "spiral", "loss": "mse", "generator": {"classes": 3}},
         {"dataset": "moons", "loss": "bce"},
         {"dataset": "hills", "derived": {"degree": 2}},
+        {"dataset": "moons", "task": "autoencoder", "architecture": {"hidden": [5, 2, 5]}},
+        {
+            "dataset": "hills",
+            "derived": {"degree": 4},
+            "architecture": {"hidden": []},
+            "training": {"optimizer": "exact"},
+        },
     ]
 )
 settings = st.fixed_dictionaries(
@@ -32,7 +40,7 @@ settings = st.fixed_dictionaries(
         "split": st.just({"validation": 0.2}),
         "architecture": st.fixed_dictionaries(
             {
-                "hidden": st.lists(st.sampled_from([1, 7, 200]), max_size=2),
+                "hidden": st.lists(st.sampled_from([1, 2, 7, 200]), max_size=2),
                 "activation": st.sampled_from(sorted(ACTIVATIONS.keys() - {"heaviside"})),
             }
         ),
@@ -42,7 +50,7 @@ settings = st.fixed_dictionaries(
                 "patience": st.sampled_from([None, 1]),
                 "optimizer": st.sampled_from(["sgd", "momentum", "adam"]),
                 "learning_rate": st.sampled_from([0.05, 0.05, 1e6]),
-                "batch_size": st.sampled_from([None, 30, 400]),
+                "batch_size": st.sampled_from([None, 2, 16, 30, 400]),
                 "l1": st.sampled_from([0, 1e-3]),
                 "l2": st.sampled_from([0, 1e-2]),
             }
@@ -64,12 +72,12 @@ def train(trainer, epochs):
 
 def twin(trainer, activation, **settings):
     """scikit-learn's network, with our weights."""
-    sizes = trainer.weights.sizes
+    sizes = trainer.stack.sizes
     model = MLPClassifier(sizes[1:-1], activation=activation, shuffle=False, **settings)
     model.partial_fit(np.zeros((sizes[-1], sizes[0])), range(sizes[-1]), classes=range(sizes[-1]))
     del model._optimizer  # which remembers that first step
-    model.coefs_ = [layer[0, :, :-1].T.astype(float) for layer in trainer.weights.layers]
-    model.intercepts_ = [layer[0, :, -1].astype(float) for layer in trainer.weights.layers]
+    model.coefs_ = [layer[0, :, :-1].T.astype(float) for layer in trainer.stack.layers]
+    model.intercepts_ = [layer[0, :, -1].astype(float) for layer in trainer.stack.layers]
     return model
 
 
@@ -93,14 +101,14 @@ def test_training_follows_scikit_learn_from_the_same_weights(activation, optimiz
     trainer, (inputs, labels) = Trainer([data]), data.part(0)
     name = {"sigmoid": "logistic"}.get(activation, activation)
     model = twin(trainer, name, batch_size=batch, learning_rate_init=0.03, alpha=l2 * 600, **theirs)
-    start = trainer.weights.flat.copy()
+    start = trainer.stack.flat.copy()
     for epoch in range(25):
-        order = seeds.batch_order(42, epoch, 600)
+        order = seeds.BatchOrder(42, 600).of(epoch)
         model.partial_fit(inputs[order, :-1].astype(float), labels[order])
         train(trainer, 1)
-        for ours, w, b in zip(trainer.weights.layers, model.coefs_, model.intercepts_, strict=True):
+        for ours, w, b in zip(trainer.stack.layers, model.coefs_, model.intercepts_, strict=True):
             np.testing.assert_allclose(ours[0], np.column_stack([w.T, b]), atol=1e-3)
-    assert np.abs(trainer.weights.flat - start).max() > 0.1
+    assert np.abs(trainer.stack.flat - start).max() > 0.1
 
 
 def test_metrics_and_summary_agree_with_scikit_learn_on_each_part():
@@ -110,10 +118,10 @@ def test_metrics_and_summary_agree_with_scikit_learn_on_each_part():
         split={"validation": 0.2, "test": 700},
         training={"epochs": 15, "batch_size": 256, "l2": 0.001},
     )
-    recorder = Recorder(data)
-    summary, metrics = recorder.advance(math.inf).ending.summary, record(data)[1]
+    recorder = Recorder([data])
+    summary, metrics = recorder.advance(math.inf)[0].ending.summary, record(data)[1]
     with warnings.catch_warnings(action="ignore"):
-        model = twin(recorder.trainer, "relu")
+        model = twin(recorder.learner, "relu")
     for index, name in enumerate(["train", "validation", "test"]):
         inputs, labels = data.part(index)
         p = model.predict_proba(inputs[:, :-1].astype(float))
@@ -132,11 +140,11 @@ def test_gradient_norms_are_those_of_the_step_and_dead_units_are_counted():
     training = {"optimizer": "sgd", "learning_rate": 2, "epochs": 1}
     data = examples(dataset="xor", architecture={"hidden": [200, 200]}, training=training)
     before, after, metrics = Trainer([data]), train(Trainer([data]), 1), record(data)[1]
-    steps = zip(before.weights.layers, after.weights.layers, strict=True)
+    steps = zip(before.stack.layers, after.stack.layers, strict=True)
     norms = [np.linalg.norm(old - new) / 2 for old, new in steps]
     assert [series[0] for series in metrics["gradient_norms"]] == pytest.approx(norms, 1e-4)
     a, dead = data.part(0)[0][:, :-1], 0
-    for layer in after.weights.layers[:-1]:
+    for layer in after.stack.layers[:-1]:
         a = np.maximum(a @ layer[0, :, :-1].T + layer[0, :, -1], 0)
         dead += (a == 0).all(axis=0).sum()
     assert metrics["dead_share"][1] == pytest.approx(dead / 400)
@@ -158,33 +166,39 @@ def test_stopping_at_every_chance_changes_no_bit(request):
     data = examples(**request)
     whole, slices, checkpoint = record(data)[0], [], None
     while checkpoint != b"":
-        recorder = Recorder(data)
+        recorder = Recorder([data])
         if checkpoint:
-            recorder.restore(checkpoint)
-        slices.append(recorder.advance(deadline=0))
+            recorder.restore([checkpoint])
+        slices.append(recorder.advance(deadline=0)[0])
         checkpoint = slices[-1].checkpoint
     assert len(slices) > 1
     assert b"".join(each.metrics for each in slices) == whole.metrics
-    assert [frame for each in slices for frame in each.frames] == whole.frames
+    assert {frame for each in slices for frame in each.frames} == set(whole.frames)
     assert slices[-1].ending == whole.ending
 
 
 @given(requests)
+@hypothesis.settings(max_examples=120)
 def test_a_run_gives_the_same_bits_in_a_stack_as_alone(request):
     wild = request | {"seed": 2, "training": request["training"] | {"learning_rate": 1e20, "l1": 1}}
-    members = [examples(**each) for each in (request | {"seed": 1}, wild, request)]
-    stacked = train(Trainer(members), 3)
-    for run in (0, 2):
-        alone = train(Trainer([members[run]]), 3)
-        np.testing.assert_array_equal(stacked.weights.flat[run], alone.weights.flat[0])
-        np.testing.assert_array_equal(stacked.meter.sums[:, run], alone.meter.sums[:, 0])
+    members = [examples(**each) for each in (request | {"seed": 1}, wild, request)] * 2
+    alone = [record(member)[0] for member in members[:3]]
+    assert Recorder(members).advance(math.inf) == alone * 2
+
+    # They part after one slice, and go on in other company.
+    [*_, first, _, _] = slices = Recorder(members).advance(deadline=0)
+    rest = Recorder([members[2], members[0]])
+    if first.checkpoint and slices[2].checkpoint:
+        rest.restore([slices[2].checkpoint, first.checkpoint])
+        later = rest.advance(math.inf)[1]
+        assert (first.metrics + later.metrics, later.ending) == (alone[0].metrics, alone[0].ending)
 
 
 @pytest.mark.parametrize("batch", [None, 50])
 def test_a_replay_gives_the_frame_that_the_run_would_have_stored(batch):
     training = {"epochs": 9, "batch_size": batch}
     data = examples(dataset="moons", training=training, heatmaps={"frames": "all"})
-    assert Recorder(data, replay_to=6).advance(math.inf).frames == [record(data)[0].frames[6]]
+    assert Replay(data, 6).advance(math.inf)[0].frames == [record(data)[0].frames[6]]
 
 
 @pytest.mark.parametrize(
@@ -218,7 +232,7 @@ def test_dead_units_are_explained():
 def test_cross_entropy_beats_squared_error_on_at_least_95_of_100_seeds():
     def score(seed, loss):
         data = examples(dataset="ce-vs-mse", seed=seed, loss=loss, heatmaps=SMALL_MAPS)
-        summary = Recorder(data).advance(math.inf).ending.summary
+        summary = Recorder([data]).advance(math.inf)[0].ending.summary
         return summary.best_accuracy, -summary.best_epoch
 
     assert sum(score(seed, "cce") > score(seed, "mse") for seed in range(1, 101)) >= 95

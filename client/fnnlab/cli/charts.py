@@ -11,6 +11,7 @@ from fnnlab.cli.text import printable
 from fnnlab_shared.maths.arrays import Floats, Integers
 from fnnlab_shared.plots.palette import colour, paint
 from fnnlab_shared.results.heatmaps import Heatmap
+from fnnlab_shared.specs.findings import Axis, Panel
 
 SYMBOLS = ".#o+x*=%@&"  # for the classes, where there is no colour
 CURVE_STYLES = ("default", "dark_orange3", "green", "blue", "magenta", "yellow")
@@ -73,40 +74,86 @@ def curves(series: Sequence[Floats], width: int, *, share: bool) -> Text:
     low = min(each[len(each) // 100 :].min() for each in values)
     high = 1.0 if share else max(each.max() for each in values)
     ticks = [f"{end:.0%}" if share else f"{10**end:.2g}" for end in (low, high)]
-    return _braille(
-        values, (low, high), ticks, ["0", f"epoch {max(map(len, values)) - 1:,}"], width
-    )
+    return _lines(values, (low, high), ticks, ["0", f"epoch {max(map(len, values)) - 1:,}"], width)
 
 
 def fitted_curve(heatmap: Heatmap, width: int) -> Text:
     span = heatmap.values.min(), heatmap.values.max()
     ticks, ends = ([f"{end:.3g}" for end in pair] for pair in (span, heatmap.x[[0, -1]]))
-    return _braille([heatmap.values[0]], span, ticks, ends, width)
+    return _lines([heatmap.values[0]], span, ticks, ends, width)
 
 
-def _braille(
+def _lines(
     series: Sequence[Floats],
     span: tuple[float, float],
     ticks: list[str],
     ends: list[str],
     width: int,
 ) -> Text:
-    """Lines in Braille dots, 2 × 4 to a character."""
-    (low, high), last, columns = span, max(map(len, series)) - 1, width - AXIS_WIDTH
-    dots, owner = np.zeros((4 * HEIGHT, 2 * columns), int), np.zeros((HEIGHT, columns), int)
-    for index, each in reversed(list(enumerate(series))):
-        places = np.linspace(0, len(each) - 1, 16 * columns)  # densely, so that steep parts connect
-        level = (np.interp(places, np.arange(len(each)), each) - low) / (high - low or 1)
-        x = np.rint(places / max(last, 1) * (2 * columns - 1)).astype(int)
-        y = np.rint((1 - level.clip(0, 1)) * (4 * HEIGHT - 1)).astype(int)
+    (low, high), last = span, max(map(len, series)) - 1
+    lines = [
+        _joined(np.arange(len(each)) / max(last, 1), (each - low) / (high - low or 1), 16 * width)
+        for each in series
+    ]
+    return _dots([(x, y.clip(0, 1)) for x, y in lines], CURVE_STYLES, ticks, ends, width, HEIGHT)
+
+
+def panel(shown: Panel, width: int, coloured: bool) -> Text:
+    def shares(axis: Axis, values: list[float]) -> Floats:
+        every = np.array([*axis.span, *values])
+        low, high, *places = np.log(np.maximum(every, 1e-300)) if axis.log else every
+        return np.array((np.array(places) - low) / (high - low))
+
+    marks = [each for each in shown.marks if each.kind not in ("faint line", "star")]
+    drawn = []
+    for mark in marks:
+        x, y = shares(shown.x, mark.x), shares(shown.y, mark.y)
+        if mark.kind == "bars":
+            x, y = np.tile(x, 50), np.linspace(shares(shown.y, [0] * len(y)), y, 50).ravel()
+        drawn.append(_joined(x, y, 16 * width) if mark.kind in ("line", "dashes") else (x, y))
+    styles = ["default" if each.colour is None else colour(each.colour) for each in marks]
+    ticks, ends = ([f"{end:.3g}" for end in axis.span] for axis in (shown.y, shown.x))
+    if labels := list((shown.x.ticks or {}).values()):
+        ends = [printable(labels[0]), printable(labels[-1])]
+    text = _dots(drawn, styles, ticks, ends, width, 2 * HEIGHT)
+    if coloured:
+        key = (
+            Text.assemble(("⣿", s), " ", printable(m.label))
+            for m, s in zip(marks, styles, strict=True)
+        )
+        text += Text("\n") + Text("  ").join(key)
+    return text + Text("\n")
+
+
+def _joined(x: Floats, y: Floats, count: int) -> tuple[Floats, Floats]:
+    """So densely that steep parts connect."""
+    places = np.linspace(0, len(x) - 1, count)
+    return np.interp(places, np.arange(len(x)), x), np.interp(places, np.arange(len(x)), y)
+
+
+def _dots(
+    series: Sequence[tuple[Floats, Floats]],
+    styles: Sequence[str],
+    ticks: list[str],
+    ends: list[str],
+    width: int,
+    height: int,
+) -> Text:
+    """Points from 0 to 1 as Braille dots, 2 × 4 to a character."""
+    columns = width - AXIS_WIDTH
+    dots, owner = np.zeros((4 * height, 2 * columns), int), np.zeros((height, columns), int)
+    for index, (across, up) in reversed(list(enumerate(series))):
+        inside = (up >= 0) & (up <= 1) & (across >= 0) & (across <= 1)
+        x = np.rint(across[inside] * (2 * columns - 1)).astype(int)
+        y = np.rint((1 - up[inside]) * (4 * height - 1)).astype(int)
         dots[y, x], owner[y // 4, x // 2] = 1, index
-    codes = np.einsum("rycx,yx->rc", dots.reshape(HEIGHT, 4, columns, 2), BRAILLE_DOTS)
+    codes = np.einsum("rycx,yx->rc", dots.reshape(height, 4, columns, 2), BRAILLE_DOTS)
 
     text = Text()
-    for row in range(HEIGHT):
-        tick = {0: ticks[1], HEIGHT - 1: ticks[0]}.get(row, "")
+    for row in range(height):
+        tick = {0: ticks[1], height - 1: ticks[0]}.get(row, "")
         text.append(f"{tick:>{AXIS_WIDTH - 2}} {'┤' if tick else '│'}", "dim")
         for code, index in zip(codes[row], owner[row], strict=True):
-            text.append(chr(0x2800 + code) if code else " ", CURVE_STYLES[index])
+            text.append(chr(0x2800 + code) if code else " ", styles[index])
         text.append("\n")
     return text.append(f"{'':{AXIS_WIDTH}}{ends[0]}{ends[1]:>{columns - len(ends[0])}}", "dim")

@@ -15,6 +15,8 @@ from fnnlab.cli.commands import (
     login,
     platforms,
     serving,
+    studies,
+    topics,
     training,
     webhooks,
 )
@@ -26,7 +28,7 @@ from fnnlab_shared.errors import Invalid, LabError
 FLAGS = ("decimal", "sheet", "header_row", "letter_case", "task", "with_runs")
 
 app = group("A neural-network lab for classrooms. Start with `fnnlab demo`.")
-for commands in (training, data, exploring, login, serving):
+for commands in (training, studies, topics, data, exploring, login, serving):
     app.add_typer(commands.app)
 app.add_typer(classes.app, name="class")
 app.add_typer(classes.seats, name="seat")

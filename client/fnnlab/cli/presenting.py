@@ -1,7 +1,11 @@
 """Results in the terminal, as JSON, and as files."""
 
+from contextlib import suppress
+from typing import Any
+
 import typer
 
+from fnnlab.cli import findings
 from fnnlab.cli.exits import Exit
 from fnnlab.cli.options import Showing, Waiting
 from fnnlab.cli.output import console, errors, print_json, say, table
@@ -11,8 +15,12 @@ from fnnlab.client import Client
 from fnnlab.comparison import Comparison, Study
 from fnnlab.drawing import Epoch, check_format, choose_epoch
 from fnnlab.errors import Invalid, NotFound
+from fnnlab.findings import KernelCheck
+from fnnlab.projection import Projection
 from fnnlab.run import Run
+from fnnlab.submitted import Submitted
 from fnnlab_shared import wording
+from fnnlab_shared.specs.summary import UNFINISHED
 
 MOST_COLUMNS = 4
 SHORT_TABLE = (
@@ -27,28 +35,31 @@ SHORT_TABLE = (
 )
 
 
-def find(client: Client, name: str) -> Run | Study:
+def find(client: Client, name: str) -> Run | Study | Projection:
     """A run or a study by its id, or `last` for the newest."""
     if name == "last":
         for run in client.runs():
             return client.study(run.state.study) if run.state.study else run
         raise NotFound("There are no runs yet. Try `fnnlab train`.")
-    try:
-        return client.run(name)
-    except NotFound:
-        try:
-            return client.study(name)
-        except NotFound:
-            raise NotFound(f"There is no run or study {name!r}. See `fnnlab runs`.") from None
+    for look_up in (client.run, client.study, client.projection):
+        with suppress(NotFound):
+            return look_up(name)
+    raise NotFound(f"There is no run, study or projection {name!r}. See `fnnlab runs`.")
+
+
+def runs_of(work: Run | Study | Projection) -> list[Run]:
+    if isinstance(work, Projection):
+        raise Invalid(f"{work.id} is a projection, and has no network.")
+    return work.runs
 
 
 def find_run(client: Client, name: str) -> Run:
+    """A study that has chosen stands for its final run."""
     found = find(client, name)
-    if len(found.runs) != 1:
-        raise Invalid(
-            f"{found.id} is a study. Name one run.", choices=[run.id for run in found.runs]
-        )
-    return found.runs[0]
+    runs = [found.final] if isinstance(found, Study) and found.final else runs_of(found)
+    if len(runs) != 1:
+        raise Invalid(f"{found.id} is a study. Name one run.", choices=[run.id for run in runs])
+    return runs[0]
 
 
 def check(showing: Showing) -> Epoch | None:
@@ -68,31 +79,55 @@ def as_epoch(text: str) -> Epoch:
     return int(text)
 
 
-def see_through(work: Run | Study, waiting: Waiting, showing: Showing) -> None:
+def see_through(
+    work: Run | Study | Projection | KernelCheck, waiting: Waiting, showing: Showing
+) -> None:
     """Follow the work to its end and present it. The exit code says how it ended."""
+    if isinstance(work, KernelCheck):
+        return present(work, showing)
     if not waiting.wait:
-        print_json(work.state) if showing.as_json else say(work.id)
-        return
+        return print_json(work.state) if showing.as_json else say(work.id)
     try:
-        follow(work, waiting.timeout)
+        if not isinstance(work, Projection):
+            follow(work, waiting.timeout)
+        work.wait(waiting.timeout)  # a study that chooses has one more run
     except (KeyboardInterrupt, TimeoutError):
-        errors.print(f"Training goes on: `fnnlab watch {work.id}` or `fnnlab cancel {work.id}`.")
+        errors.print(f"The work goes on: `fnnlab watch {work.id}` or `fnnlab cancel {work.id}`.")
         raise
     present(work, showing)
-    if any(run.status != "finished" for run in work.runs):
+    parts = [] if isinstance(work, Projection) or work.has_findings else work.runs
+    if any(each.status != "finished" for each in (work, *parts)):
         raise typer.Exit(Exit.NOT_FINISHED)
+    return None
 
 
-def present(work: Run | Comparison, showing: Showing) -> None:
+def present(work: Run | Comparison | Projection | KernelCheck, showing: Showing) -> None:
     epoch = check(showing)
+    if isinstance(work, KernelCheck):
+        print_json(work) if showing.as_json else findings.describe(work.findings)
+        return findings.save(work.findings, showing)
     if showing.as_json:
-        print_json(work.state if isinstance(work, Run | Study) else [run.state for run in work])
-    elif work.runs:
+        print_json(work.state if isinstance(work, Submitted) else [run.state for run in work])
+    if isinstance(work, Projection) or work.has_findings:
+        return _summarise(work, showing)
+    if work.runs and not showing.as_json:
         _describe(work, epoch)
     for path in showing.out or ():
         work.save(path, epoch)
         if not showing.as_json:
             say(f"Saved {path}")
+    return None
+
+
+def _summarise(work: Any, showing: Showing) -> None:
+    if work.status in UNFINISHED:
+        errors.print(f"{work.id} is {work.status}. `fnnlab watch {work.id}` waits for it.")
+    elif showing.out or not showing.as_json:
+        found = work.findings()
+        if not showing.as_json:
+            findings.describe(found)
+            say(f"The {type(work).__name__.lower()}'s id is {work.id}.", "dim")
+        findings.save(found, showing)
 
 
 def _describe(work: Run | Comparison, epoch: Epoch | None) -> None:

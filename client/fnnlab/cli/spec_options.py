@@ -43,7 +43,7 @@ class SpecOptions:
     spec: Annotated[Path | None, Option(help="A TOML or JSON file. Flags go before it.")] = None
     features: Annotated[str | None, Option(help="Input columns, such as x1,x2.")] = None
     target: Annotated[str | None, Option(help="The column to predict.")] = None
-    task: Annotated[str | None, Option(help="classification or regression.")] = None
+    task: Annotated[str | None, Option(help="classification, regression or autoencoder.")] = None
     letter_case: Annotated[str | None, Option(help="Are AA and aa `distinct`, or `ignore` it?")] = (
         None
     )
@@ -57,7 +57,9 @@ class SpecOptions:
     loss: Annotated[str | None, Option(help="cce, mse or bce.")] = None
     seed: Annotated[int | None, Option(help="Decides initial weights, split and batches.")] = None
     epochs: Annotated[int | None, Option(help="Passes over the training rows.")] = None
-    optimizer: Annotated[str | None, Option(help="sgd, momentum or adam.")] = None
+    optimizer: Annotated[str | None, Option(help="sgd, momentum, adam, or exact for a line.")] = (
+        None
+    )
     learning_rate: Annotated[
         float | None, decimal("--learning-rate", "--rate", help="Step size.")
     ] = None
@@ -78,10 +80,12 @@ class SpecOptions:
     classes: Annotated[int | None, Option(help="Classes of blobs or spiral.")] = None
     data_seed: Annotated[int | None, Option(help="Seed of a generated dataset.")] = None
 
-    def request(self) -> dict[str, Any]:
+    def request(self, usual: dict[str, Any] | None = None) -> dict[str, Any]:
         from fnnlab_shared.specs.run import merged, nested
 
-        request = {"dataset": DEFAULT_DATASET} | (_read(self.spec) if self.spec else {})
+        request = merged(
+            {"dataset": DEFAULT_DATASET} | (usual or {}), _read(self.spec) if self.spec else {}
+        )
         for name, value in vars(self).items():
             if value is not None and name != "spec":
                 request = merged(request, nested(PATHS.get(name, name), _value(name, value)))
@@ -97,8 +101,13 @@ def parse_vary(texts: list[str]) -> dict[str, list[Any]]:
             raise Invalid(f"{text!r} is not of the form rate=0.1,0.5.", field="--vary")
         path = PATHS.get(name.replace("-", "_"), name)
         key = path.rpartition(".")[2]
+        values = re.sub(r"\b(\d{1,3})\.\.(\d{1,3})\b", _counted_out, values)
         vary[path] = [_value(key, value.strip(), guess=True) for value in values.split(",")]
     return vary
+
+
+def _counted_out(ends: re.Match[str]) -> str:
+    return ",".join(map(str, range(int(ends[1]), int(ends[2]) + 1)))
 
 
 def _value(name: str, text: Any, guess: bool = False) -> Any:

@@ -9,7 +9,7 @@ from fnnlab_shared.datasets.catalogue import Dataset, built_in
 from fnnlab_shared.errors import Forbidden, NotFound, Unauthorized
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.people import Caller, Classroom, Seat
-from fnnlab_shared.store.runs import StoredRun, StoredStudy
+from fnnlab_shared.store.runs import StoredProjection, StoredRun, StoredStudy
 from fnnlab_shared.store.submissions import Owner
 
 ADMIN = frozenset({"admin"})
@@ -20,7 +20,7 @@ EVERYONE = STAFF | SEAT
 OWN_SECRET = frozenset[str]()  # the bearer is a join code or a ticket, which the method checks
 TAKE_NO_TOKEN = ("/api/v1/join", "/api/v1/session")
 
-Owned = TypeVar("Owned", StoredRun, StoredStudy)
+Owned = TypeVar("Owned", StoredRun, StoredStudy, StoredProjection)
 
 
 def authenticate() -> None:
@@ -90,6 +90,10 @@ def visible_study(study_id: str) -> StoredStudy:
     return _visible(lab().store.runs.studies([study_id]))
 
 
+def visible_projection(projection_id: str) -> StoredProjection:
+    return _visible(lab().store.runs.projections([projection_id]))
+
+
 def visible_class(class_id: str) -> Classroom:
     for found in lab().store.classes.get([class_id]):
         if caller().role == "admin" or found.teacher == caller().id:
@@ -108,4 +112,4 @@ def _visible(found: list[Owned]) -> Owned:
     for item in found:
         if may_manage(item.owner):
             return item
-    raise NotFound(_("There is no such run or study."))
+    raise NotFound(_("There is no such run, study or projection."))

@@ -5,10 +5,10 @@ import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import wraps
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, NoReturn, TypeVar
 
 import orjson
-from flask import Response, request
+from flask import Response, abort, request
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from fnnlab_service.api.access import EVERYONE, require
@@ -131,6 +131,13 @@ def send_json(value: Any, status: int = 200, location: str | None = None) -> Res
         body = orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
     headers = {"Location": PREFIX + location} if location else {}
     return Response(body, status, headers, content_type=JSON)
+
+
+def ask_again(progress: BaseModel) -> NoReturn:
+    """End the request with 202."""
+    response = send_json(progress, 202)
+    response.headers["Retry-After"] = "1"
+    abort(response)
 
 
 def public_url() -> str:

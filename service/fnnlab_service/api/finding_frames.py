@@ -3,12 +3,12 @@
 import re
 from dataclasses import dataclass
 
-from flask import abort
 from pydantic import Field
 
 from fnnlab_service.api import access
-from fnnlab_service.api.endpoint import Query, Seconds, send_json
+from fnnlab_service.api.endpoint import Query, Seconds, ask_again
 from fnnlab_service.api.metrics import reader_after
+from fnnlab_service.api.runs import run_at_its_end
 from fnnlab_service.lab import lab
 from fnnlab_service.model import Model
 from fnnlab_service.reading import RunReader
@@ -50,8 +50,14 @@ def find_frame(run_id: str, asked: str, wait: float) -> FoundFrame:
     if not re.fullmatch(EPOCH, asked):
         raise Invalid(_("An epoch is a whole number, `last` or `best`."), field="epoch")
     reader = reader_after(run_id, -1, wait)
+    if asked == "last" and reader.spec.heatmaps.frames in (0, 1):
+        reader = RunReader(reader.store, run_at_its_end(run_id, wait))
     run, own = reader.run, reader.own_frames()
-    if not own:
+    if run.epochs and not own:  # it keeps no frame before its end, so one is replayed
+        if asked == "last" and not run.state.ended:
+            ask_again(Replaying(epoch=run.state.spec.training.epochs, status=run.state.status))
+        asked = str(run.epochs - 1) if asked == "last" else asked
+    if not run.epochs:
         raise NotFound(_("This run has no frame. Its status is {status}.", status=run.state.status))
     epoch = own[-1] if asked == "last" else _best(run) if asked == "best" else int(asked)
     if epoch in own:
@@ -62,9 +68,7 @@ def find_frame(run_id: str, asked: str, wait: float) -> FoundFrame:
     if replay.state.error:
         raise Conflict(replay.state.error)
     if replay.state.status != "finished":
-        response = send_json(Replaying(epoch=epoch, status=replay.state.status), 202)
-        response.headers["Retry-After"] = "1"
-        abort(response)
+        ask_again(Replaying(epoch=epoch, status=replay.state.status))
     return FoundFrame(reader, epoch, replay.computation)
 
 

@@ -11,6 +11,7 @@ from fnnlab_service.api.endpoint import Index, Limit, SheetQuery, endpoint, send
 from fnnlab_service.api.finding_frames import MAY_REPLAY, AtEpoch, find_frame
 from fnnlab_service.api.uploads import UploadedFile
 from fnnlab_service.model import Model
+from fnnlab_service.new_rows import rows_from_cells, rows_from_table
 from fnnlab_service.sheets import Cells, table_cells
 from fnnlab_shared.datasets.table import Table
 from fnnlab_shared.errors import Invalid
@@ -83,7 +84,7 @@ class Predict(Resource):
     def post(self, run_id: str, body: NewRows, query: AtEpoch) -> dict[str, Any]:
         """Run the network on new rows."""
         model = find_frame(run_id, query.epoch, query.wait).model()
-        answer = model.answer(model.rows_from_cells(body.inputs))
+        answer = model.answer(rows_from_cells(model.chosen.features, body.inputs))
         for index in np.flatnonzero(~np.isfinite(answer["logits"]).all(axis=1)).tolist():
             raise Invalid(_("These values are too large to compute with."), field=f"inputs.{index}")
         return {"classes": model.chosen.classes, **answer, "predicted": list(answer["predicted"])}
@@ -100,7 +101,9 @@ class PredictFile(Resource):
         """
         model, parsed = find_frame(run_id, query.epoch, query.wait).model(), file.read()
         table, how = Table.from_packed(parsed.packed), parsed.info.read
-        rows = model.rows_from_table(table, has_header=bool(how and how.header_row))
+        rows = rows_from_table(
+            model.chosen.features, table, has_header=bool(how and how.header_row)
+        )
         answer = model.answer(rows)
         blank = np.isnan(rows).any(axis=1) | ~np.isfinite(answer["logits"]).all(axis=1)
         answer["outputs"][blank] = np.nan
@@ -111,5 +114,8 @@ class PredictFile(Resource):
 
 
 def _answer_cells(model: Model, answer: dict[str, Any]) -> list[tuple[str, Cells]]:
+    if model.spec.task == "autoencoder":
+        rebuilt = zip(model.examples.input_names, answer["outputs"].T, strict=True)
+        return [(f"rebuilt {name}", values) for name, values in rebuilt]
     shares = zip(model.chosen.classes, answer["outputs"].T, strict=False)
     return [("predicted", answer["predicted"]), *((f"p({name})", p) for name, p in shares)]

@@ -5,17 +5,20 @@ from flask_restx import Namespace, Resource
 from pydantic import BaseModel, Field
 
 from fnnlab_service.api import access
-from fnnlab_service.api.endpoint import Paging, Waiting, endpoint, send_json
+from fnnlab_service.api.endpoint import Paging, Waiting, ask_again, endpoint, send_json
 from fnnlab_service.api.observing import note
 from fnnlab_service.lab import lab
 from fnnlab_shared.errors import Invalid
+from fnnlab_shared.specs.findings import Pending
 from fnnlab_shared.specs.replies import Page, RunState
 from fnnlab_shared.specs.resolve import resolve
 from fnnlab_shared.specs.run import RunRequest
+from fnnlab_shared.specs.summary import UNFINISHED
 from fnnlab_shared.store.runs import StoredRun
 from fnnlab_shared.store.submissions import Receipt
 
 ns = Namespace("runs")
+MAY_WAIT = {202: Pending}
 
 
 class WhoseWork(Paging):
@@ -39,6 +42,22 @@ def receipt(body: BaseModel) -> Receipt | None:
 
 def state_of(run: StoredRun) -> RunState:
     return lab().store.runs.with_places([run])[0]
+
+
+def run_at_its_end(run_id: str, wait: float) -> StoredRun:
+    """Or as it is after `wait` seconds."""
+    return lab().waiters.poll(
+        access.caller(),
+        wait,
+        [run_id],
+        look=lambda: access.visible_run(run_id),
+        enough=lambda run: run.state.ended,
+    )
+
+
+def require_ended(status: str) -> None:
+    if status in UNFINISHED:
+        ask_again(Pending(status=status))
 
 
 @ns.route("/runs")
@@ -67,14 +86,7 @@ class Run(Resource):
     @endpoint(RunState)
     def get(self, run_id: str, query: Waiting) -> RunState:
         """Get a run, or wait for it to end."""
-        run = lab().waiters.poll(
-            access.caller(),
-            query.wait,
-            [run_id],
-            look=lambda: access.visible_run(run_id),
-            enough=lambda run: run.state.ended,
-        )
-        return state_of(run)
+        return state_of(run_at_its_end(run_id, query.wait))
 
     @endpoint(None, status=204)
     def delete(self, run_id: str) -> None:

@@ -11,9 +11,11 @@ from fnnlab_service.classroom.variants import Value, Variant
 from fnnlab_service.explorer import explore
 from fnnlab_service.model import Model
 from fnnlab_service.reading import RunReader
+from fnnlab_service.tracing import trace
 from fnnlab_shared.errors import Conflict, Invalid
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.base import parse
+from fnnlab_shared.specs.networks import TraceRequest
 from fnnlab_shared.specs.run import RunSpec
 from fnnlab_shared.specs.softmax import SoftmaxRequest
 from fnnlab_shared.store.runs import StoredRun
@@ -54,6 +56,13 @@ def fixed_value(variant: Variant, source: Source) -> Value | None:
     if source.softmax is not None:
         asked = parse(SoftmaxRequest, variant.data(source.softmax))
         return dig(explore(asked.logits, asked.target).model_dump(), source.read)
+    if source.trace is not None:
+        if source.trace not in (traces := variant.lesson.traces):
+            detail = _("There is no experiment {name!r}.", name=source.trace)
+            raise Invalid(detail, field="trace", choices=list(traces))
+        step = parse(TraceRequest, variant.data(traces[source.trace]))
+        examples = Model.untrained(step.network, variant.limits, variant.find).examples
+        return dig(trace(examples, step.row), source.read)
     return (
         None
         if source.constant is None

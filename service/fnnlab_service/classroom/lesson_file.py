@@ -10,7 +10,7 @@ from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _, language
 from fnnlab_shared.specs.base import Request, parse
 from fnnlab_shared.specs.lessons import Kind, View
-from fnnlab_shared.specs.run import merged, nested
+from fnnlab_shared.specs.study import common_base
 
 Id = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]{0,39}$")]
 Text = str | Annotated[dict[Literal["en", "de"], str], Field(min_length=1)]
@@ -48,17 +48,14 @@ class ExperimentFile(Request):
 
     @property
     def base(self) -> dict[str, Any]:
-        """With BCE among the losses, both runs need its output to start from the same weights."""
-        with_bce = "bce" in self.vary.get("loss", [])
-        return (
-            merged(self.spec, nested("architecture.output", "sigmoid")) if with_bce else self.spec
-        )
+        return common_base(self.spec, self.vary)
 
 
 class Source(Request):
-    """Where a right value comes from: the explorer, the pupil's own run, or the file itself."""
+    """Where a right value comes from: the explorer, a trace, the pupil's run, or the file."""
 
     softmax: dict[str, Any] | None = None
+    trace: Id | None = None
     experiment: Id | None = None
     run: int = Field(0, ge=0, le=1)
     row: int | None = Field(None, ge=1)
@@ -67,9 +64,11 @@ class Source(Request):
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:
-        ways = [self.softmax, self.experiment, self.constant]
+        ways = [self.softmax, self.trace, self.experiment, self.constant]
         if sum(way is not None for way in ways) != 1 or (self.constant is None) != bool(self.read):
-            raise ValueError("Give softmax or experiment together with read, or give constant")
+            raise ValueError(
+                "Give softmax, trace or experiment together with read, or give constant"
+            )
         return self
 
 
@@ -136,6 +135,7 @@ class Lesson(Request):
     projector: Id | None = None
     variables: dict[Annotated[str, Field(pattern=r"^[A-Za-z]\w*$")], Variable] = {}
     experiments: dict[Id, ExperimentFile] = Field({}, max_length=20)
+    traces: dict[Id, dict[str, Any]] = Field({}, max_length=20)
     steps: list[Step] = Field(min_length=1, max_length=30)
 
     @cached_property

@@ -18,7 +18,15 @@ from fnnlab_shared.specs.resolve import resolve
 from fnnlab_shared.specs.study import setting_paths
 from fnnlab_shared.specs.summary import PartSummary, Summary
 
-SHIPPED = ("ce-vs-mse", "regions-by-hand", "digits", "penguins")
+SHIPPED = (
+    "ce-vs-mse",
+    "regions-by-hand",
+    "digits",
+    "penguins",
+    "backprop",
+    "overfitting",
+    "dimensions",
+)
 TRIAL_DRAWS = 5
 
 

@@ -130,5 +130,7 @@ def describe_shortfall(path: str, value: Value | None) -> str:
         )
     if path == "units":
         return _("The network has {count} hidden units.", count=value)
+    if path == "nonzero_weights":
+        return _("{count} weights are not 0.", count=value)
     text = "–" if value is None else shown(value)
     return _("Not yet: {name} is {value}.", name=path, value=text)

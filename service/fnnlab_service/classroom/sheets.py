@@ -13,7 +13,6 @@ from fnnlab_service.classroom.lesson_file import Lesson, Question, Step, in_lang
 from fnnlab_service.classroom.marking import Check
 from fnnlab_service.classroom.rich_text import rich
 from fnnlab_service.classroom.variants import Variant, shown
-from fnnlab_shared.datasets.catalogue import Dataset, built_in
 from fnnlab_shared.errors import Conflict, Invalid, NotFound
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.lessons import (
@@ -41,11 +40,7 @@ class Classwork:
         return read_lesson(self.store.assignments.source(assignment_id))
 
     def _new_variant(self, assignment_id: str, seed: str) -> Variant:
-        return Variant(self.lesson(assignment_id), seed, self.limits, self._dataset)
-
-    def _dataset(self, name: str) -> Dataset | None:
-        # Whoever gave the assignment was checked then for the right to use its datasets.
-        return built_in(name) or next((u.dataset for u in self.store.datasets.get([name])), None)
+        return Variant(self.lesson(assignment_id), seed, self.limits, self.store.datasets.find)
 
     def assign(
         self, class_id: str, source: str, terms: AssignmentChanges, external_id: str | None

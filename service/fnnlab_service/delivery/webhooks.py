@@ -47,8 +47,13 @@ class Webhooks:
             return {"run_id": errand.subject, **facts, **self._whose(run.owner)}
         if errand.event == "study.ended":
             study = existing(runs.studies([errand.subject]))
-            status = study_status([run.state for run in runs.get(study.runs)])
-            facts = {"study_id": study.id, "status": status, "runs": study.runs}
+            status = study_status([run.state for run in runs.get(study.all_runs)])
+            facts = {
+                "study_id": study.id,
+                "status": status,
+                "runs": study.runs,
+                "final": study.final,
+            }
             return facts | self._whose(study.owner)
         assignment, grade = grade_of(self._classwork, *errand.subject.split(":"))
         whose = self._whose(Owner(grade.seat_id, assignment.class_id))

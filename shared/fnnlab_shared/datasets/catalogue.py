@@ -33,6 +33,14 @@ class Dataset:
             return self.title
         return f"{self.title}. {self.source.rstrip('.')}. Licence: {self.licence}."
 
+    def generator(self, asked: Generator | None) -> Generator | None:
+        """What was asked for, over what the dataset suggests."""
+        if self.load:
+            return asked
+        return Generator(
+            **self.suggested["generator"] | (asked.model_dump(exclude_unset=True) if asked else {})
+        )
+
     def table(self, generator: Generator | None, limits: Limits) -> Table:
         if self.load:
             if generator:

@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import DTypeLike
 
+from fnnlab_shared.datasets.cloud import complete_rows
 from fnnlab_shared.datasets.splits import TRAIN, assign_parts, part_sizes
 from fnnlab_shared.datasets.table import Column, Table
 from fnnlab_shared.maths import seeds
@@ -26,7 +27,7 @@ class Selection:
     features: list[Column]
     source_rows: Integers  # each row's position in the table
     targets: np.ndarray  # positions in `classes`, or for regression the values
-    classes: list[str]  # empty for regression
+    classes: list[str]  # empty unless they are to be predicted
 
     @classmethod
     def of(cls, table: Table, spec: RunSpec) -> "Selection":
@@ -53,8 +54,8 @@ def _select(
     columns = [table.column(name) for name in (*features, target)]
     if letter_case == "ignore":
         columns = [column.ignoring_case() for column in columns]
-    rows = np.flatnonzero(~np.any([np.isnan(column.values) for column in columns], axis=0))
-    if task == "regression":
+    rows = complete_rows(columns)
+    if task != "classification":
         return Selection(columns[:-1], rows, columns[-1].values[rows].astype(float), [])
     classes, labels = columns[-1].distinct(rows)
     return Selection(columns[:-1], rows, labels, classes)
@@ -67,7 +68,7 @@ class Examples:
         self.spec = spec
         self.selection = chosen = Selection.of(table, spec)
         self.part_sizes = part_sizes(spec.split, len(chosen.targets), len(chosen.classes) or 1)
-        self.parts = assign_parts(chosen.strata, self.part_sizes, spec.seed)
+        self.parts = assign_parts(chosen.strata, spec.split, self.part_sizes, spec.seed)
         training, derived = self.parts == TRAIN, spec.derived
         self.encoding = Encoding.fit(
             chosen.inputs[training],
@@ -79,30 +80,39 @@ class Examples:
         self.target_scaling = Scaling.fit(
             "none" if chosen.classes else spec.normalize, chosen.targets[training, None]
         )
+        if spec.task == "autoencoder":
+            self.target_scaling = self.encoding.scaling
         self.layer_sizes = spec.layer_sizes(self.encoding.width, len(chosen.classes))
+        self._parts: dict[int, tuple[Floats, np.ndarray]] = {}
 
-    def rows(self, which: np.ndarray, dtype: DTypeLike = np.float32) -> tuple[Floats, np.ndarray]:
+    def rows(self, which: np.ndarray, dtype: DTypeLike | None = None) -> tuple[Floats, np.ndarray]:
         """The inputs and targets of some rows, as the network sees them."""
+        inputs = self.encoding.apply(self.selection.inputs[which], dtype or self.spec.dtype)
+        if self.spec.task == "autoencoder":
+            return inputs, inputs[:, :-1]
         targets = self.selection.targets[which]
-        if not self.selection.classes:
-            targets = self.target_scaling.apply(targets)
-        return self.encoding.apply(self.selection.inputs[which], dtype), targets
+        return inputs, targets if self.selection.classes else self.target_scaling.apply(targets)
 
     def part(self, part: int) -> tuple[Floats, np.ndarray]:
-        return self.rows(self.parts == part)
+        if part not in self._parts:
+            self._parts[part] = self.rows(self.parts == part)
+        return self._parts[part]
 
-    def start(self, weights: Weights, run: int = 0) -> None:
-        """Give one network of a stack its initial weights: the spec's own, or its seed's."""
+    def empty_weights(self) -> Weights:
+        return Weights(self.layer_sizes, dtype=self.spec.dtype)
+
+    def start(self, weights: Weights) -> None:
+        """Give a network its initial weights: the spec's own, or its seed's."""
         if given := self.spec.initial_weights:
-            weights.put(run, ((layer.weights, layer.bias) for layer in given))
+            weights.put((layer.weights, layer.bias) for layer in given)
         else:
-            weights.draw(run, self.spec.architecture.activation, seeds.for_weights(self.spec.seed))
+            weights.draw(self.spec.architecture.activation, seeds.for_weights(self.spec.seed))
 
     def predictor(self, weights: Weights) -> Predictor:
         return Predictor(weights, self.spec.architecture.activation, self.spec.architecture.output)
 
     def in_original_units(self, outputs: Floats) -> Floats:
-        return outputs if self.selection.classes else self.target_scaling.undo(outputs)
+        return outputs if self.selection.classes else self.target_scaling.undo(outputs.T).T
 
     def grid(self, resolution: int) -> Grid:
         axes = [self.spec.features.index(name) for name in self.spec.heatmaps.axes]
@@ -115,7 +125,7 @@ class Examples:
 
     @cached_property
     def baseline(self) -> NearestMean:
-        return NearestMean(*self.part(TRAIN))
+        return NearestMean(*(self._parts.get(TRAIN) or self.rows(self.parts == TRAIN)))
 
     @property
     def input_names(self) -> list[str]:

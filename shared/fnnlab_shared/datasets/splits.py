@@ -6,16 +6,19 @@ from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
 from fnnlab_shared.maths.arrays import Integers
 from fnnlab_shared.maths.seeds import split_order
+from fnnlab_shared.specs.limits import at_most
 from fnnlab_shared.specs.run import Split
 
 PARTS = ("train", "validation", "test")
 ROW_USES = (*PARTS, "unused")
-TRAIN, VALIDATION, TEST, UNUSED = range(4)
+TRAIN, VALIDATION, TEST, UNUSED, SEALED = range(5)  # sealed: test rows that are not to be scored
 
 
 def part_sizes(split: Split, rows: int, classes: int) -> dict[str, int]:
     """For regression, `classes` is 1."""
     validation, test = (_count(size, rows) for size in (split.validation, split.test))
+    if split.folds:
+        validation = _fold_size(split, rows - test)
     pool = rows - validation - test
     if pool < classes:
         detail = _(
@@ -30,32 +33,48 @@ def part_sizes(split: Split, rows: int, classes: int) -> dict[str, int]:
     if not classes <= train <= pool:
         detail = _("Use between {least} and {most:,} training rows.", least=classes, most=pool)
         raise Invalid(detail, field="split.train")
-    return dict(zip(PARTS, (train, validation, test), strict=True))
+    return dict(zip(PARTS, (train, validation, test * split.score_test), strict=True))
+
+
+def _fold_size(split: Split, rows: int) -> int:
+    folds = split.folds or 1
+    if split.validation:
+        detail = _("With folds, one of them is the validation part. Leave this out.")
+        raise Invalid(detail, field="split.validation")
+    at_most(max(rows, 0), folds, _("folds"), "split.folds")
+    at_most(folds, split.fold, _("folds"), "split.fold")
+    return len(range(split.fold - 1, rows, folds))
 
 
 def _count(size: float, rows: int) -> int:
     return int(size) if size >= 1 or size == 0 else max(1, round(size * rows))
 
 
-def assign_parts(labels: Integers, sizes: dict[str, int], seed: int) -> Integers:
-    """For each row, TRAIN, VALIDATION, TEST or UNUSED."""
+def assign_parts(labels: Integers, split: Split, sizes: dict[str, int], seed: int) -> Integers:
+    """For each row, TRAIN, VALIDATION, TEST, UNUSED or SEALED."""
     parts = np.full(len(labels), TRAIN, np.uint8)
     if sizes["train"] == len(labels):
         return parts
-    order = split_order(seed, len(labels))
-    unused = len(labels) - sum(sizes.values())
+    order = split_order(seed if split.seed is None else split.seed, len(labels))
+    test = _count(split.test, len(labels))
+    unused = len(labels) - test - sizes["train"] - sizes["validation"]
+    first = TEST if split.score_test else SEALED
     # In this order, the rows held out stay the same whatever is chosen after them.
-    for part, size in ((TEST, sizes["test"]), (VALIDATION, sizes["validation"]), (UNUSED, unused)):
+    for part, size in ((first, test), (VALIDATION, sizes["validation"]), (UNUSED, unused)):
         left = order[parts[order] == TRAIN]
-        for label, count in enumerate(_apportion(size, np.bincount(labels[left]))):
-            parts[left[labels[left] == label][:count]] = part
+        if part == VALIDATION and split.folds:  # dealt like cards, one class after the other
+            by_class = left[np.argsort(labels[left], kind="stable")]
+            parts[by_class[split.fold - 1 :: split.folds]] = part
+        elif size:
+            for label, count in enumerate(_apportion(size, np.bincount(labels[left]))):
+                parts[left[labels[left] == label][:count]] = part
     return parts
 
 
 def _apportion(total: int, available: Integers) -> Integers:
     """Share `total` among the classes by largest remainder, leaving each a row to train on."""
     fair = total * available / available.sum()
-    counts: Integers = np.minimum(fair.astype(int), available - 1)
+    counts: Integers = np.minimum(fair.astype(int), np.maximum(available - 1, 0))
     while counts.sum() < total:
         counts[np.argmax(np.where(counts < available - 1, fair - counts, -np.inf))] += 1
     return counts

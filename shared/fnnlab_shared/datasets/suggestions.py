@@ -64,3 +64,17 @@ def general_settings(rows: int) -> dict[str, Any]:
     if rows > LARGEST_FULL_BATCH:
         training = {"epochs": min(100, max(10, 2_000_000 // rows)), "batch_size": 128}
     return {"split": {"test": 0.2 if rows >= 30 else 0}, "training": training}
+
+
+def for_autoencoder(rows: int, features: int) -> dict[str, Any]:
+    """A bottleneck of two units, which can be drawn."""
+    around = min(max(features, 8), 64)
+    epochs = min(max(150_000 // rows, 10), 300)
+    return {
+        "architecture": {"hidden": [around, 2, around], "activation": "tanh"},
+        "training": {
+            "epochs": epochs,
+            "learning_rate": 0.002 if features > 16 else 0.01,
+            "batch_size": 32 if rows < 20_000 else 256,
+        },
+    }

@@ -5,13 +5,12 @@ in terms of a alone, so z need not be kept.
 """
 
 from abc import ABC, abstractmethod
-from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fnnlab_shared.maths.arrays import Floats, constant, zeros
+from fnnlab_shared.maths.arrays import Floats, constant, zeros_like
 
 
 class Activation(ABC):
@@ -22,10 +21,7 @@ class Activation(ABC):
         self.a = outputs
         self.one = constant(1, outputs)
         self.zero = constant(0, outputs)
-
-    @cached_property
-    def slope(self) -> NDArray[Any]:
-        return zeros(self.a.shape, self.slope_type or self.a.dtype)
+        self.slope: NDArray[Any] = zeros_like(outputs, dtype=self.slope_type)
 
     @abstractmethod
     def forward(self) -> None:
@@ -42,7 +38,7 @@ class ReLU(Activation):
 
     def __init__(self, outputs: Floats) -> None:
         super().__init__(outputs)
-        self.floor = zeros(outputs.shape, outputs.dtype)  # NumPy vectorises max(array, array) only
+        self.floor = zeros_like(outputs)  # NumPy vectorises max(array, array) only
 
     def forward(self) -> None:
         # max(z, 0)

@@ -7,11 +7,11 @@ from fnnlab_shared.maths.arrays import Floats, Integers
 
 class NearestMean:
     def __init__(self, inputs: Floats, labels: Integers) -> None:
-        classes = range(labels.max() + 1)
-        self.means = np.array([inputs[labels == each].mean(axis=0) for each in classes])
+        self.classes = np.flatnonzero(np.bincount(labels))
+        self.means = np.array([inputs[labels == each].mean(axis=0) for each in self.classes])
 
     def predict(self, inputs: Floats) -> Integers:
         # |x − m|² = |x|² − 2 x·m + |m|², and |x|² is the same for every class.
         closeness = inputs @ self.means.T - (self.means**2).sum(axis=1) / 2
-        labels: Integers = closeness.argmax(axis=1)
+        labels: Integers = self.classes[closeness.argmax(axis=1)]
         return labels

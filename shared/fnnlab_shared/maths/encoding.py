@@ -59,7 +59,10 @@ class Encoding:
                 x = rows[start : start + ROWS_AT_ONCE, self.sources]
                 x[:, marking] = np.rint(x[:, marking]) == self.categories[marking]
                 x = self.scaling.apply(x)
-                products = [x[:, term].prod(axis=1) for term in self.products]
+                made: dict[tuple[int, ...], Floats] = {}
+                for term in self.products:  # each is an earlier one times a column
+                    made[term] = made.get(term[:-1], x[:, term[0]]) * x[:, term[-1]]
+                products = made.values()
                 sines = np.sin(np.pi * x[:, self.sines])
                 inputs[start : start + ROWS_AT_ONCE, :-1] = np.column_stack([x, *products, sines])
         return inputs

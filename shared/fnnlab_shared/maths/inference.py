@@ -26,16 +26,18 @@ class Predictor:
 
     def __init__(self, weights: Weights, activation: str, output: str) -> None:
         self.weights, self.output, self.dtype = weights, output, weights.flat.dtype
-        self._network = cache(lambda rows: Network(weights, activation, output, rows))
+        self._network = cache(
+            lambda rows: Network(weights.sizes, activation, output, rows, dtype=self.dtype)
+        )
 
     def predict(self, inputs: Floats) -> tuple[Floats, Floats, Integers]:
         """Logits and outputs, (units, rows), and each row's class. Two classes get two outputs."""
         logits, outputs = (zeros((self.weights.sizes[-1], len(inputs)), self.dtype) for _ in "zp")
-        classes = np.zeros(len(inputs), np.intp)
+        classes = np.zeros(len(inputs), np.min_scalar_type(len(logits)))
         for block, network in self._forward(inputs):
-            logits[:, block], outputs[:, block] = network.logits[0], network.output.p[0]
+            logits[:, block], outputs[:, block] = network.logits, network.output.p
             if isinstance(network.output, Classifier):
-                classes[block] = network.output.decide()[0]
+                network.output.decide(classes[block])
         if self.output == "sigmoid":
             outputs = np.concatenate([1 - outputs, outputs])
         return logits, outputs, classes
@@ -45,7 +47,7 @@ class Predictor:
         layers = [zeros((units, len(inputs)), self.dtype) for units in self.weights.sizes[1:-1]]
         for block, network in self._forward(inputs):
             for gathered, layer in zip(layers, network.hidden, strict=True):
-                gathered[:, block] = layer.outputs[0]
+                gathered[:, block] = layer.outputs
         return layers
 
     def losses(self, inputs: Floats, targets: np.ndarray, loss: str) -> Floats:
@@ -53,12 +55,12 @@ class Predictor:
         for block, network in self._forward(inputs):
             output = network.output
             output.compare(output.targets(targets[block], self.weights.sizes[-1], self.dtype))
-            output.loss(loss, losses[None, None, block])
+            output.loss(loss, losses[None, block])
         return losses
 
     def _forward(self, inputs: Floats) -> Iterator[tuple[slice, Network]]:
         for block in blocks(len(inputs), self.weights.sizes):
             network = self._network(block.stop - block.start)
             with np.errstate(all="ignore"):
-                network.forward(inputs[block].T[None])
+                network.forward(self.weights, inputs[block].T.astype(self.dtype, copy=False))
             yield block, network

@@ -9,13 +9,13 @@ from abc import ABC, abstractmethod
 import numpy as np
 from numpy.typing import DTypeLike
 
-from fnnlab_shared.maths.arrays import Floats, Integers, constant, zeros
+from fnnlab_shared.maths.arrays import Floats, Integers, constant, zeros_like
 
-UNITS = 1  # the axis of (runs, units, rows) that the sums below run over
+UNITS = -2  # the axis of (units, rows) that the sums below run over
 
 
 def add_units(terms: Floats, out: Floats) -> Floats:
-    """Σ over the output units: (runs, units, rows) → (runs, 1, rows)."""
+    """Σ over the output units: (units, rows) → (1, rows)."""
     np.add.reduce(terms, UNITS, out=out, keepdims=True)
     return out
 
@@ -23,13 +23,13 @@ def add_units(terms: Floats, out: Floats) -> Floats:
 class Output(ABC):
     def __init__(self, logits: Floats) -> None:
         self.z = logits
-        self.p, self.error, self.terms = (zeros(logits.shape, logits.dtype) for _ in range(3))
+        self.p, self.error, self.terms = (zeros_like(logits) for _ in range(3))
         self.half = constant(0.5, logits)
 
     @staticmethod
     def targets(values: np.ndarray, units: int, dtype: DTypeLike) -> Floats:
-        """A value for each row, (…, rows) → y of shape (…, units, rows)."""
-        return values[..., None, :].astype(dtype)
+        """One value for each row, or with several units a line of them → y, (…, units, rows)."""
+        return (values[..., None, :] if units == 1 else values.mT).astype(dtype, order="C")
 
     @abstractmethod
     def forward(self) -> Floats:
@@ -45,6 +45,10 @@ class Output(ABC):
         add_units(np.square(self.error, out=self.terms), out)
         out *= self.half
         return out
+
+    def absolute_error(self, out: Floats) -> Floats:
+        # Σ |pᵢ − yᵢ|
+        return add_units(np.abs(self.error, out=self.terms), out)
 
     @abstractmethod
     def mse_gradient(self) -> Floats:
@@ -71,8 +75,8 @@ class Identity(Output):
 
 class Classifier(Output):
     @abstractmethod
-    def decide(self) -> Integers:
-        """The most probable class of each row, (runs, rows)."""
+    def decide(self, out: Integers) -> None:
+        """The most probable class of each row; of equally probable ones, the first."""
 
     @abstractmethod
     def cross_entropy(self, out: Floats) -> Floats:
@@ -94,9 +98,10 @@ class Softmax(Classifier):
 
     def __init__(self, logits: Floats) -> None:
         super().__init__(logits)
-        runs, _, rows = logits.shape
-        self.shifted = zeros(logits.shape, logits.dtype)
-        self.total, self.spare = (zeros((runs, 1, rows), logits.dtype) for _ in range(2))
+        self.shifted = zeros_like(logits)
+        self.total, self.spare = (zeros_like(logits, units=1) for _ in range(2))
+        classes = logits.shape[UNITS]
+        self.countdown = np.arange(classes, dtype=np.min_scalar_type(classes))[::-1, None].copy()
 
     @staticmethod
     def targets(values: np.ndarray, units: int, dtype: DTypeLike) -> Floats:
@@ -111,9 +116,10 @@ class Softmax(Classifier):
         self.p /= add_units(self.p, self.total)
         return self.p
 
-    def decide(self) -> Integers:
-        classes: Integers = self.z.argmax(UNITS)
-        return classes
+    def decide(self, out: Integers) -> None:
+        # The shifted z is 0 where z is largest. `argmax` would make a call for every row.
+        places_from_the_end = np.equal(self.shifted, 0).view(np.uint8) * self.countdown
+        np.subtract(self.countdown[0], np.maximum.reduce(places_from_the_end, UNITS), out=out)
 
     def cross_entropy(self, out: Floats) -> Floats:
         # −Σ yᵢ ln pᵢ = ln Σ e^zⱼ − Σ yᵢ zᵢ, which stays exact when p is too small to store
@@ -141,8 +147,8 @@ class Logistic(Classifier):
         np.reciprocal(self.p, out=self.p)
         return self.p
 
-    def decide(self) -> Integers:
-        return (self.z[:, 0] > 0).astype(np.intp)
+    def decide(self, out: Integers) -> None:
+        np.greater(self.z[..., 0, :], 0, out=out)
 
     def cross_entropy(self, out: Floats) -> Floats:
         # −(y ln p + (1 − y) ln(1 − p)) = ln(1 + e^∓z), with − where y is 1

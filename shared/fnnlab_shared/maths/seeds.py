@@ -9,6 +9,7 @@ import numpy as np
 from fnnlab_shared.maths.arrays import Integers
 
 WEIGHTS, SPLIT, BATCHES = range(3)
+STRETCH = 0x9E3779B97F4A7C15  # odd: stretches that lie a power of two apart would be alike
 
 
 def _stream(seed: int, *purpose: int) -> np.random.PCG64:
@@ -25,6 +26,19 @@ def split_order(seed: int, rows: int) -> Integers:
     return np.argsort(_stream(seed, SPLIT).random_raw(rows), kind="stable")
 
 
-def batch_order(seed: int, epoch: int, rows: int) -> Integers:
-    # Each epoch has a stream of its own, so a checkpoint need not hold a generator's state.
-    return np.random.Generator(_stream(seed, BATCHES, epoch)).permutation(rows)
+def sample(rows: Integers, most: int) -> Integers:
+    """Always the same ones, in their order."""
+    return rows if len(rows) <= most else np.sort(rows[split_order(0, len(rows))[:most]])
+
+
+class BatchOrder:
+    """Each epoch has a stretch of the stream to itself, so a checkpoint need not hold its state."""
+
+    def __init__(self, seed: int, rows: int) -> None:
+        self.stream, self.rows = _stream(seed, BATCHES), rows
+        self.random, self.start = np.random.Generator(self.stream), self.stream.state
+
+    def of(self, epoch: int) -> Integers:
+        self.stream.state = self.start
+        self.stream.advance(epoch * STRETCH)
+        return self.random.permutation(self.rows)

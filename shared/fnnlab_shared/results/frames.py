@@ -11,12 +11,14 @@ from fnnlab_shared.specs.run import RunSpec
 @dataclass(frozen=True)
 class Frame:
     epoch: int
-    weights: bytes  # Weights.flat as little-endian float32
-    heatmap: bytes  # from `Painter.heatmap`, in gzip
+    weights: bytes  # Weights.flat as it lies in memory
+    heatmap: bytes  # from `Painter.heatmap`, in gzip; or empty
 
 
 def frame_epochs(spec: RunSpec) -> frozenset[int]:
     last, count = spec.training.epochs, spec.heatmaps.frames
+    if count in (0, 1):
+        return frozenset({last})
     return _spaced(last, last + 1 if count == "all" else min(count, last + 1))
 
 

@@ -7,6 +7,8 @@ from itertools import accumulate
 import numpy as np
 
 from fnnlab_shared.datasets.examples import Examples
+from fnnlab_shared.errors import NotFound
+from fnnlab_shared.i18n import _
 from fnnlab_shared.maths.arrays import Floats, Integers
 from fnnlab_shared.maths.inference import Predictor
 from fnnlab_shared.packing import Arrays, pack, unpack
@@ -47,11 +49,13 @@ class Painter:
 
     def __init__(self, examples: Examples, resolution: int) -> None:
         self.examples, self.grid = examples, examples.grid(resolution)
-        self.cells = examples.encoding.apply(self.grid.points())
+        self.cells = examples.encoding.apply(self.grid.points(), examples.spec.dtype)
         self.shape = (len(self.grid.y), len(self.grid.x))
 
     def heatmap(self, predictor: Predictor, epoch: int) -> bytes:
-        _, outputs, classes = predictor.predict(self.cells)
+        if self.examples.spec.task == "autoencoder":
+            raise NotFound(_("An autoencoder has no heatmap. See its codes and its findings."))
+        _logits, outputs, classes = predictor.predict(self.cells)
         arrays, grids = self._place(epoch), Arrays()
         if self.examples.selection.classes:
             # Running totals over the classes: the last is always 1 and need not be stored.

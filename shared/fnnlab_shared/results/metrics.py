@@ -10,6 +10,7 @@ from fnnlab_shared.maths.arrays import Floats, Integers
 from fnnlab_shared.specs.run import RunSpec
 
 SCORES = {"classification": ("cce", "mse", "accuracy"), "regression": ("mse", "rmse", "mae", "r2")}
+SCORES["autoencoder"] = SCORES["regression"]
 STORED_TYPE = np.dtype("<f4")
 
 
@@ -24,7 +25,7 @@ class MetricLayout:
 
     @classmethod
     def of(cls, spec: RunSpec) -> "MetricLayout":
-        sizes = (1, spec.split.validation, spec.split.test)
+        sizes = (1, spec.split.validates, spec.split.test and spec.split.score_test)
         parts = tuple(part for part, size in zip(PARTS, sizes, strict=True) if size)
         loss = "mse" if spec.loss == "mse" else "cce"  # BCE is the cross entropy of two classes
         return cls(loss, SCORES[spec.task], parts, len(spec.architecture.hidden) + 1)

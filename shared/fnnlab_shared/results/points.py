@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from fnnlab_shared.datasets.examples import Examples
 from fnnlab_shared.datasets.splits import TRAIN, UNUSED
 from fnnlab_shared.maths.arrays import Floats, Integers
-from fnnlab_shared.maths.seeds import split_order
+from fnnlab_shared.maths.seeds import sample
 
 MOST_POINTS = 2000  # more would only hide the heatmap
 
@@ -27,8 +27,7 @@ class Points:
     @classmethod
     def of(cls, examples: Examples) -> "Points":
         chosen, spec = examples.selection, examples.spec
-        used = np.flatnonzero(examples.parts != UNUSED)
-        rows = np.sort(used[split_order(0, len(used))[:MOST_POINTS]])
+        rows = sample(np.flatnonzero(examples.parts < UNUSED), MOST_POINTS)
         axes = [spec.features.index(name) for name in spec.heatmaps.axes]
         x, *y = (chosen.inputs[rows, axis] for axis in axes)
         return cls(

@@ -6,7 +6,7 @@ from fnnlab_shared.results.frames import Frame
 from fnnlab_shared.specs.summary import Summary
 
 # Part of every computation's key. Raise it with any change that can alter a result's bits.
-ENGINE_VERSION = 1
+ENGINE_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -23,3 +23,4 @@ class Progress:
     frames: list[Frame]
     checkpoint: bytes  # empty once there is an ending
     ending: Ending | None
+    position: str = ""  # only computations at the same position can go on as one stack

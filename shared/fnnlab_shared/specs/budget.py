@@ -44,6 +44,12 @@ def _fit_step(cost: Cost, request: RunRequest, limits: Limits) -> Cost:
         too_slow = cost.step_seconds(rows) > limits.max_step_seconds
         return too_slow or cost.step_bytes(rows) > limits.max_step_mb * MEGABYTE
 
+    if cost.is_exact:  # it takes the rows a block at a time, but cannot split a decomposition
+        most = _largest(
+            cost.inputs, lambda n: replace(cost, inputs=n).solving_seconds > limits.max_step_seconds
+        )
+        at_most(most, cost.inputs, _("inputs"), "training.optimizer")
+        return cost
     if not too_large(cost.batch):
         return cost
     fitting = _largest(min(cost.batch, USUAL_BATCH), too_large)

@@ -55,7 +55,7 @@ def _features(request: RunRequest, table: Table, target: Column) -> list[Column]
 
 
 def _output_and_loss(request: RunRequest, task: str) -> tuple[str, str]:
-    outputs = ["linear"] if task == "regression" else ["softmax", "sigmoid"]
+    outputs = ["softmax", "sigmoid"] if task == "classification" else ["linear"]
     output = request.architecture.output or outputs[-1 if request.loss == "bce" else 0]
     if output not in outputs:
         detail = _("This output does not suit the task, which is {task}.", task=task)

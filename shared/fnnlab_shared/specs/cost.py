@@ -20,6 +20,15 @@ SECONDS_PER_UPDATED_WEIGHT = 3e-9
 SECONDS_PER_LAYER = 1e-5  # calling NumPy at all
 HEATMAP_COMPRESSION = 0.25
 FLOAT = 4
+SECONDS_PER_FACTORED_NUMBER = 1e-10  # of a QR decomposition, times its columns
+SECONDS_PER_CUBED_COLUMN = 5e-10  # of an SVD
+SOLVED_ROWS_AT_ONCE = 1024
+
+# A stack pays as long as a step's numbers stay in the cache, and a step of it stays short.
+MOST_STACKED = 32
+STACKED_SIGNALS = 200_000
+STACKED_INPUTS = 4_000_000
+STACKED_STEP_SECONDS = 0.04
 
 
 @dataclass(frozen=True)
@@ -53,6 +62,46 @@ class Cost:
         asked = self.spec.heatmaps.frames
         return every if asked == "all" else min(asked + 1, every)
 
+    @property
+    def is_exact(self) -> bool:
+        return self.spec.training.optimizer == "exact"
+
+    @property
+    def shape(self) -> tuple[object, ...]:
+        """What the runs of a stack have in common."""
+        spec, training = self.spec, self.spec.training
+        return (
+            self.sizes,
+            spec.activations,
+            spec.task,
+            spec.loss,
+            training.optimizer,
+            training.epochs,
+            self.batch,
+            self.part_sizes,
+        )
+
+    @property
+    def most_stacked(self) -> int:
+        rows = sum(self.part_sizes.values())
+        longest = max(
+            self.step_seconds(max(self.batch, min(rows, 1000))),
+            self.frame_seconds(self.spec.heatmaps.resolution) * self.spec.stores_heatmaps,
+            self.solving_seconds * self.is_exact,
+        )
+        most = min(
+            MOST_STACKED,
+            STACKED_SIGNALS / (self.batch * sum(self.sizes[1:]) + self.weights),
+            STACKED_INPUTS / (rows * (self.sizes[0] + self.sizes[-1])),
+            STACKED_STEP_SECONDS / longest,
+        )
+        return max(int(most), 1)
+
+    @property
+    def solving_seconds(self) -> float:
+        """Of one decomposition for the `exact` optimiser."""
+        return 10 * SECONDS_PER_LAYER + self.inputs**3 * SECONDS_PER_CUBED_COLUMN
+
     def cells(self, resolution: int) -> int:
         return int(resolution ** len(self.spec.heatmaps.axes))
 
@@ -81,21 +130,36 @@ class Cost:
         held_out = sum(self.part_sizes.values()) - rows
         measuring = self.step_seconds(rows) + self.forward_seconds(held_out)
         steps = rows / self.batch if self.batch < rows else 0
+        if self.is_exact:
+            rounds = 2 * self.inputs if self.spec.training.l1 else 1
+            reading = 2 * rows * self.inputs**2 * SECONDS_PER_FACTORED_NUMBER
+            return 4 * measuring + reading + rounds * self.solving_seconds
         return measuring + steps * self.step_seconds(self.batch)
 
     @property
     def seconds(self) -> float:
-        drawing = self.frames * self.frame_seconds(self.spec.heatmaps.resolution)
+        drawing = (
+            self.frames
+            * self.frame_seconds(self.spec.heatmaps.resolution)
+            * self.spec.stores_heatmaps
+        )
         return self.spec.training.epochs * self.epoch_seconds + drawing
 
     @property
     def frame_bytes(self) -> int:
         cell = (self.classes + 1) * HEATMAP_COMPRESSION if self.classes else 2
-        return FLOAT * self.weights + int(self.cells(self.spec.heatmaps.resolution) * cell) + 400
+        heatmap = int(self.cells(self.spec.heatmaps.resolution) * cell) + 400
+        return FLOAT * (1 + self.is_exact) * self.weights + heatmap * self.spec.stores_heatmaps
 
     @property
     def checkpoint_bytes(self) -> int:
-        return FLOAT * self.weights * (3 + OPTIMISERS[self.spec.training.optimizer].memories)
+        if self.is_exact:
+            return 2 * FLOAT * (self.inputs + 4) ** 2
+        decisions = 2 * sum(self.part_sizes.values()) * bool(self.classes)
+        return (
+            FLOAT * self.weights * (3 + OPTIMISERS[self.spec.training.optimizer].memories)
+            + decisions
+        )
 
     @property
     def stored_bytes(self) -> int:

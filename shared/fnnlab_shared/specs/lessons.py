@@ -11,7 +11,7 @@ from fnnlab_shared.specs.run import LayerWeights, Name
 from fnnlab_shared.specs.summary import Status
 
 Kind = Literal["number", "choice", "goal", "text"]
-View = Literal["lab", "softmax", "hand", "steps"]
+View = Literal["lab", "softmax", "hand", "steps", "topics"]
 Attempts = Annotated[int, Field(ge=1, le=1000)]
 
 

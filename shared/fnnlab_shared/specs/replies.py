@@ -154,8 +154,8 @@ class Prediction(Reply):
     inputs: list[float | str]
     target: str | float
     logits: list[float]
-    outputs: list[float] = Field(description="A probability for each class, or the one value.")
-    predicted: str | float
+    outputs: list[float] = Field(description="Probabilities, the one value, or the rebuilt inputs.")
+    predicted: str | float | None = Field(description="Null for an autoencoder.")
     baseline: str | None = Field(description="The class with the nearest mean.")
     loss: float
 
@@ -171,7 +171,7 @@ class Predicted(Reply):
     classes: list[str]
     logits: list[list[float]]
     outputs: list[list[float]]
-    predicted: list[str | float]
+    predicted: list[str | float | None]
 
 
 class PointsReply(Reply):

@@ -14,26 +14,32 @@ from fnnlab_shared.datasets.table import Column, Table
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
 from fnnlab_shared.maths.encoding import count_derived
+from fnnlab_shared.maths.optimisers import OPTIMISERS
 from fnnlab_shared.results.progress import ENGINE_VERSION
 from fnnlab_shared.specs import budget, columns
 from fnnlab_shared.specs.base import parse
 from fnnlab_shared.specs.cost import Cost
 from fnnlab_shared.specs.limits import Limits, at_most
+from fnnlab_shared.specs.projections import ProjectionSpec
 from fnnlab_shared.specs.replies import RunData
-from fnnlab_shared.specs.run import RunRequest, RunSpec, Training, check_shapes, merged
+from fnnlab_shared.specs.run import Derived, RunRequest, RunSpec, Training, check_shapes, merged
 
 # A dataset's suggested rate suits its suggested optimiser only.
-USUAL_RATES = {"sgd": 0.5, "momentum": 0.1, "adam": 0.01}
+USUAL_RATES = {"sgd": 0.5, "momentum": 0.1, "adam": 0.01, "exact": 0.01}
 
 
 @dataclass(frozen=True)
-class Plan:
-    spec: RunSpec
+class Work:
+    """What the queue needs to know of a run or a projection."""
+
+    spec: RunSpec | ProjectionSpec
     table: Table
     data: RunData
     seconds: float
     stored_bytes: int
     checkpoint_bytes: int
+    shape: tuple[object, ...] = ()  # runs with the same one can be trained as a stack
+    most_stacked: int = 1
     replay_to: int | None = None
 
     @cached_property
@@ -42,6 +48,12 @@ class Plan:
         spec = self.spec.model_dump_json(exclude={"dataset", "generator"})  # the digest says it all
         facts = (ENGINE_VERSION, self.table.digest, spec, self.replay_to)
         return hashlib.sha256(repr(facts).encode()).hexdigest()[:32]
+
+
+@dataclass(frozen=True)
+class Plan(Work):
+    spec: RunSpec
+    weights: int = 0
 
 
 def resolve(
@@ -54,23 +66,46 @@ def resolve(
             "Set its weights by hand, or train with sigmoid, which is a smooth step."
         )
         raise Invalid(detail, field="architecture.activation")
-    if spec.training.patience and not spec.split.validation:
+    _check_kind(spec)
+    if spec.training.patience and not spec.split.validates:
         detail = _("Early stopping watches the validation part. Set split.validation too.")
         raise Invalid(detail, field="training.patience")
     cost, data = weigh(dataset, table, spec, limits)
     cost = budget.fit(cost, request, limits)
     stored = cost.stored_bytes + (len(table.packed) if spec.generator else 0)
-    return Plan(cost.spec, table, data, cost.seconds, stored, cost.checkpoint_bytes)
+    return Plan(
+        cost.spec,
+        table,
+        data,
+        cost.seconds,
+        stored,
+        cost.checkpoint_bytes,
+        cost.shape,
+        cost.most_stacked,
+        weights=cost.weights,
+    )
+
+
+def _check_kind(spec: RunSpec) -> None:
+    if spec.training.optimizer == "exact" and (
+        spec.task != "regression" or spec.architecture.hidden
+    ):
+        detail = _("Only a regression with no hidden layer can be solved exactly.")
+        raise Invalid(detail, field="training.optimizer", choices=list(OPTIMISERS))
+    if spec.task == "autoencoder":
+        if not spec.architecture.hidden:
+            detail = _("An autoencoder needs a hidden layer. The narrowest is its bottleneck.")
+            raise Invalid(detail, field="architecture.hidden")
+        if len(spec.features) < 2 or spec.derived != Derived():
+            detail = _("An autoencoder needs two features or more, and takes no derived ones.")
+            raise Invalid(detail, field="features")
 
 
 def complete(
     request: RunRequest, limits: Limits, find: Callable[[str], Dataset | None]
 ) -> tuple[Dataset, Table, RunSpec]:
     """Fill in what is open: from the dataset's suggestions, the table, and the defaults."""
-    dataset = find(request.dataset)
-    if dataset is None:
-        detail = _("There is no dataset {name!r}.", name=request.dataset)
-        raise Invalid(detail, field="dataset", choices=list(catalogue()))
+    dataset = found_dataset(request.dataset, find)
     asked = {k: v for k, v in request.model_dump(exclude_unset=True).items() if v is not None}
     first = parse(RunRequest, merged(dataset.suggested, asked))
     budget.check_sizes(first, limits)
@@ -79,8 +114,17 @@ def complete(
     task = request.task or suggestions.task_of(target)
 
     settings = merged(_suggested(dataset, table, target, task, asked), asked)
+    if settings.get("training", {}).get("optimizer") == "exact":  # it takes one step
+        settings["training"] |= {"epochs": 1, "batch_size": None, "patience": None}
     settled = columns.settle(parse(RunRequest, settings), table, target, task)
     return dataset, table, parse(RunSpec, merged(settings, settled) | {"dataset": dataset.id})
+
+
+def found_dataset(name: str, find: Callable[[str], Dataset | None]) -> Dataset:
+    if dataset := find(name):
+        return dataset
+    detail = _("There is no dataset {name!r}.", name=name)
+    raise Invalid(detail, field="dataset", choices=list(catalogue()))
 
 
 def _suggested(
@@ -88,7 +132,7 @@ def _suggested(
 ) -> dict[str, Any]:
     """The dataset's suggestions, less those that the user's own choices have made unsuitable."""
     suggested = dict(dataset.suggested)
-    if task != suggestions.task_of(table.column(suggested["target"])):
+    if task != suggestions.task_of(table.column(suggested["target"])):  # as for every autoencoder
         kept = ("features", "generator", "split")
         suggested = {key: value for key, value in suggested.items() if key in kept}
     if dataset.uploaded:
@@ -105,7 +149,12 @@ def _suggested(
         suggested.get("training", {}).get("optimizer", Training().optimizer),
     ):
         changes["training"] = {"learning_rate": USUAL_RATES[optimizer]}
-    if len(asked.get("features") or suggested["features"] or ()) == 1:
+    if optimizer == "exact":
+        changes |= {"architecture": {"hidden": []}, "training": {"l2": 0.0, "penalize_bias": False}}
+    features = len(asked.get("features") or suggested["features"] or ())
+    if task == "autoencoder":
+        suggested |= suggestions.for_autoencoder(len(table), features)
+    if features == 1:
         heatmaps["resolution"] = 200  # a single row of cells is cheap
     return merged(suggested | {"heatmaps": heatmaps}, changes)
 
@@ -116,7 +165,7 @@ def weigh(dataset: Dataset, table: Table, spec: RunSpec, limits: Limits) -> tupl
     rows, classes = len(chosen.targets), len(chosen.classes)
     if not rows:
         raise Invalid(_("No row has a value in every chosen column."), field="features")
-    if chosen.targets.min() == chosen.targets.max():
+    if spec.task != "autoencoder" and chosen.targets.min() == chosen.targets.max():
         raise Invalid(_("The target has the same value in every row."), field="target")
     at_most(limits.max_classes, classes, _("classes"), "target")
     if spec.architecture.output == "sigmoid" and classes != 2:
@@ -132,17 +181,23 @@ def weigh(dataset: Dataset, table: Table, spec: RunSpec, limits: Limits) -> tupl
     if spec.initial_weights is not None:
         check_shapes(spec.initial_weights, Examples(table, spec).layer_sizes)
 
-    whole_picture = dataset.image and len(spec.features) == dataset.image[0] * dataset.image[1]
-    data = RunData(
+    data = data_of(dataset, spec.features, chosen.classes, sizes, len(table) - rows)
+    return Cost(spec, inputs, classes, sizes), data
+
+
+def data_of(
+    dataset: Dataset, features: list[str], classes: list[str], rows: dict[str, int], dropped: int
+) -> RunData:
+    whole_picture = dataset.image and features == dataset.suggested["features"]
+    return RunData(
         title=dataset.title,
         credit=dataset.credit,
         uploaded=dataset.uploaded,
         image=dataset.image if whole_picture else None,
-        classes=chosen.classes,
-        rows=sizes,
-        dropped_rows=len(table) - rows,
+        classes=classes,
+        rows=rows,
+        dropped_rows=dropped,
     )
-    return Cost(spec, inputs, classes, sizes), data
 
 
 def replay_plan(table: Table, examples: Examples, data: RunData, epoch: int) -> Plan:
@@ -150,4 +205,4 @@ def replay_plan(table: Table, examples: Examples, data: RunData, epoch: int) -> 
     cost = Cost.of(examples)
     stored = cost.frame_bytes + cost.checkpoint_bytes
     seconds = epoch * cost.epoch_seconds
-    return Plan(examples.spec, table, data, seconds, stored, cost.checkpoint_bytes, epoch)
+    return Plan(examples.spec, table, data, seconds, stored, cost.checkpoint_bytes, replay_to=epoch)

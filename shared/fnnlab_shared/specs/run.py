@@ -13,8 +13,9 @@ from fnnlab_shared.specs.base import Request
 ActivationName = Literal["relu", "leaky_relu", "tanh", "sigmoid", "linear", "heaviside"]
 OutputName = Literal["softmax", "sigmoid", "linear"]
 LossName = Literal["cce", "mse", "bce"]
-OptimizerName = Literal["sgd", "momentum", "adam"]
-Task = Literal["classification", "regression"]
+OptimizerName = Literal["sgd", "momentum", "adam", "exact"]
+Normalize = Literal["minmax", "standard", "none"]
+Task = Literal["classification", "regression", "autoencoder"]
 
 LARGEST_INTEGER = 2**53 - 1  # beyond this, JavaScript would read another number
 LARGEST_FACTOR = 1e30  # still a float32
@@ -40,6 +41,17 @@ class Split(Request):
         None, description="Use only so many of the remaining rows. The rows held out stay the same."
     )
 
+    folds: Annotated[int, Field(ge=2, le=1000)] | None = Field(
+        None, description="Deal the rows that are not for testing into so many folds."
+    )
+    fold: Count = Field(1, description="With `folds`, the one that is the validation part.")
+    seed: Seed | None = Field(None, description="For the split, in place of the run's.")
+    score_test: bool = Field(True, description="False: the test rows are set aside, unseen.")
+
+    @property
+    def validates(self) -> bool:
+        return bool(self.validation or self.folds)
+
     @field_validator("validation", "test", "train")
     @classmethod
     def _share_or_count(cls, size: float | None) -> float | None:
@@ -57,7 +69,7 @@ class Derived(Request):
 
 class Training(Request):
     epochs: Count = 300
-    optimizer: OptimizerName = "adam"
+    optimizer: OptimizerName = Field("adam", description="`exact` solves a linear regression.")
     learning_rate: float = Field(0.01, gt=0, le=LARGEST_FACTOR)
     batch_size: Count | None = Field(None, description="Rows in one step; null for all of them.")
     l1: float = Field(0.0, ge=0, le=LARGEST_FACTOR)
@@ -70,8 +82,10 @@ class Training(Request):
 
 class Heatmaps(Request):
     resolution: Annotated[Count, Field(ge=2)] = Field(100, description="Cells along each side.")
-    frames: Annotated[Count, Field(ge=2)] | Literal["all"] = Field(
-        30, description="How many epochs get a frame, besides the first with 100% accuracy."
+    frames: Annotated[int, Field(ge=0, le=LARGEST_INTEGER)] | Literal["all"] = Field(
+        30,
+        description="How many epochs get a frame, besides the first with 100% accuracy. With 0, "
+        "only the last weights are kept, and a heatmap is drawn when it is asked for.",
     )
     axes: Annotated[list[Name], Field(min_length=1, max_length=2)] | None = Field(
         None, description="The features across and up. The rest stay at their training medians."
@@ -107,7 +121,7 @@ class RunRequest(Request):
     letter_case: Literal["distinct", "ignore"] | None = Field(
         None, description="Needed if a chosen column has common spellings such as AA, Aa and aa."
     )
-    normalize: Literal["minmax", "standard", "none"] = "minmax"
+    normalize: Normalize = "minmax"
     derived: Derived = Derived()
     split: Split = Split()
     architecture: Architecture = Architecture()
@@ -146,7 +160,20 @@ class RunSpec(RunRequest):
 
     def layer_sizes(self, inputs: int, classes: int) -> tuple[int, ...]:
         outputs = classes if self.architecture.output == "softmax" else 1
-        return (inputs, *self.architecture.hidden, outputs)
+        return (
+            inputs,
+            *self.architecture.hidden,
+            inputs if self.task == "autoencoder" else outputs,
+        )
+
+    @property
+    def dtype(self) -> str:
+        """An exact solution can have weights that cancel to the last digit of a float32."""
+        return "float64" if self.training.optimizer == "exact" else "float32"
+
+    @property
+    def stores_heatmaps(self) -> bool:
+        return bool(self.heatmaps.frames) and self.task != "autoencoder"
 
 
 def check_shapes(layers: Sequence[LayerWeights], sizes: Sequence[int]) -> None:

@@ -1,21 +1,19 @@
 """Studies: one run for each combination of some settings, and how the runs compare."""
 
-import math
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from functools import reduce
+from functools import cache
 from itertools import product
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from fnnlab_shared.errors import Invalid
-from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.base import Reply, Request
-from fnnlab_shared.specs.limits import Limits, at_most
 from fnnlab_shared.specs.replies import RunState
-from fnnlab_shared.specs.run import Generator, RunRequest, merged, nested
+from fnnlab_shared.specs.run import Count, Generator, RunRequest, merged, nested
 from fnnlab_shared.specs.summary import Status
+
+Metric = Literal["accuracy", "cce", "mse", "rmse", "mae", "r2"]
 
 
 class StudyRequest(Request):
@@ -27,26 +25,76 @@ class StudyRequest(Request):
 
     base: RunRequest
     vary: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(
-        min_length=1, description="Values to try, by dotted path, such as `training.l2`."
+        {}, description="Values to try, by dotted path, such as `training.l2`."
+    )
+    seeds: Count | None = Field(None, description="Repeat with so many seeds, from the base's on.")
+    folds: Annotated[Count, Field(ge=2)] | None = Field(None, description="Cross-validate.")
+    samples: Annotated[Count, Field(ge=2)] | None = Field(
+        None, description="For bias and variance: fit so many fresh samples of a known function."
+    )
+    metric: Metric | None = Field(None, description="Accuracy for classes, and else RMSE.")
+    choose: bool | None = Field(
+        None,
+        description="Hide the test rows from the members, and score them once for the best "
+        "setting. By default it does so if there are folds, or validation rows and several "
+        "settings.",
     )
 
-    def members(self, limits: Limits) -> Iterator[dict[str, Any]]:
-        """The request of each run, not yet validated."""
-        paths = setting_paths()
-        for path in self.vary:
-            if path not in paths:
-                raise Invalid(
-                    _("There is no setting {name!r}.", name=path), field="vary", choices=paths
-                )
-        at_most(limits.max_study_runs, math.prod(map(len, self.vary.values())), _("runs"), "vary")
-        base = self.base.model_dump(exclude_unset=True)
-        for settings in combinations(self.vary):
-            yield reduce(merged, (nested(*setting) for setting in settings.items()), base)
+    @model_validator(mode="after")
+    def _is_a_study(self) -> Self:
+        if not (self.vary or self.seeds or self.folds or self.samples):
+            raise ValueError("Give vary, seeds, folds or samples")
+        if self.samples and (self.folds or self.choose):
+            raise ValueError("Fresh samples have no validation rows, so no folds and no choice")
+        return self
+
+
+class Design(Reply):
+    """A study has a run for each repeat of each combination in `vary`, in that order."""
+
+    vary: dict[str, list[Any]]
+    repeats: list[dict[str, Any]] = [{}]
+    folds: int | None = None
+    samples: int | None = None
+    chooses: bool = False
+    metric: Metric = "mse"
 
 
 class Member(Reply):
     settings: dict[str, Any]
     run: RunState
+
+
+class Spread(Reply):
+    mean: float
+    deviation: float | None = Field(description="The sample's standard deviation.")
+
+
+class Difference(Reply):
+    """This setting's score less the best one's, paired by repeat, with a 95% interval."""
+
+    mean: float
+    low: float
+    high: float
+    pairs: int
+    losses: int = Field(description="The pairs in which this setting did worse.")
+
+
+class Setting(Reply):
+    settings: dict[str, Any]
+    runs: list[str]
+    finished: int = Field(description="Only these runs count. To be the best, all must finish.")
+    train: Spread | None
+    validation: Spread | None
+    test: Spread | None
+    difference: Difference | None
+
+
+class Statistics(Reply):
+    metric: Metric
+    part: Literal["train", "validation", "test"] = Field(description="That `best` is judged on.")
+    settings: list[Setting]
+    best: int | None = Field(description="A position in `settings`.")
 
 
 class Comparison(Reply):
@@ -55,15 +103,71 @@ class Comparison(Reply):
         description="The run with the highest training accuracy or R², or that got there first. "
         "Null for a tie, and until all runs have ended."
     )
+    statistics: Statistics | None = Field(description="Once all members have ended.")
+    final: RunState | None = Field(
+        description="Of a study that chooses: the run with the test rows."
+    )
 
 
-class StudyState(Reply):
+class StudyState(Design):
     id: str
     status: Status
     runs: list[str]
-    vary: dict[str, list[Any]]
     created: datetime
     comparison: Comparison | None = Field(None, description="Only when one study is asked for.")
+
+
+class Band(Reply):
+    mean: list[float]
+    deviation: list[float] | None
+
+
+class Curve(Reply):
+    setting: int
+    epoch: list[int] = Field(description="Up to 150, denser early on.")
+    train: Band
+    validation: Band | None = None
+    test: Band | None = None
+
+
+class Curves(Reply):
+    metric: Metric
+    settings: list[Curve]
+
+
+class Coefficients(Reply):
+    inputs: list[str]
+    settings: list[int]
+    weights: list[list[float]] = Field(
+        description="[setting][input], for scaled inputs and target."
+    )
+    bias: list[float]
+
+
+class Decomposition(Reply):
+    """Mean squared errors in original units, over an even grid from −1 to 1."""
+
+    setting: int
+    bias2: float
+    variance: float
+    noise: float
+    test_error: float = Field(description="Measured against newly drawn noisy targets.")
+    train_error: float
+    x: list[float] = Field(description="With two features, the curves run along x2 ≈ 0.54.")
+    truth: list[float]
+    mean: list[float]
+    fits: list[list[float]]
+
+
+class BiasVariance(Reply):
+    settings: list[Decomposition]
+
+
+def common_base(base: dict[str, Any], vary: dict[str, list[Any]]) -> dict[str, Any]:
+    """To start from the same weights as a run with BCE, one with MSE needs its output too."""
+    losses = vary.get("loss", [])
+    with_bce = "bce" in losses and "cce" not in losses
+    return merged(nested("architecture.output", "sigmoid"), base) if with_bce else base
 
 
 def combinations(vary: dict[str, list[Any]]) -> Iterator[dict[str, Any]]:
@@ -90,6 +194,7 @@ def leader(runs: Sequence[RunState]) -> str | None:
     return best[0] if len(best) == 1 else None
 
 
+@cache
 def setting_paths() -> list[str]:
     paths = []
     for name, field in RunRequest.model_fields.items():

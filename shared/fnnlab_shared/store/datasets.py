@@ -6,7 +6,7 @@ from functools import partial
 
 import orjson
 
-from fnnlab_shared.datasets.catalogue import Dataset
+from fnnlab_shared.datasets.catalogue import Dataset, built_in
 from fnnlab_shared.datasets.table import digest_of
 from fnnlab_shared.errors import Conflict
 from fnnlab_shared.i18n import _
@@ -46,6 +46,10 @@ class Datasets:
                 owner = Owner(record["owner"], record.get("class"))
                 uploads.append(Upload(dataset, owner, record.get("classes", "").split()))
         return uploads
+
+    def find(self, name: str) -> Dataset | None:
+        """Whoever's it is: for work whose right to use it was checked before."""
+        return built_in(name) or next((upload.dataset for upload in self.get([name])), None)
 
     def info(self, dataset_id: str) -> DatasetInfo | None:
         text = self._connection.text.get(key("description", dataset_id))

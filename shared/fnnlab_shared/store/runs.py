@@ -1,4 +1,4 @@
-"""Reading, cancelling and deleting runs and studies."""
+"""Reading, cancelling and deleting runs, studies and projections."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,8 +11,10 @@ import orjson
 
 from fnnlab_shared.i18n import _, recall
 from fnnlab_shared.maths.arrays import Integers
+from fnnlab_shared.specs.projections import ProjectionSpec, ProjectionState
 from fnnlab_shared.specs.replies import RunData, RunState
 from fnnlab_shared.specs.run import RunSpec
+from fnnlab_shared.specs.study import Design
 from fnnlab_shared.specs.summary import Summary
 from fnnlab_shared.store.connection import Connection, Fields, Script, key
 from fnnlab_shared.store.submissions import Owner
@@ -33,8 +35,23 @@ class StoredStudy:
     id: str
     owner: Owner
     runs: list[str]
-    vary: dict[str, list[Any]]
+    design: Design
     created: datetime
+    choosing: bool  # its final run has yet to be submitted
+    final: str | None
+    no_final: str | None  # why, as a stored message
+
+    @property
+    def all_runs(self) -> list[str]:
+        return [*self.runs, self.final] if self.final else self.runs
+
+
+@dataclass(frozen=True)
+class StoredProjection:
+    state: ProjectionState
+    owner: Owner
+    computation: str
+    table: str
 
 
 class Runs:
@@ -44,7 +61,17 @@ class Runs:
 
     def get(self, ids: Sequence[str]) -> list[StoredRun]:
         """Those of the runs that exist."""
-        return [_stored(orjson.loads(run)) for run in self._script("read", *ids)] if ids else []
+        return list(map(_stored, self._records("runs", ids)))
+
+    def projections(self, ids: Sequence[str]) -> list[StoredProjection]:
+        return list(map(_projection, self._records("projections", ids)))
+
+    def _records(self, kind: str, ids: Sequence[str]) -> list[dict[str, Any]]:
+        records = map(orjson.loads, self._script("read", *ids) if ids else ())
+        return [record for record in records if record.get("kind", "runs") == kind]
+
+    def is_unfinished(self, owner: Owner, item_id: str) -> bool:
+        return bool(self._connection.text.hexists(key("unfinished", owner.id), item_id))
 
     def with_places(self, runs: Sequence[StoredRun]) -> list[RunState]:
         """The runs' states, with where each queued one stands."""
@@ -77,7 +104,7 @@ class Runs:
     def page(
         self, kind: str, holder: str, limit: int, cursor: int | None
     ) -> tuple[list[str], int, int | None]:
-        """The "runs" or "studies" of an owner or a class."""
+        """The "runs", "studies" or "projections" of an owner or a class."""
         return self._connection.page(key(kind, holder), limit, cursor)
 
     def all_of(self, kind: str, holder: str) -> list[str]:
@@ -89,8 +116,11 @@ class Runs:
                 study_id,
                 Owner(study["owner"], study.get("class")),
                 orjson.loads(study["runs"]),
-                orjson.loads(study["vary"]),
+                Design.model_validate_json(study["design"]),
                 datetime.fromisoformat(study["created"]),
+                "choosing" in study,
+                study.get("final"),
+                study.get("no_final"),
             )
             for study_id, study in zip(ids, self._connection.records("study", ids), strict=True)
             if study
@@ -137,6 +167,21 @@ def _error(status: str, record: Fields) -> str | None:
             "server to look for this run in its log."
         )
     return recall(record["error"]) if status == "diverged" else None
+
+
+def _projection(record: dict[str, Any]) -> StoredProjection:
+    parts = {
+        "spec": ProjectionSpec.model_validate_json(record["spec"]),
+        "data": RunData.model_validate_json(record["data"]),
+        "error": _error(record["status"], record),
+    }
+    owner = Owner(record["owner"], record.get("class"))
+    return StoredProjection(
+        ProjectionState.model_validate(record | parts),
+        owner,
+        record["computation"],
+        record["table"],
+    )
 
 
 def _stored(run: dict[str, Any]) -> StoredRun:

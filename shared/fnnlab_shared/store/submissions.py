@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -11,9 +11,11 @@ from typing import Any
 import orjson
 
 from fnnlab_shared.errors import Invalid, NotFound, StorageFull, TooMany
-from fnnlab_shared.i18n import _
+from fnnlab_shared.i18n import _, later
 from fnnlab_shared.specs.limits import MEGABYTE, Limits
-from fnnlab_shared.specs.resolve import Plan
+from fnnlab_shared.specs.resolve import Plan, Work
+from fnnlab_shared.specs.run import RunSpec
+from fnnlab_shared.specs.study import Design
 from fnnlab_shared.store.connection import Connection, Script, Unreachable, new_id
 from fnnlab_shared.store.jobs import Jobs
 
@@ -44,7 +46,7 @@ class Order:
     """A run or a study."""
 
     owner: Owner
-    plans: dict[str, Plan]  # by the ids of the runs
+    plans: Mapping[str, Work]  # by the ids of the runs
     receipt: Receipt | None
     fields: dict[str, Any]
 
@@ -54,7 +56,7 @@ class Submissions:
         self._connection, self._jobs, self._limits = connection, jobs, limits
         self._script = Script(connection.text, "runs")
 
-    def runs(self, plans: Sequence[tuple[Owner, Plan]], receipt: Receipt | None) -> list[str]:
+    def runs(self, plans: Sequence[tuple[Owner, Work]], receipt: Receipt | None) -> list[str]:
         """Runs that stand alone, each for its own owner."""
         orders, counts = [], Counter[str]()
         for owner, plan in plans:
@@ -65,12 +67,23 @@ class Submissions:
         return self._submit(orders)
 
     def study(
-        self, owner: Owner, plans: Sequence[Plan], vary: dict[str, Any], receipt: Receipt | None
+        self, owner: Owner, plans: Sequence[Plan], design: Design, receipt: Receipt | None
     ) -> str:
         runs = {new_id(): plan for plan in plans}
-        study = {"runs": orjson.dumps(list(runs)).decode(), "vary": orjson.dumps(vary).decode()}
+        study = {"runs": orjson.dumps(list(runs)).decode(), "design": design.model_dump_json()}
+        study |= {"choosing": "1"} if design.chooses else {}
         own = receipt and Receipt(f"0 {receipt.key}", receipt.request)
         return self._submit([Order(owner, runs, own, {"id": new_id(), "study": study})])[0]
+
+    def final(self, study_id: str, owner: Owner, plan: Plan) -> None:
+        """Ends a study's choosing, with a last run. The study ends with that."""
+        try:
+            self._submit([Order(owner, {new_id(): plan}, None, {"id": study_id, "final": True})])
+        except (StorageFull, NotFound):
+            self.no_final(study_id, later("The final run would pass a limit."))
+
+    def no_final(self, study_id: str, cause: str) -> None:
+        self._script("stop_choosing", study_id, cause)
 
     def hidden(self, owner: Owner, parent: str, name: str, plan: Plan) -> str:
         """A run that no list shows: a run's replay, or part of an assignment's rehearsal.
@@ -168,16 +181,19 @@ class Submissions:
         return StorageFull(detail)
 
 
-def _describe(run_id: str, plan: Plan, table_numbers: dict[str, int]) -> dict[str, Any]:
+def _describe(run_id: str, plan: Work, table_numbers: dict[str, int]) -> dict[str, Any]:
     longer = plan.checkpoint_bytes / CHECKPOINT_BYTES_PER_TURN_SECOND
     turn = min(TURN_SECONDS + longer, LONGEST_TURN_SECONDS)
     spec = plan.spec.model_dump_json()
     records = RECORD_BYTES + 2 * len(spec)
     computation = {
+        "kind": "runs" if isinstance(plan.spec, RunSpec) else "projections",
         "spec": spec,
         "table": plan.table.digest,
         "lane": "quick" if plan.seconds <= QUICK_SECONDS else "long",
         "turn_seconds": turn,
+        "shape": _digest(repr(plan.shape)) if plan.most_stacked > 1 else plan.key,
+        "most_stacked": plan.most_stacked,
         "charge": min(turn, plan.seconds + 0.005),
         "bytes": records + (len(plan.table.packed) if plan.spec.generator else 0),
     }

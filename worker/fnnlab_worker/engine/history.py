@@ -1,25 +1,27 @@
-"""What is kept of each epoch: its metrics, and the best that the run has done so far."""
+"""What is kept of one run's epochs, the best that it has done so far, and where it ends."""
 
+import json
 import math
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 
 from fnnlab_shared.datasets.examples import Examples
 from fnnlab_shared.datasets.splits import PARTS
 from fnnlab_shared.maths.arrays import Floats
+from fnnlab_shared.packing import Arrays
 from fnnlab_shared.results.metrics import MetricLayout
-from fnnlab_worker.engine.trainer import Trainer
+from fnnlab_worker.engine.logbook import Readings
 
 BLOWN_UP = 500  # times the first loss: far above any spike that a useful run recovers from
+LATEST = "latest "
 
 
 @dataclass
 class Landmarks:
     """All that has to be remembered of earlier epochs. -1 stands for "not yet"."""
 
-    last_epoch: int  # where the run is to end, which divergence or early stopping bring forward
     latest_epoch: int = -1
     best_epoch: int = -1
     best_correct: int = -1
@@ -27,75 +29,93 @@ class Landmarks:
     best_validation_loss: float = math.inf
     ceiling: float = math.inf
     diverged: bool = False
+    ended: bool = False
 
 
 class History:
-    """Follows a stack of one."""
-
-    def __init__(self, trainer: Trainer, examples: Examples, last_epoch: int) -> None:
-        self.trainer, self.examples = trainer, examples
-        self.layout = MetricLayout.of(examples.spec)
-        self.marks = Landmarks(last_epoch)
-        self.starts = np.array(trainer.weights.starts)
-        self.penalised = trainer.penalty.has_l1 or trainer.penalty.has_l2
-        self.pending: list[list[float]] = []
-        # Where two of the sums stand once they are flattened, if the run has them.
-        summed = trainer.meter.summed
-        self.correct_at = summed.index("accuracy") if "accuracy" in summed else None
-        validates = "validation" in self.layout.parts
-        self.validation_at = len(summed) + summed.index(self.layout.loss) if validates else None
-
-    def note(self, epoch: int) -> bool:
-        """Keep the measurement just made, unless it shows that the run has blown up (False)."""
-        meter, marks = self.trainer.meter, self.marks
-        sums = meter.sums.ravel().tolist()
-        penalty = self.trainer.penalty.value().item() if self.penalised else 0.0
-        squares = np.add.reduceat(np.square(meter.gradient.flat[0]), self.starts).tolist()
-        row: list[Any] = [*sums, penalty, np.count_nonzero(meter.alive), *squares]
-        # The first sum is the judge. For a classifier that is the cross entropy, whichever loss it
-        # trains on, since its squared error can never exceed 1.
-        if epoch == 0:
-            marks.ceiling = BLOWN_UP * max(sums[0], self.trainer.rows)
-        if not math.isfinite(sum(row)) or sums[0] > marks.ceiling:
-            return False
-        self.pending.append(row)
-        marks.latest_epoch = epoch
-        if self.correct_at and sums[self.correct_at] > marks.best_correct:
-            marks.best_epoch, marks.best_correct = epoch, int(sums[self.correct_at])
-        if self.validation_at and sums[self.validation_at] < marks.best_validation_loss:
-            marks.best_validation_epoch, marks.best_validation_loss = (
-                epoch,
-                sums[self.validation_at],
-            )
-        return True
+    def __init__(self, examples: Examples) -> None:
+        self.examples, self.layout = examples, MetricLayout.of(examples.spec)
+        self.part_rows = np.array([examples.part_sizes[part] for part in self.layout.parts])
+        self.classifies = bool(examples.selection.classes)
+        self.marks = Landmarks()
+        self.latest: Arrays = {}  # the readings of the latest good epoch
+        self.rows: list[bytes] = []
 
     @property
     def first_perfect_epoch(self) -> int | None:
-        return self.marks.best_epoch if self.marks.best_correct == self.trainer.rows else None
+        return self.marks.best_epoch if self.marks.best_correct == self.part_rows[0] else None
+
+    def review(self, readings: Readings) -> None:
+        """Keep the epochs that follow the latest one, as far as the run is to go."""
+        marks, first = self.marks, self.marks.latest_epoch + 1
+        good = self._count_good(readings)
+        kept = self._count_before_stop(readings.sums[:good], first) if good else 0
+        marks.diverged = not marks.ended and good < len(readings.sums)
+        marks.latest_epoch += kept
+        marks.ended |= marks.diverged or marks.latest_epoch == self.examples.spec.training.epochs
+        if not kept:
+            return
+        if self.classifies:
+            correct = readings.sums[:kept, 0, -1]
+            if correct[best := int(correct.argmax())] > marks.best_correct:
+                marks.best_epoch, marks.best_correct = first + best, int(correct[best])
+        self.latest = {name: np.array(each[kept - 1]) for name, each in vars(readings).items()}
+        others = readings.penalty, readings.dead_share, readings.norms
+        self.rows.append(MetricLayout.rows(self.scores(readings.sums), *others)[:kept].tobytes())
+
+    def _count_good(self, readings: Readings) -> int:
+        # The first score is the judge. For a classifier that is the cross entropy, whichever loss
+        # it trains on, since its squared error can never exceed 1.
+        judge = readings.sums[:, 0, 0]
+        if self.marks.latest_epoch < 0:
+            self.marks.ceiling = BLOWN_UP * max(float(judge[0]), int(self.part_rows[0]))
+        total = readings.sums.sum(axis=(1, 2)) + readings.penalty + readings.norms.sum(axis=1)
+        good = np.isfinite(total) & (judge <= self.marks.ceiling)
+        return len(good) if good.all() else int(good.argmin())
+
+    def _count_before_stop(self, sums: Floats, first: int) -> int:
+        """Follows the validation loss. Early stopping can end the run among these epochs."""
+        if "validation" not in self.layout.parts:
+            return len(sums)
+        marks, patience = self.marks, self.examples.spec.training.patience or math.inf
+        losses = sums[:, 1, self.layout.scores.index(self.layout.loss)].tolist()
+        for epoch, loss in enumerate(losses, first):
+            if loss < marks.best_validation_loss:
+                marks.best_validation_epoch, marks.best_validation_loss = epoch, loss
+            elif epoch - marks.best_validation_epoch >= patience:
+                marks.ended = True
+                return epoch + 1 - first
+        return len(sums)
 
     def scores(self, sums: Floats) -> Floats:
-        """The meter's sums (…, parts, summed) → the layout's scores (…, parts, scores)."""
-        means: Floats = sums / np.array(self.trainer.part_rows)[:, None]
-        if self.examples.selection.classes:
+        """Sums (…, parts, summed) → the layout's scores (…, parts, scores)."""
+        means: Floats = sums / self.part_rows[:, None]
+        if self.classifies:
             return means
-        mse, absolute, unit = means[..., 0], means[..., 1], self.examples.target_scaling.scale
-        targets, parts = self.examples.selection.targets, self.examples.parts
-        spread = np.array([targets[parts == PARTS.index(p)].std() for p in self.layout.parts])
-        rmse = np.sqrt(2 * mse) * unit
-        r2 = np.where(spread > 0, 1 - (rmse / spread) ** 2, 0)  # one value has nothing to explain
-        return np.stack([mse, rmse, absolute * unit, r2], axis=-1)
+        mse, absolute, outputs = means[..., 0], means[..., 1], self.examples.layer_sizes[-1]
+        unit = self.examples.target_scaling.scale if outputs == 1 else 1
+        r2 = np.where(
+            self._variances > 0, 1 - 2 * mse / self._variances, 0
+        )  # else nothing to explain
+        return np.stack(
+            [mse, np.sqrt(2 * mse / outputs) * unit, absolute / outputs * unit, r2], axis=-1
+        )
+
+    @cached_property
+    def _variances(self) -> Floats:
+        """Of each part's targets, summed over the outputs."""
+        targets = (self.examples.part(PARTS.index(part))[1] for part in self.layout.parts)
+        return np.array([(each - each[0]).var(axis=0, dtype=float).sum() for each in targets])
 
     def take_rows(self) -> bytes:
-        """The epochs noted since the last call, in their stored form."""
-        if not self.pending:
-            return b""
-        raw, self.pending = np.array(self.pending), []
-        meter = self.trainer.meter
-        count, units = meter.sums.size, meter.alive.size
-        sums, penalty, alive, squares = np.split(raw, [count, count + 1, count + 2], axis=1)
-        return MetricLayout.rows(
-            scores=self.scores(sums.reshape(len(raw), -1, len(meter.summed))),
-            penalty=penalty,
-            dead_share=(units - alive) / max(units, 1),
-            norms=np.sqrt(squares) / self.trainer.rows,
-        ).tobytes()
+        """The epochs kept since the last call, in their stored form."""
+        rows, self.rows = self.rows, []
+        return b"".join(rows)
+
+    def save(self) -> Arrays:
+        marks = np.frombuffer(json.dumps(vars(self.marks)).encode(), np.uint8)
+        return {"marks": marks} | {LATEST + name: each for name, each in self.latest.items()}
+
+    def restore(self, saved: Arrays) -> None:
+        self.marks = Landmarks(**json.loads(saved["marks"].tobytes()))
+        self.latest = {k.removeprefix(LATEST): v for k, v in saved.items() if k.startswith(LATEST)}

@@ -6,36 +6,53 @@ import numpy as np
 
 from fnnlab_shared.datasets.splits import PARTS
 from fnnlab_shared.i18n import later, together
+from fnnlab_shared.results.progress import Ending
 from fnnlab_shared.specs.run import RunSpec
 from fnnlab_shared.specs.summary import PartSummary, Summary
 from fnnlab_worker.engine.history import History
 
 
+def ending_of(history: History) -> Ending:
+    marks, spec = history.marks, history.examples.spec
+    error = explain_divergence(spec, marks.latest_epoch + 1) if marks.diverged else None
+    summary = summarise(history) if marks.latest_epoch >= 0 else None
+    return Ending("diverged" if error else "finished", summary, error)
+
+
 def summarise(history: History) -> Summary:
-    """Call this right after a measurement that included the confusion matrices."""
-    trainer, marks, examples = history.trainer, history.marks, history.examples
-    meter, layout, classifies = trainer.meter, history.layout, bool(examples.selection.classes)
-    parts = {}
-    for index, scores in enumerate(history.scores(meter.sums[:, 0].astype(float)).tolist()):
-        name, rows = layout.parts[index], trainer.part_rows[index]
+    marks, examples, layout, latest = (
+        history.marks,
+        history.examples,
+        history.layout,
+        history.latest,
+    )
+    classes, parts = len(examples.selection.classes), {}
+    decisions = np.split(latest["decisions"], history.part_rows.cumsum())
+    for index, scores in enumerate(history.scores(latest["sums"]).tolist()):
+        name, rows = layout.parts[index], int(history.part_rows[index])
         facts: dict[str, Any] = dict(zip(layout.scores, scores, strict=True))
-        if classifies:
+        if classes:
             inputs, labels = examples.part(PARTS.index(name))
             facts["baseline_accuracy"] = np.mean(examples.baseline.predict(inputs) == labels)
-            facts["confusion"] = meter.confusion[index, 0].tolist()
+            pairs = np.bincount(
+                labels.astype(int) * classes + decisions[index], minlength=classes**2
+            )
+            facts["confusion"] = pairs.reshape(classes, classes).tolist()
         loss = facts[layout.loss]
         parts[name] = PartSummary(rows=rows, loss=loss, total_loss=loss * rows, **facts)
-    dead_share = np.count_nonzero(~meter.alive) / max(meter.alive.size, 1)
+    weights, dead_share = examples.empty_weights(), latest["dead_share"].item()
+    weights.flat[:] = latest["weights"]
     return Summary(
         epoch=marks.latest_epoch,
         **parts,
         first_perfect_epoch=history.first_perfect_epoch,
-        best_accuracy=marks.best_correct / trainer.rows if classifies else None,
-        best_epoch=marks.best_epoch if classifies else None,
+        best_accuracy=marks.best_correct / parts["train"].rows if classes else None,
+        best_epoch=marks.best_epoch if classes else None,
         best_validation_epoch=marks.best_validation_epoch if "validation" in parts else None,
         stopped_early=not marks.diverged and marks.latest_epoch < examples.spec.training.epochs,
-        penalty=trainer.penalty.value().item(),
+        penalty=latest["penalty"].item(),
         dead_share=dead_share,
+        nonzero_weights=sum(np.count_nonzero(layer[:, :-1]) for layer in weights.layers),
         advice=_advice(examples.spec, parts["train"], dead_share),
     )
 

@@ -7,10 +7,10 @@ from typer import Argument, Option
 
 import fnnlab
 from fnnlab.cli.options import Json, Reading, Showing, Waiting, Yes, flattened, group
-from fnnlab.cli.spec_options import SpecOptions, parse_vary
+from fnnlab.cli.spec_options import SpecOptions
 
 app = group()
-Id = Annotated[str, Argument(metavar="ID", help="A run, a study, or `last`.")]
+Id = Annotated[str, Argument(metavar="ID", help="A run, study or projection, or `last`.")]
 
 
 @app.command()
@@ -24,28 +24,6 @@ def train(spec: SpecOptions, reading: Reading, waiting: Waiting, showing: Showin
     with files.uploaded(client, request, reading) as request:
         run = client.submit(request)
     presenting.see_through(run, waiting, showing)
-
-
-@app.command()
-@flattened
-def compare(
-    spec: SpecOptions,
-    reading: Reading,
-    waiting: Waiting,
-    showing: Showing,
-    vary: Annotated[
-        list[str] | None,
-        Option(help="Such as rate=0.1,0.5 or hidden=8,8x8. Repeatable. [default: loss=cce,mse]"),
-    ] = None,
-) -> None:
-    """Train CCE and MSE, or any settings, from the same start."""
-    from fnnlab.cli import files, presenting
-
-    presenting.check(showing)
-    request, varied, client = spec.request(), parse_vary(vary or ["loss=cce,mse"]), fnnlab.Client()
-    with files.uploaded(client, request, reading) as request:
-        study = client.submit_study(request, vary=varied)
-    presenting.see_through(study, waiting, showing)
 
 
 @app.command()
@@ -75,8 +53,11 @@ def show(
 
     client = fnnlab.Client()
     found = [presenting.find(client, name) for name in names]
-    several = fnnlab.Comparison(run for each in found for run in each.runs)
-    presenting.present(found[0] if len(found) == 1 else several, showing)
+    if len(found) == 1:
+        return presenting.present(found[0], showing)
+    return presenting.present(
+        fnnlab.Comparison(run for each in found for run in presenting.runs_of(each)), showing
+    )
 
 
 @app.command()
@@ -104,6 +85,6 @@ def delete(name: Id, yes: Yes = False, as_json: Json = False) -> None:
     from fnnlab.cli import output, presenting
 
     work = presenting.find(fnnlab.Client(), name)
-    output.confirm(f"Delete {work.id}, with {len(work.runs)} run(s), for good?", yes)
+    output.confirm(f"Delete the {type(work).__name__.lower()} {work.id} for good?", yes)
     work.delete()
     output.show({"deleted": work.id}, as_json, f"Deleted {work.id}.")

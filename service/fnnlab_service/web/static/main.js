@@ -13,6 +13,7 @@ import { current, lastAddress } from "./lib/route.js";
 import { isVisit, storage } from "./lib/storage.js";
 import { softmaxView } from "./softmax/view.js";
 import { stepsView } from "./steps/view.js";
+import { topicsView } from "./topics/view.js";
 
 /** @typedef {{element: HTMLElement, open: (state: Record<string, any>) => unknown}} View */
 
@@ -28,6 +29,7 @@ const VIEWS = {
   softmax: { title: "Softmax", make: softmaxView },
   hand: { title: t("By hand"), make: handView },
   steps: { title: t("Step through"), make: stepsView },
+  topics: { title: t("Topics"), make: () => topicsView() },
 };
 
 const menu = h("nav", { "aria-label": t("Views") });

@@ -39,6 +39,9 @@ end
 -- A group is a study, or a run that is in none.
 local function finish_one(owner, class, group, event)
   if redis.call('HINCRBY', key('unfinished', owner), group, -1) > 0 then return end
+  if redis.call('HEXISTS', key('study', group), 'choosing') == 1 then  -- it stays unfinished, at 0
+    return enqueue('studies', 'studies', 'choose', group)
+  end
   redis.call('HDEL', key('unfinished', owner), group)
   redis.call('PUBLISH', EVENTS, group)
   if event then announce(event, group, owner, class) end
@@ -54,7 +57,8 @@ local function close_run(id, status, reason)
   -- The owner was charged an estimate, and now pays for what is really stored.
   redis.call('HINCRBY', key('usage'), run.owner, result[2] - run.bytes)
   redis.call('DECRBY', key('reserved'), run.bytes)
-  finish_one(run.owner, run.class, run.study or id, run.study and 'study.ended' or not run.parent and 'run.ended')
+  local event = run.study and 'study.ended' or not run.parent and run.kind ~= 'projections' and 'run.ended'
+  finish_one(run.owner, run.class, run.study or id, event)
   if not run.parent then count('runs_' .. status) end
   if run.study then redis.call('PUBLISH', EVENTS, id) end
 end
@@ -95,7 +99,7 @@ local function delete_run(id)
   for _, replay in ipairs(redis.call('HVALS', key('hidden', id))) do delete_run(replay) end
   refund(run.owner, run.bytes)
   if run.upload then redis.call('SREM', key('uses', run.upload), id) end
-  unlist('runs', id, run)
+  unlist(run.kind or 'runs', id, run)
   if redis.call('HGET', key('latest', run.owner), run.asked) == id then
     redis.call('HDEL', key('latest', run.owner), run.asked)
   end
@@ -105,10 +109,22 @@ local function delete_run(id)
   redis.call('PUBLISH', EVENTS, id)
 end
 
+local function stop_choosing(id, cause)
+  local name = key('study', id)
+  if redis.call('HDEL', name, 'choosing') == 0 then return end
+  if cause then redis.call('HSET', name, 'no_final', cause) end
+  drop_delivery(delivery_id('studies', id))
+  local owner, class = unpack(redis.call('HMGET', name, 'owner', 'class'))
+  redis.call('HINCRBY', key('unfinished', owner), id, 1)
+  finish_one(owner, class, id, 'study.ended')
+end
+
 local function delete_study(id)
   local study = record(key('study', id))
   if not study then return end
+  stop_choosing(id)
   for _, run in ipairs(cjson.decode(study.runs)) do delete_run(run) end
+  if study.final then delete_run(study.final) end
   unlist('studies', id, study)
   redis.call('DEL', key('study', id))
 end

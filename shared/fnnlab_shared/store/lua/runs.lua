@@ -12,6 +12,7 @@ end
 
 local function refusal(order)
   if order.class and redis.call('EXISTS', key('seat', order.owner)) == 0 then return 'gone' end
+  if order.final and redis.call('HEXISTS', key('study', order.id), 'choosing') == 0 then return 'gone' end
   if order.parent and redis.call('EXISTS', key('run', order.parent), key('assignment', order.parent)) == 0 then
     return 'gone'
   end
@@ -19,7 +20,7 @@ local function refusal(order)
     if run.upload and redis.call('EXISTS', key('dataset', run.upload)) == 0 then return 'gone' end
   end
   if order.class then
-    if order.runs and redis.call('HLEN', key('unfinished', order.owner)) >= order.most_unfinished then
+    if order.runs and not order.final and redis.call('HLEN', key('unfinished', order.owner)) >= order.most_unfinished then
       return 'unfinished'
     end
     if (redis.call('HGET', key('usage'), order.owner) or 0) + order.bytes > order.most_bytes then
@@ -48,14 +49,15 @@ local function add_run(order, run, tables)
   local flow = (order.class or '') .. '/' .. order.owner .. '/' .. run.plan.lane
   set_fields(key('run', run.id), {
     computation = run.computation, owner = order.owner, class = order.class, flow = flow,
-    created = order.created, bytes = run.bytes, study = order.study and order.id,
+    created = order.created, bytes = run.bytes, study = (order.study or order.final) and order.id,
+    kind = run.plan.kind,
     asked = run.computation, parent = order.parent, spec = run.plan.spec, data = run.data, upload = run.upload,
   })
   redis.call('HINCRBY', key('unfinished', order.owner), order.id, 1)
   redis.call('HINCRBY', key('usage'), order.owner, run.bytes)
   redis.call('INCRBY', key('reserved'), run.bytes)
   if not order.parent then
-    enlist('runs', run.id, order)
+    enlist(run.plan.kind, run.id, order)
     redis.call('INCR', key('run-count'))
     redis.call('HSET', key('latest', order.owner), run.computation, run.id)
   end
@@ -99,6 +101,10 @@ local function accept(order, tables)
   end
   for _, run in ipairs(order.runs) do offered = offered + add_run(order, run, tables) end
   if order.study then finish_one(order.owner, order.class, order.id, 'study.ended') end
+  if order.final then
+    redis.call('HSET', key('study', order.id), 'final', order.runs[1].id)
+    stop_choosing(order.id)
+  end
   if order.parent then redis.call('HSET', key('hidden', order.parent), order.name, order.id) end
   if order.receipt then
     redis.call('HSET', key('receipts', order.owner), order.receipt, order.id .. ' ' .. order.fingerprint)
@@ -184,6 +190,7 @@ local function purge(owner)
   local runs = redis.call('ZRANGE', key('runs', owner), 0, 99)
   for _, id in ipairs(runs) do delete_run(id) end
   if #runs > 0 then return 1 end
+  for _, id in ipairs(redis.call('ZRANGE', key('projections', owner), 0, -1)) do delete_run(id) end
   for _, id in ipairs(redis.call('ZRANGE', key('studies', owner), 0, -1)) do delete_study(id) end
   for _, id in ipairs(redis.call('ZRANGE', key('datasets', owner), 0, -1)) do remove_dataset(id) end
   local class = redis.call('HGET', key('removed'), owner)
@@ -196,6 +203,6 @@ local function purge(owner)
 end
 
 local commands = {
-  read = read, submit = submit, cancel = cancel, delete = delete, purge = purge,
+  read = read, submit = submit, cancel = cancel, delete = delete, purge = purge, stop_choosing = stop_choosing,
   add_dataset = add_dataset, share_dataset = share_dataset, delete_dataset = delete_dataset,
 }

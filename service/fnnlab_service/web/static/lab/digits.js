@@ -87,7 +87,7 @@ export function digitPanel(run, shape, epoch) {
       fill(
         answer,
         picture(shown, shape, ""),
-        bars(t("Read as {digit}", { digit: reply.predicted[0] }), likeliest, [0, 1]),
+        bars(t("Read as {digit}", { digit: String(reply.predicted[0]) }), likeliest, [0, 1]),
       );
     });
   });

@@ -55,10 +55,16 @@ export class Experiment {
     return { ...flatten(this.preview?.spec ?? this.dataset?.suggested ?? {}), ...this.settings };
   }
 
+  get #usualComparison() {
+    if (this.effective["training.optimizer"] === "exact") return "derived.degree";
+    return (this.effective.task ?? "classification") === "classification"
+      ? "loss"
+      : "training.learning_rate";
+  }
+
   /** What Compare varies, and its two values. @returns {[string, any[]]} */
   get comparison() {
-    const path =
-      this.vary ?? (this.effective.task === "regression" ? "training.learning_rate" : "loss");
+    const path = this.vary ?? this.#usualComparison;
     if (this.values) return [path, this.values];
     const now = this.effective[path] ?? null;
     const usual = path === "loss" && now !== "bce" ? ["cce", "mse"] : [now, CONTRASTS[path](now)];
@@ -99,10 +105,10 @@ export class Experiment {
     const base = nest(this.settings);
     if (!compare) return [await json("/runs", { body: base })];
     const [path, values] = this.comparison;
-    // With BCE among the losses, both runs need its output layer to start from the same weights.
-    if (values.includes("bce")) base.architecture = { ...base.architecture, output: "sigmoid" };
     /** @type {Schema["StudyState"]} */
-    const study = await json("/studies", { body: { base, vary: { [path]: values } } });
+    const study = await json("/studies", {
+      body: { base, vary: { [path]: values }, choose: false },
+    });
     return study.comparison?.members.map((member) => member.run) ?? [];
   }
 }

@@ -18,7 +18,7 @@ export const FIELDS = {
   seed: { label: t("Seed"), control: whole },
   "training.optimizer": {
     label: t("Optimiser"),
-    control: choice(named("sgd", "momentum", "adam")),
+    control: choice(named("sgd", "momentum", "adam", "exact")),
   },
   "training.epochs": { label: t("Epochs"), control: whole },
   "training.batch_size": {
@@ -38,7 +38,7 @@ export const FIELDS = {
   normalize: { label: t("Scaling"), control: choice(named("minmax", "standard", "none")) },
   "derived.degree": { label: t("Powers up to"), control: whole },
   "derived.sine": { label: t("Add sines"), control: check },
-  task: { label: t("Task"), control: choice(named("classification", "regression")) },
+  task: { label: t("Task"), control: choice(named("classification", "regression", "autoencoder")) },
   letter_case: { label: t("Letter case"), control: choice(named("distinct", "ignore")) },
   "generator.size": { label: t("Points"), control: whole },
   "generator.noise": { label: t("Noise"), control: decimal },

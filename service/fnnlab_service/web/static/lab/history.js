@@ -4,20 +4,19 @@ import { json, send } from "../lib/api.js";
 import { button, dialog, notice } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
 import { t, time } from "../lib/i18n.js";
+import { address } from "../lib/route.js";
 import { scoreText, standing } from "./column.js";
 import { runNames } from "./results.js";
 
-const PAGE = 40;
+const PAGE = 200;
 
-/** A comparison's two runs belong together. @param {Schema["RunState"][]} newestFirst */
+/** A study's runs belong together. @param {Schema["RunState"][]} newestFirst */
 function grouped(newestFirst) {
   /** @type {Map<string, Schema["RunState"][]>} */
   const studies = new Map();
   for (const run of newestFirst)
     studies.set(run.study ?? run.id, [run, ...(studies.get(run.study ?? run.id) ?? [])]);
-  return [...studies.values()].flatMap((runs) =>
-    runs.length > 2 ? runs.map((run) => [run]) : [runs],
-  );
+  return [...studies.values()];
 }
 
 /** @param {(runs: Schema["RunState"][]) => void} open */
@@ -32,10 +31,13 @@ export function historyDialog(open) {
   /** @param {Schema["RunState"][]} group */
   function entry(group) {
     const [{ data, created, spec, study }, names] = [group[0], runNames(group)];
-    const outcomes = group.map(
-      (run, at) =>
-        `${names[at][0]}: ${run.status === "finished" && run.summary ? scoreText(run.summary.train) : standing(run)}`,
-    );
+    const isLarge = group.length > 2;
+    const outcomes = isLarge
+      ? [t("A study")]
+      : group.map(
+          (run, at) =>
+            `${names[at][0]}: ${run.status === "finished" && run.summary ? scoreText(run.summary.train) : standing(run)}`,
+        );
     const about = `${time(created)} · ${t("Seed")} ${spec.seed}`;
     const remove = async () => {
       if (!confirm(t("Delete this for good?"))) return;
@@ -47,7 +49,8 @@ export function historyDialog(open) {
     };
     const choose = () => {
       box.close();
-      open(group);
+      if (isLarge) location.hash = address("topics", { show: `/studies/${study}` });
+      else open(group);
     };
     return h(
       "li",

@@ -7,6 +7,7 @@ import { fill, h } from "../lib/dom.js";
 import { number, percent, t } from "../lib/i18n.js";
 import { NAMES } from "../lib/names.js";
 import { address, flatten } from "../lib/route.js";
+import { outcomeView } from "../topics/outcome.js";
 import { runColumn } from "./column.js";
 import { scoreCharts } from "./curves.js";
 import { cellText, laidOut } from "./data.js";
@@ -56,6 +57,8 @@ function verdict(feeds, names) {
 
 /** @param {Schema["RunState"][]} runs */
 export function resultsView(runs) {
+  if (runs[0].spec.task === "autoencoder")
+    return outcomeView(runs.length > 1 ? `/studies/${runs[0].study}` : `/runs/${runs[0].id}`);
   const [titles, names] = [0, 1].map((kind) => runNames(runs).map((pair) => pair[kind]));
   const feeds = runs.map((run) => new Feed(run, arrived));
   const problem = notice();

@@ -9,11 +9,18 @@ import { address, remember } from "../lib/route.js";
 import { storage } from "../lib/storage.js";
 import { softmaxView } from "../softmax/view.js";
 import { stepsView } from "../steps/view.js";
+import { topicsView } from "../topics/view.js";
 import { presetLab } from "./lab.js";
 import { assignmentList, downloadButton, termsText } from "./listing.js";
 import { pointsText, questionForm, rich, unsaved } from "./question.js";
 
-const VIEWS = { lab: presetLab, hand: handView, softmax: softmaxView, steps: stepsView };
+const VIEWS = {
+  lab: presetLab,
+  hand: handView,
+  softmax: softmaxView,
+  steps: stepsView,
+  topics: topicsView,
+};
 
 /** @param {Schema["Caller"]} me */
 export function lessonsView(me) {

@@ -17,6 +17,8 @@ export const NAMES = {
   sgd: t("Gradient descent"),
   momentum: "Momentum",
   adam: "Adam",
+  exact: t("Exact solution"),
+  autoencoder: "Autoencoder",
   minmax: t("From −1 to 1"),
   standard: t("Mean 0, spread 1"),
   none: t("None"),

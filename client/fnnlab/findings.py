@@ -1,0 +1,45 @@
+"""What a study, projection, autoencoder or kernel check has shown."""
+
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fnnlab.errors import Invalid
+from fnnlab_shared.specs import findings, kernels
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+FORMATS = (".png", ".svg", ".pdf", ".html")
+
+
+class Findings(findings.Findings):
+    def __str__(self) -> str:
+        return "\n".join([self.headline, *self.notes])
+
+    def plot(self) -> "Figure":
+        from fnnlab_shared.plots.findings import findings_figure
+
+        return findings_figure(self)
+
+    def save(self, path: str | PathLike[str]) -> Path:
+        """The figure as .png, .svg or .pdf, or with the table as .html."""
+        from fnnlab_shared.plots.findings import findings_figure, findings_page
+
+        path = Path(path)
+        if (ending := path.suffix.lower()) not in FORMATS:
+            raise Invalid(f"These results cannot be saved as {path.name!r}.", choices=FORMATS)
+        is_page = ending == ".html"
+        path.write_bytes(
+            findings_page(self).encode() if is_page else findings_figure(self).to_bytes(ending[1:])
+        )
+        return path
+
+    def _repr_png_(self) -> bytes:
+        from fnnlab_shared.plots.findings import findings_figure
+
+        return findings_figure(self).to_bytes("png")
+
+
+class KernelCheck(kernels.KernelCheck):
+    findings: Findings

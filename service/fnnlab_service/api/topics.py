@@ -1,0 +1,71 @@
+"""Ready-made requests for the lecture topics, the kernel check, and autoencoders."""
+
+import tomllib
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from flask_restx import Namespace, Resource
+
+from fnnlab_service.api.endpoint import Paging, Waiting, endpoint
+from fnnlab_service.api.finding_frames import MAY_REPLAY, AtEpoch, find_frame
+from fnnlab_service.api.runs import MAY_WAIT, require_ended, run_at_its_end
+from fnnlab_service.classroom.lesson_file import in_language
+from fnnlab_service.lab import lab
+from fnnlab_service.reading import RunReader
+from fnnlab_service.topics.autoencoders import Bottleneck, autoencoder_findings
+from fnnlab_service.topics.kernel_findings import kernel_findings
+from fnnlab_service.topics.kernels import check_kernel
+from fnnlab_shared.specs.findings import Findings, Topic
+from fnnlab_shared.specs.kernels import KernelCheck, KernelRequest
+from fnnlab_shared.specs.projections import Codes
+from fnnlab_shared.specs.replies import Page
+
+ns = Namespace("topics")
+
+
+@cache
+def _topics() -> dict[str, Any]:
+    return tomllib.loads(files("fnnlab_data").joinpath("topics.toml").read_text("utf-8"))
+
+
+@ns.route("/topics")
+class Topics(Resource):
+    @endpoint(Page[Topic])
+    def get(self, query: Paging) -> Page[Topic]:
+        """List ready-made requests, each of which makes one point."""
+        chosen, following = query.cut(list(_topics().items()))
+        items = [
+            Topic(
+                id=name, **each | {key: in_language(each[key]) for key in ("title", "description")}
+            )
+            for name, each in chosen
+        ]
+        return Page[Topic](items=items, total=len(_topics()), next=following)
+
+
+@ns.route("/kernel-check")
+class Kernels(Resource):
+    @endpoint(KernelCheck)
+    def post(self, body: KernelRequest) -> KernelCheck:
+        """Check a kernel or a Gram matrix. Nothing is stored."""
+        check = check_kernel(body)
+        return check.model_copy(update={"findings": kernel_findings(check)})
+
+
+@ns.route("/runs/<run_id>/codes")
+class RunCodes(Resource):
+    @endpoint(Codes, also=MAY_REPLAY)
+    def get(self, run_id: str, query: AtEpoch) -> dict[str, Any]:
+        """Get what an autoencoder's bottleneck makes of the rows, and how PCA compares."""
+        return Bottleneck(find_frame(run_id, query.epoch, query.wait).model()).reply()
+
+
+@ns.route("/runs/<run_id>/findings")
+class RunFindings(Resource):
+    @endpoint(Findings, also=MAY_WAIT)
+    def get(self, run_id: str, query: Waiting) -> Findings:
+        """Get what an autoencoder shows, as text and pictures."""
+        run = run_at_its_end(run_id, query.wait)
+        require_ended(run.state.status)
+        return autoencoder_findings(RunReader(lab().store, run))

@@ -1,0 +1,148 @@
+/** Findings, as the API describes them: text, panels of marks, strips of pictures, and a table. */
+
+import { h, svg, table } from "../lib/dom.js";
+import { number } from "../lib/i18n.js";
+import { colour, marker, swatch } from "./marks.js";
+import { linear, logarithmic } from "./scales.js";
+
+const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [420, 280, 62, 410, 8, 238];
+
+/** @typedef {import("./scales.js").Scale} Scale */
+
+/** @param {Schema["Mark"]} mark */
+const ink = (mark) => (mark.colour === null ? "currentColor" : colour(mark.colour));
+
+/** @param {Schema["Axis"]} axis @param {number[]} range */
+function scaleOf({ span, log, ticks }, range) {
+  const scale = (log ? logarithmic : linear)(span, range);
+  const labels = ticks
+    ? Object.entries(ticks).map(([at, text]) => [Number(at), text])
+    : scale.ticks.map((at) => [
+        at,
+        log && (at < 1e-3 || at > 1e4) ? at.toExponential(0) : number(at),
+      ]);
+  return { scale, labels: /** @type {[number, string][]} */ (labels) };
+}
+
+/** @param {Schema["Mark"]} mark @param {Scale} across @param {Scale} up */
+function draw(mark, across, up) {
+  const { kind, x, y, low, high } = mark;
+  const height = (/** @type {number} */ value) => Math.max(-1e4, Math.min(up(value), 1e4));
+  const places = (/** @type {number[]} */ values) =>
+    values.map((value, at) => `${across(x[at]).toFixed(1)} ${height(value).toFixed(1)}`);
+  const [fill, stroke] = [ink(mark), ink(mark)];
+  const shapes = (/** @type {number} */ size) =>
+    svg("path", {
+      d: x.map((_, at) => marker(mark.colour ?? 0, across(x[at]), height(y[at]), size)).join(""),
+      fill,
+    });
+  if (kind === "star")
+    return [svg("text", { x: across(x[0]), y: up(y[0]), dy: 7, class: "best middle" }, "★")];
+  if (kind === "cloud") return [shapes(2.2)];
+  if (kind === "bars") {
+    const width = 0.8 * (across(1) - across(0));
+    const bars = places(y).map((top) => `M${top}V${up(0)}`);
+    return [svg("path", { d: bars.join(""), stroke, "stroke-width": width })];
+  }
+  const [lows, highs] = [places(low ?? []), places(high ?? [])];
+  if (kind === "points")
+    return [
+      svg("path", { d: lows.map((end, at) => `M${end}L${highs[at]}`).join(""), stroke }),
+      shapes(3.6),
+    ];
+  return [
+    low && svg("path", { d: `M${[...lows, ...highs.reverse()].join("L")}Z`, fill, class: "band" }),
+    svg("path", {
+      d: `M${places(y).join("L")}`,
+      stroke,
+      class: `curve ${kind.split(" ")[0]}-kind`,
+    }),
+    kind === "line" && x.length < 30 && shapes(2.4),
+  ];
+}
+
+/** @param {Schema["Mark"]} mark */
+function key(mark) {
+  if (mark.kind === "star") return "★";
+  if (!mark.kind.includes("line") && mark.kind !== "dashes")
+    return swatch(mark.colour ?? 0, ink(mark));
+  const look = `curve ${mark.kind.split(" ")[0]}-kind`;
+  return svg(
+    "svg",
+    { class: "key", viewBox: "0 0 20 8", "aria-hidden": "true" },
+    svg("path", { d: "M0 4H20", stroke: ink(mark), class: look }),
+  );
+}
+
+/** @param {Schema["Panel"]} panel */
+function chart({ title, x, y, marks }) {
+  const [across, up] = [scaleOf(x, [LEFT, RIGHT]), scaleOf(y, [BOTTOM, TOP])];
+  const room = Math.max(5, Math.floor(54 / across.labels.length));
+  const box = { x: LEFT, y: TOP, width: RIGHT - LEFT, height: BOTTOM - TOP };
+  const picture = svg(
+    "svg",
+    { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": title },
+    up.labels.map(([at, text]) => [
+      svg("line", { x1: LEFT, x2: RIGHT, y1: up.scale(at), y2: up.scale(at), class: "grid" }),
+      svg("text", { x: LEFT - 5, y: up.scale(at) + 4, class: "end" }, text),
+    ]),
+    across.labels.map(([at, text]) =>
+      svg(
+        "text",
+        { x: across.scale(at), y: BOTTOM + 16, class: "middle" },
+        x.ticks ? text.slice(0, room) : text,
+      ),
+    ),
+    svg("text", { x: (LEFT + RIGHT) / 2, y: HEIGHT - 5, class: "middle name" }, x.label),
+    svg(
+      "text",
+      { x: -(TOP + BOTTOM) / 2, y: 12, transform: "rotate(-90)", class: "middle name" },
+      y.label,
+    ),
+    svg("rect", { ...box, class: "frame" }),
+    svg(
+      "svg", // it cuts off what lies outside
+      { ...box, viewBox: Object.values(box).join(" ") },
+      marks.map((mark) => draw(mark, across.scale, up.scale)),
+    ),
+  );
+  const legend = marks
+    .filter((mark) => mark.label)
+    .map((mark) => h("li", {}, key(mark), mark.label));
+  return h(
+    "figure",
+    { class: "chart" },
+    h("h3", {}, title),
+    picture,
+    h("ul", { class: "legend" }, legend),
+  );
+}
+
+/** @param {Schema["Strip"]} strip */
+function tiles({ label, pictures }) {
+  const canvases = pictures.map((rows) => {
+    const canvas = h("canvas", { width: rows[0].length, height: rows.length });
+    const greys = rows.flat().flatMap((share) => [...Array(3).fill(255 * (1 - share)), 255]);
+    canvas
+      .getContext("2d")
+      ?.putImageData(new ImageData(new Uint8ClampedArray(greys), rows[0].length), 0, 0);
+    return canvas;
+  });
+  return h("figure", {}, h("figcaption", {}, label), h("div", { class: "strip" }, canvases));
+}
+
+/** @param {Schema["Findings"]} findings */
+export const findingsCard = ({ headline, notes, panels, strips, table: [headers, ...rows] }) =>
+  h(
+    "section",
+    { class: "card stack findings" },
+    h(
+      "div",
+      {},
+      h("h2", { "aria-live": "polite" }, headline),
+      notes.map((note) => h("p", {}, note)),
+    ),
+    h("div", { class: "panels" }, panels.map(chart)),
+    strips.map(tiles),
+    headers && table(headers, rows, headline),
+  );

@@ -1,0 +1,22 @@
+/** Waiting for a study, projection or autoencoder, and showing what it has found. */
+
+import { findingsCard } from "../draw/findings.js";
+import { json } from "../lib/api.js";
+import { button, notice } from "../lib/controls.js";
+import { fill, h } from "../lib/dom.js";
+import { t } from "../lib/i18n.js";
+import { NAMES } from "../lib/names.js";
+
+/** @param {string} path Of the work, such as /studies/ID. */
+export function outcomeView(path) {
+  const problem = notice();
+  const stop = button(t("Stop"), () =>
+    problem.guard(() => json(`${path}/cancel`, { method: "POST" })),
+  );
+  const waiting = h("div", { class: "card bar" }, h("h2", { role: "status" }, NAMES.running), stop);
+  const element = h("div", {}, problem.element, waiting);
+  problem
+    .guard(async () => fill(element, findingsCard(await json(`${path}/findings?wait=25`))))
+    .then(() => waiting.remove());
+  return { element, close() {} };
+}
