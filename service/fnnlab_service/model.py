@@ -47,9 +47,13 @@ class Model:
         loss = float(self.losses(training).mean())
         if not np.isfinite(loss):
             raise Invalid(_("These values are too large to compute with."), field="initial_weights")
+        if not self.chosen.classes:
+            return {"loss": loss, "accuracy": None}
         inputs, targets = self.examples.rows(training)
-        right = float((self.predictor.predict(inputs)[2] == targets).mean())
-        return {"loss": loss, "accuracy": right if self.chosen.classes else None}
+        return {
+            "loss": loss,
+            "accuracy": float((self.predictor.predict(inputs)[2] == targets).mean()),
+        }
 
     def describe(self) -> dict[str, Any]:
         examples, activations = self.examples, self.spec.activations

@@ -18,7 +18,8 @@ def test_the_lesson_of_the_manual_can_be_assigned_and_answered(stack, client):
 
 
 def test_the_python_examples_of_the_manual_run(stack, tmp_path):
-    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/client.md").read_text(), re.S)
+    pages = "".join(page.read_text() for page in sorted((ROOT / "docs").glob("*.md")))
+    examples = re.findall(r"```python\n(.*?)```", pages, re.S)
     command = [sys.executable, "-c", "\n".join(examples)]
     result = subprocess.run(command, env=stack.env, cwd=tmp_path, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr

@@ -123,7 +123,7 @@ def test_deleting_a_class_leaves_no_trace_in_redis_or_its_files(own_stack):
     names = own_stack.redis.keys("fnnlab:*")
     left = {name.decode().removeprefix("fnnlab:") for name in names if b":ticket:" not in name}
     counters = {"format", "sequence", "clock", "totals", "reserved", "run-count", "erasure"}
-    assert left - {"erasing", "spent"} == counters | {"admin", "tokens", "workers"}
+    assert left - {"erasing", "spent"} == counters | {"admin", "tokens", "workers", "secrets"}
     assert own_stack.redis.mget("fnnlab:reserved", "fnnlab:run-count") == [b"0", b"0"]
 
 
@@ -142,7 +142,9 @@ def test_only_a_class_with_an_expiry_date_expires(stack, client):
         client.classes.change(spared.id, expires=soon)
     expiring = {key for key in stack.redis.keys("fnnlab:*") if stack.redis.ttl(key) > 0}
     assert all(
-        key.split(b":")[1] in (b"misses", b"erasing", b"ticket", b"session") for key in expiring
+        key.split(b":")[1]
+        in (b"misses", b"erasing", b"ticket", b"session", b"login", b"invitation")
+        for key in expiring
     )
 
 

@@ -63,8 +63,9 @@ def test_a_generated_set_follows_its_own_seed_and_not_the_runs():
 )
 def test_a_split_has_exact_sizes_and_keeps_the_proportions(counts, validation, test, seed):
     labels = np.repeat(np.arange(len(counts)), counts)
-    sizes = part_sizes(Split(validation=validation, test=test), len(labels), len(counts))
-    parts = assign_parts(labels, sizes, seed)
+    split = Split(validation=validation, test=test)
+    sizes = part_sizes(split, len(labels), len(counts))
+    parts = assign_parts(labels, split, sizes, seed)
     assert np.bincount(parts, minlength=3).tolist() == list(sizes.values())
     held_out = np.bincount(labels[parts == TEST], minlength=len(counts))
     assert np.abs(held_out - np.array(counts) * sizes["test"] / len(labels)).max() < 1
@@ -73,7 +74,9 @@ def test_a_split_has_exact_sizes_and_keeps_the_proportions(counts, validation, t
 
 def test_the_split_of_a_seed_never_changes():
     # Stored runs work their split out again when they are read.
-    parts = assign_parts(np.arange(12) % 2, {"train": 6, "validation": 2, "test": 4}, 42)
+    parts = assign_parts(
+        np.arange(12) % 2, Split(validation=2, test=4), {"train": 6, "validation": 2, "test": 4}, 42
+    )
     assert parts.tolist() == [2, 2, 1, 1, 0, 0, 0, 2, 0, 0, 2, 0]
 
 

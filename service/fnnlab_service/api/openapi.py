@@ -126,6 +126,7 @@ def as_version_3_0(node: Any) -> Any:
     if {"type": "null"} in older.get("anyOf", ()):
         older["anyOf"].remove({"type": "null"})
         older["nullable"] = True
+    older.pop("propertyNames", None)  # 3.0 has no way to say it
     if "const" in older:
         older["enum"] = [older.pop("const")]
     if "exclusiveMinimum" in older:

@@ -66,7 +66,6 @@ def resolve(
             "Set its weights by hand, or train with sigmoid, which is a smooth step."
         )
         raise Invalid(detail, field="architecture.activation")
-    _check_kind(spec)
     if spec.training.patience and not spec.split.validates:
         detail = _("Early stopping watches the validation part. Set split.validation too.")
         raise Invalid(detail, field="training.patience")
@@ -117,7 +116,9 @@ def complete(
     if settings.get("training", {}).get("optimizer") == "exact":  # it takes one step
         settings["training"] |= {"epochs": 1, "batch_size": None, "patience": None}
     settled = columns.settle(parse(RunRequest, settings), table, target, task)
-    return dataset, table, parse(RunSpec, merged(settings, settled) | {"dataset": dataset.id})
+    spec = parse(RunSpec, merged(settings, settled) | {"dataset": dataset.id})
+    _check_kind(spec)
+    return dataset, table, spec
 
 
 def found_dataset(name: str, find: Callable[[str], Dataset | None]) -> Dataset:

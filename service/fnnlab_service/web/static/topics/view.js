@@ -30,6 +30,7 @@ function requestOf(topic, state) {
     delete request.base.features; // they were the other dataset's
     if (!changed.some((path) => path.includes("generator"))) delete request.base.generator;
   }
+  if (request.dataset !== at(topic.request, "dataset")) delete request.generator;
   if (request.vary?.["architecture.hidden"] && request.base.training?.optimizer === "exact")
     delete request.base.training.optimizer;
   return request;
