@@ -1,18 +1,29 @@
-"""30 seats × 2 losses over HTTP, against a bare scikit-learn pool on the same cores.
+"""A class, and a cross-validation, over HTTP against scikit-learn on the same cores.
 
 Our time, the best of three, runs from the first request until every pupil has seen both runs end,
-with all metrics and frames stored. The pupils' clients share the cores. The pool is warm.
+with all metrics and frames stored. The pupils' clients share the cores. The peer's pool is warm.
 """
 
 import tempfile
+import warnings
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
 
-from benchmarks.workloads import WORKLOADS, blas_kernel, fit_scikit_learn, timed
+import numpy as np
+from sklearn.model_selection import GridSearchCV
+
+from benchmarks import peers
+from benchmarks.workloads import WORKLOADS, blas_kernel, examples, timed, verdict
 from fnnlab_shared.settings import cores
 from tests.harness import Stack
 
 SEATS = 30
+SHAPES = ("worksheet", "minibatch", "playground", "tanh, deep", "sigmoid, full")
+RATES = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05]
+
+
+def fit(name, shuffle, seed):
+    return peers.with_scikit_learn(examples(name), seed=seed, shuffle=shuffle)()()
 
 
 def our_class(stack, name, seeds):
@@ -21,33 +32,60 @@ def our_class(stack, name, seeds):
         compare = lambda pupil, seed: pupil.compare(WORKLOADS[name], seed=seed)  # noqa: E731
         seconds, studies = timed(lambda: list(threads.map(compare, pupils, seeds)))
     assert all(study.status == "finished" for study in studies)
-    stored = max(seat.stored_bytes for seat in stack.client().classes.get(classroom.id).seats)
     stack.client().classes.delete(classroom.id)  # or the next round would find the results
-    return seconds, stored / 2
+    return seconds, np.mean([study.runs[0].summary.train.accuracy for study in studies])
 
 
-def their_class(pool, name):
-    shuffle = WORKLOADS[name]["training"]["batch_size"] is not None
-    fit = partial(fit_scikit_learn, name, shuffle=shuffle)
-    return timed(lambda: list(pool.map(fit, range(2 * SEATS))))[0]
+def classes(stack, pool):
+    cases = [(name, "own seeds", range(SEATS), None, 4) for name in SHAPES]
+    cases += [("worksheet", "all on seed 42", [42] * SEATS, None, 20)]
+    cases += [("worksheet", "peer shuffling", range(SEATS), True, 4)]
+    for name, case, seeds, shuffle, target in cases:
+        work = partial(pool.map, partial(fit, name, shuffle), range(2 * SEATS))
+        theirs, accuracies = timed(lambda work=work: list(work()))
+        ours, accuracy = min(our_class(stack, name, seeds) for _ in range(3))
+        assert abs(accuracy - np.mean(accuracies)) < 0.03
+        verdict(
+            f"Class, {name}, {case}: {ours:.2f} s against {theirs:.2f} s", theirs / ours, target
+        )
+
+
+def cross_validation(stack):
+    """5 folds × 6 rates, and the best one fitted again."""
+    data = examples("minibatch")
+    inputs, labels = data.part(0)
+    search = GridSearchCV(peers.classifier(data), {"learning_rate_init": RATES}, n_jobs=cores())
+    with warnings.catch_warnings(action="ignore"):
+        theirs = min(timed(lambda: search.fit(inputs[:, :-1], labels))[0] for _ in range(2))
+    rounds, vary = [], {"training.learning_rate": RATES}
+    for _ in range(3):
+        seconds, study = timed(
+            lambda: stack.client().cross_validate(WORKLOADS["minibatch"], vary=vary)
+        )
+        rounds.append(seconds)
+        study.delete()
+    found = study.statistics
+    assert abs(found.settings[found.best].validation.mean - search.best_score_) < 0.03
+    verdict(
+        f"Cross-validation: {min(rounds):.2f} s against {theirs:.2f} s", theirs / min(rounds), 10
+    )
+
+
+def stored_size(stack):
+    classroom, [pupil] = stack.seats(1)
+    pupil.train("ce-vs-mse")
+    size = pupil.seats.get(classroom.seats[0].id).stored_bytes
+    verdict("Stored size of a default worksheet run", size / 1e3, 250, "KB", at_most=True)
 
 
 def main():
     print(f"BLAS kernel: {blas_kernel()}, {cores()} cores")
     with ProcessPoolExecutor(cores()) as pool, tempfile.TemporaryDirectory() as folder:
-        list(pool.map(fit_scikit_learn, ["worksheet"] * cores()))
+        list(pool.map(partial(fit, "worksheet", None), range(cores())))
         with Stack(folder, workers=cores()) as stack:
-            for name in WORKLOADS:
-                theirs = their_class(pool, name)
-                cases = {"own seeds": range(SEATS)}
-                if name == "worksheet":
-                    cases["all on seed 42"] = [42] * SEATS
-                for case, seeds in cases.items():
-                    ours, stored = min(our_class(stack, name, seeds) for _ in range(3))
-                    print(
-                        f"{name + ', ' + case:28} pool {theirs:5.2f} s, fnnlab {ours:5.2f} s: "
-                        f"{theirs / ours:4.1f}×, {stored / 1e3:.0f} KB a run"
-                    )
+            classes(stack, pool)
+            cross_validation(stack)
+            stored_size(stack)
 
 
 if __name__ == "__main__":

@@ -8,10 +8,9 @@ from itertools import count
 
 import numpy as np
 
-from benchmarks.workloads import WORKLOADS, timed
+from benchmarks.workloads import WORKLOADS, examples, timed, verdict
 from fnnlab_worker.engine.recorder import Recorder
 from tests.harness import Stack, long_run, run_cli
-from tests.training import examples
 
 WORKSHEET = WORKLOADS["worksheet"]
 FLOOD = 200
@@ -38,12 +37,19 @@ def main():
     with tempfile.TemporaryDirectory() as folder, Stack(folder, max_seat_mb=1000) as stack:
         classroom, (flooder, *others) = stack.seats(71)
         pupils, patient = others[:40], others[40:]
-        data = examples(**WORKSHEET)
+        data = examples("worksheet")
         engine = (
-            np.median([timed(lambda: Recorder(data).advance(math.inf))[0] for _ in range(9)]) * 1e3
+            np.median([timed(lambda: Recorder([data]).advance(math.inf))[0] for _ in range(9)])
+            * 1e3
         )
         idle = np.median(waits(pupils))
-        print(f"one run, idle service: {idle:.0f} ms, {idle - engine:.0f} ms more than the engine")
+        verdict(
+            f"One run on an idle service: {idle:.0f} ms, over the engine",
+            idle - engine,
+            30,
+            "ms",
+            at_most=True,
+        )
 
         firsts = []
         for pupil in pupils[:10]:
@@ -51,9 +57,9 @@ def main():
             firsts.append(seconds * 1e3)
             run.cancel()
             time.sleep(0.2)
-        print(f"first metrics and frame of a long run: {np.median(firsts):.0f} ms")
+        verdict("First metrics and frame of a long run", np.median(firsts), 150, "ms", at_most=True)
         helps = [timed(lambda: run_cli(["--help"], stack.env))[0] for _ in range(9)]
-        print(f"fnnlab --help: {np.median(helps) * 1e3:.0f} ms")
+        verdict("fnnlab --help", np.median(helps) * 1e3, 200, "ms", at_most=True)
 
         def keep_flooding():
             for _ in range(FLOOD - flooder.seats.get(classroom.seats[0].id).unfinished):
@@ -73,7 +79,7 @@ def main():
         print(f"cancel: {timed(lambda: long_runs[0].cancel())[0] * 1e3:.0f} ms")
         for kind in ("api", "worker"):
             memory = max(process.memory_info().rss for process in stack.children(kind))
-            print(f"{kind} memory: {memory / 1e6:.0f} MB")
+            verdict(f"Memory of the {kind} after that", memory / 1e6, 150, "MB", at_most=True)
 
 
 if __name__ == "__main__":

@@ -72,7 +72,7 @@ def test_cross_validation_agrees_with_numpy_and_scores_the_test_rows_once(client
         {"train": 32, "validation": 0, "test": 11},
     )
     assert set(final.predictions(part="test").row).isdisjoint(rows.row)
-    assert f"{final.summary.test.rmse:.4g}" in study.findings().notes[0]
+    assert f"{final.summary.test.rmse:.3f}" in study.findings().notes[0]
     study.delete()
     assert http.get(f"/runs/{final.id}").status_code == 404
 

@@ -31,6 +31,13 @@ class Labels:
         names = {"accuracy": _("Accuracy, %"), "r2": "R²"}
         self.score_name = names.get(self.metric, self.metric.upper())
         self.unit = 100 if self.metric == "accuracy" else 1
+        scores = [
+            abs(v) for at in results.ranking[:1] for v in results.scores(at, results.part).values()
+        ]
+        size = np.floor(
+            np.log10(max([*scores, 1e-6]))
+        )  # the best setting's score gets three digits
+        self.decimals = 1 if self.unit > 1 else int(np.clip(2 - size, 0, 8))
         self.places, self.axis = self._placed()
 
     def _placed(self) -> tuple[np.ndarray, Axis]:
@@ -54,7 +61,9 @@ class Labels:
         return ", ".join(named) or _("This setting")
 
     def score(self, value: float, sign: str = "") -> str:
-        return number(value * self.unit, sign + (".1f" if self.unit > 1 else ".4g"))
+        return number(
+            value * self.unit, sign + (f".{self.decimals}f" if abs(value) < 1e9 else ".3g")
+        )
 
     def spread(self, spread: Spread | None) -> str:
         if spread is None:

@@ -14,14 +14,13 @@ from fnnlab_shared.maths.arrays import Floats, constant, zeros_like
 
 
 class Activation(ABC):
-    slope_type: ClassVar[type[np.generic] | None] = None  # None: the same as the outputs
     silences_half: ClassVar[bool] = False  # decides between He and Glorot initial weights
 
     def __init__(self, outputs: Floats) -> None:
         self.a = outputs
         self.one = constant(1, outputs)
         self.zero = constant(0, outputs)
-        self.slope: NDArray[Any] = zeros_like(outputs, dtype=self.slope_type)
+        self.slope: NDArray[Any] = zeros_like(outputs)
 
     @abstractmethod
     def forward(self) -> None:
@@ -31,14 +30,22 @@ class Activation(ABC):
     def derivative(self) -> None:
         """slope = f′(z)"""
 
+    def backward(self, signal: Floats) -> None:
+        """signal ·= f′(z)"""
+        self.derivative()
+        signal *= self.slope
+
 
 class ReLU(Activation):
-    slope_type = np.bool_
     silences_half = True
 
     def __init__(self, outputs: Floats) -> None:
         super().__init__(outputs)
         self.floor = zeros_like(outputs)  # NumPy vectorises max(array, array) only
+        # NumPy is twice as fast at the derivative if a number's bits are read as a whole number.
+        # That is 0 only for 0, and times 1 it stays as it is.
+        self.bits = np.dtype(f"u{outputs.itemsize}")
+        self.a_bits, self.slope = outputs.view(self.bits), self.slope.view(self.bits)
 
     def forward(self) -> None:
         # max(z, 0)
@@ -46,7 +53,12 @@ class ReLU(Activation):
 
     def derivative(self) -> None:
         # 1 where z > 0, else 0
-        np.greater(self.a, self.zero, out=self.slope)
+        np.sign(self.a_bits, out=self.slope)
+
+    def backward(self, signal: Floats) -> None:
+        self.derivative()
+        bits = signal.view(self.bits)
+        bits *= self.slope
 
 
 class LeakyReLU(Activation):
@@ -95,8 +107,6 @@ class Sigmoid(Activation):
 
 
 class Linear(Activation):
-    slope_type = np.bool_
-
     def forward(self) -> None:
         """a = z"""
 
@@ -106,8 +116,6 @@ class Linear(Activation):
 
 
 class Heaviside(Activation):
-    slope_type = np.bool_
-
     def forward(self) -> None:
         # 1 where z > 0, else 0
         np.greater(self.a, self.zero, out=self.a)

@@ -31,14 +31,12 @@ def side_by_side(runs: int, units: int, rows: int, dtype: DTypeLike) -> NDArray[
     return zeros((units, runs, rows), dtype).swapaxes(0, 1)
 
 
-def zeros_like(
-    signals: Floats, units: int | None = None, dtype: DTypeLike | None = None
-) -> NDArray[Any]:
+def zeros_like(signals: Floats, units: int | None = None) -> NDArray[Any]:
     """Laid out in the same way."""
     *stack, own_units, rows = signals.shape
     if stack and signals.strides[0] < signals.strides[1]:
-        return side_by_side(stack[0], units or own_units, rows, dtype or signals.dtype)
-    return zeros((*stack, units or own_units, rows), dtype or signals.dtype)
+        return side_by_side(stack[0], units or own_units, rows, signals.dtype)
+    return zeros((*stack, units or own_units, rows), signals.dtype)
 
 
 def constant(value: float | Floats, like: Floats) -> Floats:

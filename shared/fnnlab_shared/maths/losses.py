@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 from numpy.typing import DTypeLike
 
-from fnnlab_shared.maths.arrays import Floats, Integers, constant, zeros_like
+from fnnlab_shared.maths.arrays import Floats, Integers, Product, constant, thin_product, zeros_like
 
 UNITS = -2  # the axis of (units, rows) that the sums below run over
 
@@ -21,8 +21,8 @@ def add_units(terms: Floats, out: Floats) -> Floats:
 
 
 class Output(ABC):
-    def __init__(self, logits: Floats) -> None:
-        self.z = logits
+    def __init__(self, logits: Floats, product: Product = thin_product) -> None:
+        self.z, self.product = logits, product
         self.p, self.error, self.terms = (zeros_like(logits) for _ in range(3))
         self.half = constant(0.5, logits)
 
@@ -96,11 +96,12 @@ class Classifier(Output):
 class Softmax(Classifier):
     """A unit for each class. y is 1 for the true class and 0 for the others."""
 
-    def __init__(self, logits: Floats) -> None:
-        super().__init__(logits)
+    def __init__(self, logits: Floats, product: Product = thin_product) -> None:
+        super().__init__(logits, product)
         self.shifted = zeros_like(logits)
-        self.total, self.spare = (zeros_like(logits, units=1) for _ in range(2))
+        self.totals, self.spare = zeros_like(logits), zeros_like(logits, units=1)
         classes = logits.shape[UNITS]
+        self.ones = np.ones((classes, classes), logits.dtype)  # times this, each unit gets the sum
         self.countdown = np.arange(classes, dtype=np.min_scalar_type(classes))[::-1, None].copy()
 
     @staticmethod
@@ -113,7 +114,8 @@ class Softmax(Classifier):
         largest = np.maximum.reduce(self.z, UNITS, out=self.spare, keepdims=True)
         np.subtract(self.z, largest, out=self.shifted)
         np.exp(self.shifted, out=self.p)
-        self.p /= add_units(self.p, self.total)
+        self.product(self.ones, self.p, self.totals)
+        self.p /= self.totals
         return self.p
 
     def decide(self, out: Integers) -> None:
@@ -124,7 +126,7 @@ class Softmax(Classifier):
     def cross_entropy(self, out: Floats) -> Floats:
         # −Σ yᵢ ln pᵢ = ln Σ e^zⱼ − Σ yᵢ zᵢ, which stays exact when p is too small to store
         np.multiply(self.y, self.shifted, out=self.terms)
-        np.log(self.total, out=out)
+        np.log(self.totals[..., :1, :], out=out)
         out -= add_units(self.terms, self.spare)
         return out
 

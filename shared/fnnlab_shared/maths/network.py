@@ -57,7 +57,7 @@ class Network:
 
         self.hidden = [HiddenLayer(room(units + 1), activation) for units in sizes[1:-1]]
         self.logits = room(sizes[-1])
-        self.output = OUTPUTS[output](self.logits)
+        self.output = OUTPUTS[output](self.logits, self.product)
 
     def forward(self, weights: Weights, inputs: Floats) -> Floats:
         """Inputs (inputs + 1, rows), the last of them 1 → (outputs, rows)."""
@@ -80,7 +80,6 @@ class Network:
             # One layer down, δ = (Wᵀ δ) · f′(z)
             product(self.weights.transposed[depth], signal, layer.signal_and_spare)
             signal = layer.signal
-            layer.activation.derivative()
-            signal *= layer.activation.slope
+            layer.activation.backward(signal)
             depth -= 1
         product(signal, self.inputs.mT, gradient.layers[0])

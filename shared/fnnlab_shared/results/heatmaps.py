@@ -16,6 +16,7 @@ from fnnlab_shared.packing import Arrays, pack, unpack
 GZIP = 31
 LEVELS = 255  # a stored probability is a whole number of 255ths
 VALUE_LEVELS = 65_535  # a regression's values are spread over these, from lowest to highest
+WILD = 30  # times the targets' range. Those levels would show such a fit as a staircase.
 
 
 def compress(packed: bytes) -> bytes:
@@ -49,7 +50,9 @@ class Painter:
 
     def __init__(self, examples: Examples, resolution: int) -> None:
         self.examples, self.grid = examples, examples.grid(resolution)
-        self.cells = examples.encoding.apply(self.grid.points(), examples.spec.dtype)
+        self.cells = np.asfortranarray(
+            examples.encoding.apply(self.grid.points(), examples.spec.dtype)
+        )
         self.shape = (len(self.grid.y), len(self.grid.x))
 
     def heatmap(self, predictor: Predictor, epoch: int) -> bytes:
@@ -65,8 +68,11 @@ class Painter:
         else:
             values = self.examples.in_original_units(np.nan_to_num(outputs[0]))
             low, high = arrays["range"] = np.array([values.min(), values.max()], float)
-            levels = np.rint((values - low) / (high - low or 1) * VALUE_LEVELS)
-            grids["values"] = levels.astype(np.uint16).reshape(self.shape)
+            if high - low > WILD * np.ptp(self.examples.selection.targets):
+                arrays["exact"] = values.astype(float).reshape(self.shape)
+            else:
+                levels = np.rint((values - low) / (high - low or 1) * VALUE_LEVELS)
+                grids["values"] = levels.astype(np.uint16).reshape(self.shape)
         return pack(arrays | {name: _differences(grid) for name, grid in grids.items()})
 
     def units(self, predictor: Predictor) -> list[Floats]:
@@ -96,7 +102,7 @@ class Heatmap:
     @classmethod
     def from_packed(cls, packed: bytes, classes: list[str]) -> "Heatmap":
         arrays = unpack(packed)
-        height, width = arrays["argmax" if classes else "values"].shape
+        [(height, width)] = (arrays[n].shape for n in ("argmax", "values", "exact") if n in arrays)
         totals = _summed(arrays, "totals")
         low, high = arrays.get("range", (0, 0))
         return cls(
@@ -107,5 +113,7 @@ class Heatmap:
             probabilities=(np.diff(totals, axis=0, prepend=0, append=LEVELS) if classes else totals)
             / np.float32(LEVELS),
             argmax=_summed(arrays, "argmax"),
-            values=low + _summed(arrays, "values") * ((high - low) / VALUE_LEVELS),
+            values=arrays.get(
+                "exact", low + _summed(arrays, "values") * ((high - low) / VALUE_LEVELS)
+            ),
         )

@@ -84,7 +84,7 @@ class MetricsReply(Reply):
     validation: PartSeries | None
     test: PartSeries | None
     penalty: list[float]
-    dead_share: list[float] = Field(description="Hidden units with no slope on any training row.")
+    dead_share: list[float] = Field(description="Hidden units that no gradient reaches.")
     gradient_norms: list[list[float]] = Field(description="[layer][epoch], without the penalty.")
 
 

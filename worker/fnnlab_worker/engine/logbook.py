@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fnnlab_shared.maths.arrays import Floats, Integers
+from fnnlab_shared.maths.weights import Weights
 from fnnlab_worker.engine.learner import Learner
 
 MOST_EPOCHS = 128
@@ -38,7 +39,7 @@ class Logbook:
     def take(self) -> list[Readings]:
         """For each run, what was noted since the last call. It holds until the next `note`."""
         learner, count, self.count = self.learner, self.count, 0
-        weights, sums, gradients, alive, decisions = (column[:count] for column, _ in self.columns)
+        weights, sums, gradients, decisions = (column[:count] for column, _ in self.columns)
         if decisions.size:
             starts = learner.meter.starts
             right = [
@@ -48,14 +49,21 @@ class Logbook:
                 for start, stop, (_, labels) in zip(starts, starts[1:], learner.parts, strict=False)
             ]
             sums = np.concatenate([sums, np.stack(right, axis=-1)[..., None]], axis=-1)
-        layers = np.split(gradients, learner.stack.starts[1:-1], axis=-1)
-        squares = np.stack([np.square(each).sum(axis=-1) for each in layers], axis=-1)
+        sizes = learner.stack.sizes
+        layers = Weights(sizes, gradients.shape[:-1], flat=gradients).layers
+        squares = np.stack([np.square(each).sum(axis=(-2, -1)) for each in layers], axis=-1)
+        # A unit is dead if neither its bias nor any of its weights has a gradient.
+        dead = np.zeros(weights.shape[:2])
+        for layer in layers[:-1]:
+            suspects = layer[..., -1] == 0
+            suspects[suspects] = ~layer[suspects].any(axis=-1)
+            dead += suspects.sum(axis=-1)
         columns: tuple[np.ndarray, ...] = (
             weights,
             decisions,
             sums.astype(float),
             learner.penalty.value(weights),
-            np.count_nonzero(~alive, axis=-1) / max(alive.shape[-1], 1),
+            dead / max(sum(sizes[1:-1]), 1),
             np.sqrt(squares, dtype=float) / learner.rows,
         )
         return [Readings(*(each[:, run] for each in columns)) for run in range(weights.shape[1])]

@@ -41,9 +41,6 @@ class Meter:
         self.loss, self.loss_only, self.with_gradient = loss, loss_only, with_gradient
         self.sums: Floats = np.zeros((runs, len(parts), 1 if loss_only else 2), weights.flat.dtype)
         self.gradient, self.block_gradient = weights.zeros_like(), weights.zeros_like()
-        # A unit is alive if its activation has a slope for at least one training row.
-        self.alive = np.zeros((runs, sum(sizes[1:-1])), bool)
-        self.block_alive = self.alive.copy()
         # For a classifier, the class that it gives each row, part after part.
         self.starts = np.cumsum([0, *(inputs.shape[1] for inputs, _ in parts)]).tolist()
         classifies = parts[0][1].dtype.kind in "iu"
@@ -63,7 +60,6 @@ class Meter:
         return {
             "sums": self.sums,
             "gradient": self.gradient.flat,
-            "alive": self.alive,
             "decisions": self.decisions,
         }
 
@@ -99,17 +95,17 @@ class Block:
         self.each_score = np.split(self.scores, self.sums.shape[-1], axis=-2)
         self.decisions = meter.decisions[runs, meter.starts[part] :][..., rows]
         # The first block writes the totals, and each further one adds its own to them.
-        self.total_gradient, self.total_alive = meter.gradient.flat[runs], meter.alive[runs]
+        self.total_gradient = meter.gradient.flat[runs]
         self.gradient = (meter.gradient if self.first else meter.block_gradient).of(runs)
-        self.alive = (meter.alive if self.first else meter.block_alive)[runs]
-        self.alive_by_layer = np.split(self.alive, np.cumsum(sizes[1:-2], dtype=int), axis=-1)
 
     def measure(self) -> None:
         self.network.forward(self.weights, self.inputs)
         self.network.output.compare(self.targets)
         self._score()
         if self.differentiates:
-            self._differentiate()
+            self.network.backward(self.network.output.gradient(self.loss), self.gradient)
+            if not self.first:
+                self.total_gradient += self.gradient.flat
 
     def _score(self) -> None:
         output, scores = self.network.output, self.each_score
@@ -126,13 +122,3 @@ class Block:
             np.add.reduce(self.scores, axis=-1, out=self.sums)
         else:
             self.sums += np.add.reduce(self.scores, axis=-1)
-
-    def _differentiate(self) -> None:
-        network = self.network
-        network.backward(network.output.gradient(self.loss), self.gradient)
-        if not self.loss_only:
-            for layer, alive in zip(network.hidden, self.alive_by_layer, strict=False):
-                np.logical_or.reduce(layer.activation.slope, axis=-1, out=alive)
-        if not self.first:
-            self.total_gradient += self.gradient.flat
-            self.total_alive |= self.alive

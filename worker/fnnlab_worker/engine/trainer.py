@@ -30,29 +30,29 @@ class Trainer(Learner):
                 *self.parts[0], output, self.stack.sizes[-1], self.batch_size, seeds
             )
         self.steps_per_epoch = -(-self.rows // self.batch_size)
-        self.all_rows = constant(self.rows, self.stack.flat)
+        self.share_of_all = constant(1 / self.rows, self.stack.flat)
 
     def train(self, deadline: float) -> bool:
         if self.batches is None:  # the meter has just found the gradient
-            self._step(self.all_rows)
+            self._step(self.share_of_all)
             return monotonic() <= deadline
         weights, gradient, loss = self.weights, self.gradient, self.loss
         for rows, batches in self.batches.of_epoch(*divmod(self.steps, self.steps_per_epoch)):
-            network, count = self.network(rows, weights.stack), constant(rows, weights.flat)
+            network, share = self.network(rows, weights.stack), constant(1 / rows, weights.flat)
             output = network.output
             for inputs, targets in batches:
                 network.forward(weights, inputs)
                 output.compare(targets)
                 network.backward(output.gradient(loss), gradient)
-                self._step(count)
+                self._step(share)
                 if monotonic() > deadline:
                     return False
         return True
 
-    def _step(self, rows: np.ndarray) -> None:
+    def _step(self, share: np.ndarray) -> None:
         self.steps += 1
         gradient, penalty = self.gradient.flat, self.penalty
-        gradient /= rows  # the loss is a mean over the rows
+        gradient *= share  # the loss is a mean over the rows
         if penalty.has_l2:
             penalty.add_gradient()
         self.optimiser.step(gradient, self.steps)

@@ -19,7 +19,8 @@ function towardsTheTop(series) {
     0.95,
     ...series.filter((y) => y.length > 1).map((y) => extent([1, ...y.slice(y.length / 100)])[0]),
   );
-  return [Math.max(low - 0.05 * (1 - low), -1), 1 + 0.04 * (1 - low)];
+  const shown = Math.max(low, -1);
+  return [shown - 0.05 * (1 - shown), 1 + 0.04 * (1 - shown)];
 }
 
 /** @param {Feed[]} feeds @param {string[]} names @param {(epoch: number) => void} onPick */

@@ -14,6 +14,7 @@ import { cellText, laidOut } from "./data.js";
 import { detailTabs } from "./details.js";
 import { Feed } from "./feed.js";
 import { FIELDS } from "./fields.js";
+import { solution } from "./solution.js";
 
 const PLAY_MS = 220;
 
@@ -77,6 +78,7 @@ export function resultsView(runs) {
   let live = true; // the slider keeps to the newest epoch until it is touched
   let player = 0;
   let replayed = false;
+  const solved = runs.every((run) => run.spec.training.optimizer === "exact");
   /** @type {import("../draw/chart.js").Chart[]} */
   let charts = [];
 
@@ -146,11 +148,18 @@ export function resultsView(runs) {
     stop.hidden = ended;
     jump.disabled = !stops.includes(firstPerfect());
     fill(headline, (ended && verdict(feeds, names)) || runs[0].data.title);
-    charts = feeds.some((feed) => feed.epochs) ? scoreCharts(feeds, names, pick) : [];
-    fill(
-      curves,
-      charts.map((chart) => chart.element),
-    );
+    if (!solved) {
+      charts = feeds.some((feed) => feed.epochs) ? scoreCharts(feeds, names, pick) : [];
+      fill(
+        curves,
+        charts.map((chart) => chart.element),
+      );
+    } else if (ended && !replayed && feeds.every((feed) => feed.epochs > 1)) {
+      const solutions = feeds.map((feed, at) =>
+        solution(feed, feeds.length > 1 ? names[at] : "", at),
+      );
+      problem.guard(async () => fill(curves, await Promise.all(solutions)));
+    }
     if (feeds[0].points && !key.hasChildNodes() && !runs[0].data.image)
       fill(key, footnotes(runs[0], feeds[0].points));
     show();
@@ -194,7 +203,7 @@ export function resultsView(runs) {
     "section",
     { class: "card results" },
     headline,
-    h("div", { class: "transport" }, play, slider, readout, jump, stop),
+    !solved && h("div", { class: "transport" }, play, slider, readout, jump, stop),
     problem.element,
     h(
       "div",

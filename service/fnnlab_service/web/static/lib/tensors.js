@@ -49,10 +49,11 @@ function summed({ shape, data }) {
 
 /** @param {Uint8Array} file @returns {Heatmap} */
 export function readHeatmap(file) {
-  const { epoch, x, y, totals, argmax, values, range } = unpack(file);
-  const [height, width] = (argmax ?? values).shape;
+  const { epoch, x, y, totals, argmax, values, range, exact } = unpack(file);
+  const [height, width] = (argmax ?? values ?? exact).shape;
   const place = { epoch: epoch.data[0], width, height, x: [...x.data], y: [...y.data] };
   if (argmax) return { ...place, totals: summed(totals), argmax: summed(argmax) };
+  if (exact) return { ...place, values: exact.data };
   const [low, high] = range.data;
   return {
     ...place,

@@ -67,8 +67,11 @@ export function topicsView(keep) {
     };
     const values = chosen.settings.map((path) => at(request, path) ?? at(filled, path));
     if (chosen !== topic()) return;
-    const controls = chosen.settings.map((path, index) =>
-      setting(path, values[index], (value) => change(path, value), datasets),
+    const varied = Object.keys(request.vary ?? {}).map((path) => `base.${path}`);
+    const controls = chosen.settings.map(
+      (path, index) =>
+        !varied.includes(path) &&
+        setting(path, values[index], (value) => change(path, value), datasets),
     );
     fill(fields, controls);
     signature = shape();
