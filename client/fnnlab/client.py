@@ -15,13 +15,13 @@ from fnnlab.projection import Projection
 from fnnlab.run import Run
 from fnnlab.school import Classes, Keys, Seats
 from fnnlab.submitted import TIMEOUT
-from fnnlab.tables import as_form
 from fnnlab.transport import Transport, at
 from fnnlab_shared.specs.base import Model
 from fnnlab_shared.specs.datasets import DatasetInfo
 from fnnlab_shared.specs.findings import Topic
+from fnnlab_shared.specs.lms import Link
 from fnnlab_shared.specs.networks import Evaluation, Trace
-from fnnlab_shared.specs.people import Accepted, Caller, Seat, ServiceStatus, Ticket
+from fnnlab_shared.specs.people import Accepted, Caller, Seat, ServiceStatus
 from fnnlab_shared.specs.projections import ProjectionState
 from fnnlab_shared.specs.replies import RunState
 from fnnlab_shared.specs.run import RunRequest, merged
@@ -207,12 +207,17 @@ class Client:
         state = self._transport.fetch(StudyState, "GET", at("studies", study_id))
         return Study(self._transport, state)
 
+    def studies(self) -> Iterator[Study]:
+        """Yours, newest first. Each loads its runs and statistics with `refresh`."""
+        states = self._transport.pages(StudyState, "/studies")
+        return (Study(self._transport, state) for state in states)
+
     def softmax(
-        self, logits: Iterable[float], target: int, sweep: float | None = None
+        self, logits: Iterable[float], target: int, range: float | None = None
     ) -> SoftmaxReply:
-        """With `sweep`, also for the true class's logit from −sweep to +sweep."""
+        """With `range`, also for the true class's logit from −range to +range."""
         return self._ask(
-            SoftmaxReply, "/softmax", {"logits": list(logits), "target": target, "range": sweep}
+            SoftmaxReply, "/softmax", {"logits": list(logits), "target": target, "range": range}
         )
 
     def evaluate(self, spec: Spec | None = None, /, **settings: Any) -> Evaluation:
@@ -223,27 +228,12 @@ class Client:
         """Every number of one training step on one row."""
         return self._ask(Trace, "/networks/trace", {"network": _body(spec, settings), "row": row})
 
-    def upload(self, data: Any, target: Any = None, **reading: Any) -> DatasetInfo:
-        """A file's path, a DataFrame, a dict of columns, or arrays X and y.
-
-        `reading` overrides a guess: sheet, header_row, decimal, separator or letter_case.
-        """
-        form = as_form(data, target, reading)
-        return self._transport.fetch(DatasetInfo, "POST", "/datasets", form=form)
-
-    def preview(self, data: Any, target: Any = None, **reading: Any) -> DatasetInfo:
-        """What `upload` would make of it. Nothing is stored."""
-        form = as_form(data, target, reading)
-        return self._transport.fetch(
-            DatasetInfo, "POST", "/dataset-preview", form=form, repeatable=True
-        )
-
     def me(self) -> Caller:
         return self._transport.fetch(Caller, "GET", "/me")
 
-    def sign_in_link(self) -> str:
+    def sign_in_link(self) -> Link:
         """For a browser. It works once, within a day."""
-        return f"{self.url}/#ticket={self._ask(Ticket, '/tickets', None).ticket}"
+        return self._ask(Link, "/sign-in-link", None)
 
     def status(self) -> ServiceStatus:
         return self._transport.fetch(ServiceStatus, "GET", "/status")

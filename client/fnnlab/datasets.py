@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from fnnlab.school import Collection
+from fnnlab.tables import as_form
 from fnnlab.transport import at
 from fnnlab_shared.specs.datasets import DatasetInfo
 
@@ -17,6 +18,21 @@ class Datasets(Collection):
 
     def csv(self, dataset_id: str, **generator: Any) -> str:
         return self._transport.send("GET", at("datasets", dataset_id) + ".csv", **generator).text
+
+    def upload(self, data: Any, target: Any = None, **reading: Any) -> DatasetInfo:
+        """A file's path, a DataFrame, a dict of columns, or arrays X and y.
+
+        `reading` overrides a guess: sheet, header_row, decimal, separator or letter_case.
+        """
+        form = as_form(data, target, reading)
+        return self._transport.fetch(DatasetInfo, "POST", "/datasets", form=form)
+
+    def preview(self, data: Any, target: Any = None, **reading: Any) -> DatasetInfo:
+        """What `upload` would make of it. Nothing is stored."""
+        form = as_form(data, target, reading)
+        return self._transport.fetch(
+            DatasetInfo, "POST", "/dataset-preview", form=form, repeatable=True
+        )
 
     def share(self, dataset_id: str, class_ids: Iterable[str]) -> DatasetInfo:
         """With exactly these classes; with none, it is private again."""

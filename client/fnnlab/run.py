@@ -130,7 +130,7 @@ class Run(Submitted[RunState], Drawable):
     def predict_file(
         self, data: Any, epoch: Epoch = "last", dialect: str = "standard", **reading: Any
     ) -> bytes:
-        """A table, as `Client.upload` takes it, with the answers beside it, as CSV."""
+        """A table, as `client.datasets.upload` takes it, with the answers beside it, as CSV."""
         form = as_form(data, None, reading)
         return self._ready("/predict.csv", "POST", form=form, epoch=epoch, dialect=dialect)
 

@@ -22,7 +22,7 @@ FIRST_CONTACT_SECONDS = 1.0  # a service that has never answered is probably not
 PASSING_TROUBLE = (502, 503, 504)
 DEDUPLICATED = ("/runs", "/studies", "/projections")
 ERRORS = {error.status: error for error in LabError.__subclasses__()}
-ERRORS |= {413: Invalid, **dict.fromkeys(PASSING_TROUBLE, Unavailable)}
+ERRORS |= {413: Invalid, 500: LabError, **dict.fromkeys(PASSING_TROUBLE, Unavailable)}
 
 
 class Deadline:

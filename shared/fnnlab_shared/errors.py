@@ -73,10 +73,14 @@ class SetupError(LabError):
     """The machine or its settings keep a server from starting."""
 
 
-def existing(found: Iterable[Item]) -> Item:
-    """The first of what was looked up by an id that was good a moment ago."""
+def just_deleted() -> NotFound:
     from fnnlab_shared.i18n import _  # the CLI starts without it
 
+    return NotFound(_("This has just been deleted."))
+
+
+def existing(found: Iterable[Item]) -> Item:
+    """The first of what was looked up by an id that was good a moment ago."""
     for item in found:
         return item
-    raise NotFound(_("This has just been deleted."))
+    raise just_deleted()

@@ -7,11 +7,12 @@ import sys
 from contextlib import suppress
 
 import pytest
+import requests
 import typer
 
 from fnnlab.cli.main import app
 from fnnlab_shared.tether import Tethered
-from tests.harness import FNNLAB, environment, free_port, run_cli
+from tests.harness import FNNLAB, QUICK, environment, free_port, run_cli
 
 
 def as_json(result):
@@ -88,6 +89,32 @@ def test_a_run_can_be_started_listed_watched_cancelled_and_deleted(stack):
     assert stack.cli("show", run).returncode == 4
 
 
+def test_a_table_is_previewed_uploaded_shared_used_and_deleted(stack, tmp_path):
+    (file := tmp_path / "t.csv").write_text("a;b;y\n" + "1,5;2;u\n3;4,5;v\n" * 5)
+    room = stack.seats(1)[0].id
+    assert as_json(stack.cli("dataset", "preview", file, "--json"))["rows"] == 10
+    table = as_json(stack.cli("dataset", "upload", file, "--share", room, "--json"))
+    assert table["classes"] == [room]
+    assert as_json(stack.cli("dataset", "share", table["id"], "--json"))["classes"] == []
+    assert stack.cli("dataset", "csv", table["id"]).stdout.splitlines()[1] == "1.5,2,u"
+    run = stack.client().train(table["id"], task="autoencoder", training={"epochs": 2})
+    rebuilt = stack.cli("predict", run.id, "1,5", "2").stdout.split()
+    assert list(map(float, rebuilt)) == pytest.approx(run.predict([[1.5, 2]]).outputs[0], 1e-5)
+    assert "--with-runs" in stack.cli("dataset", "delete", table["id"], "--yes").stderr
+    assert stack.cli("dataset", "delete", table["id"], "--yes", "--with-runs").returncode == 0
+
+
+def test_the_terminal_has_the_librarys_links_lists_and_workings(stack, client):
+    study, step = client.compare(QUICK), client.trace("xor", row=3, architecture={"hidden": [2]})
+    assert study.id in stack.cli("studies").stdout
+    assert f"{step.layers[0].z[1]:.6g}" in stack.cli("trace", "xor", "--row", "3").stdout
+    assert f"{client.evaluate('xor').loss:.6g}" in stack.cli("evaluate", "xor").stdout
+    url = stack.cli("embed-link", study.runs[0].id).stdout.strip()
+    assert requests.get(url, timeout=10).content.startswith(b"\x89PNG")
+    ticket = stack.cli("sign-in-link").stdout.strip().partition("=")[2]
+    assert stack.http(ticket).post("/session").status_code == 201
+
+
 def test_compare_varies_any_setting(stack):
     study = as_json(
         stack.cli("compare", "xor", "--vary", "hidden=2,4x4", "--vary", "rate=.1", "--json")
@@ -160,7 +187,7 @@ def test_a_teacher_runs_a_class_from_the_terminal(stack, tmp_path):
     board.finish(0)
 
     assert pupil("watch", run).returncode == 0
-    teacher("seat", "slip", name, "1")
+    teacher("seat", "replace-slip", name, "1")
     assert pupil("runs").returncode == 3
     teacher("class", "delete", name, "--yes")
     assert as_json(teacher("class", "list", "--json")) == []

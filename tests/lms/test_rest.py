@@ -69,7 +69,7 @@ def test_a_classs_runs_are_accepted_together_or_not_at_all(tmp_path):
         admin, (room, pupils) = stack.client(), stack.seats(2)
         first, second = (seat.id for seat in room.seats)
         admin.classes.change(room.id, paused=True)
-        private = admin.upload({"x": [1, 2, 3], "y": [2.5, 4, 6]}).id
+        private = admin.datasets.upload({"x": [1, 2, 3], "y": [2.5, 4, 6]}).id
         for wrong in (
             [(second, {"loss": "x"})],
             [(second, {"dataset": private})],

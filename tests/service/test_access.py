@@ -32,7 +32,7 @@ NO_TOKEN = (401, 401, 401, 401, 401, 401, 401, 401, 401)
 ROUTES = {
     "GET /me": ANYONE,
     "GET /status": ADMIN_,
-    "POST /tickets": STAFF,
+    "POST /sign-in-link": STAFF,
     "POST /session": NO_TOKEN,
     "DELETE /session": ANYONE,
     "POST /networks/preview": OWN_DATA,

@@ -58,7 +58,7 @@ def test_the_code_does_not_give_away_a_seat_whose_slip_was_just_replaced(stack, 
 
 def test_a_sign_in_link_works_once_and_ends_with_its_key_or_on_signing_out(stack, client):
     key = client.keys.create("by link")
-    tickets = [stack.client(key.token).sign_in_link().split("=")[1] for _ in range(3)]
+    tickets = [stack.client(key.token).sign_in_link().url.split("=")[1] for _ in range(3)]
     first, second = (stack.http(ticket).post("/session").json()["token"] for ticket in tickets[:2])
     assert stack.client(first).me().id == key.id
     assert stack.http(tickets[0]).post("/session").status_code == 401
@@ -105,7 +105,7 @@ def test_deleting_a_class_leaves_no_trace_in_redis_or_its_files(own_stack):
         pupil.assignments.save(assignment, "why-smooth", "answer-to-forget")
         pupil.compare(QUICK, seed=777_000_777).runs[0].heatmap(7)
         pupil.submit(long_run(seed=777_000_777))
-        upload = pupil.upload({"x": [1, 2, 3], "y": ["label-to-forget", "b", "b"]})
+        upload = pupil.datasets.upload({"x": [1, 2, 3], "y": ["label-to-forget", "b", "b"]})
         admin.train(upload)
     traces = [
         b"label-to-forget",

@@ -131,3 +131,8 @@ def test_an_asymmetric_matrix_and_bad_input(client):
     ):
         with pytest.raises(Invalid):
             client.check_kernel(**wrong)
+
+
+def test_a_kernel_that_overflows_on_the_usual_points_is_still_proved(client):
+    steep = {"kind": "exp", "of": [{"kind": "polynomial", "degree": 4}]}
+    assert client.check_kernel(steep).verdict == "valid"

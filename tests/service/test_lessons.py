@@ -210,7 +210,7 @@ def test_an_answer_to_a_variant_that_was_redrawn_is_refused(stack, teacher):
 
 
 def test_answers_outlive_the_table_of_their_lesson(stack, teacher):
-    table = teacher.upload({"x": [1, 2, 3, 4], "y": ["a", "a", "b", "b"]}).id
+    table = teacher.datasets.upload({"x": [1, 2, 3, 4], "y": ["a", "a", "b", "b"]}).id
     source = 'projector = "own"' + SMALL.replace('"xor", generator = { noise = 0 }', f'"{table}"')
     made, _, [pupil] = give(stack, teacher, source=source)
     with pytest.raises(Conflict, match="assignment"):

@@ -53,11 +53,11 @@ def test_changing_held_out_rows_changes_no_weight(client, target):
         "split": {"test": 102, "validation": 30, "train": 40},
         "training": {"batch_size": 8},
     }
-    before = client.train(client.upload(frame), **settings)
+    before = client.train(client.datasets.upload(frame), **settings)
     rows = before.predictions()
     others = rows.row[rows.part != "train"] - 1
     frame.loc[others, ["bill_length_mm", "island", "body_mass_g"]] = [999.5, "Atlantis", 5]
-    after = client.train(client.upload(frame), **settings)
+    after = client.train(client.datasets.upload(frame), **settings)
     assert after.summary.test.loss != before.summary.test.loss
     for ours, theirs in zip(before.weights().layers, after.weights().layers, strict=True):
         np.testing.assert_array_equal(ours.weights, theirs.weights)
@@ -202,7 +202,7 @@ def test_exported_models_give_the_same_outputs(client, activation, settings):
 
 def test_onnx_takes_float64_where_float32_would_blur_a_feature(client):
     times = 1_700_000_000.0 + np.arange(0, 80, 2)
-    run = client.train(client.upload(times, np.sqrt(times - times[0])))
+    run = client.train(client.datasets.upload(times, np.sqrt(times - times[0])))
     session = onnxruntime.InferenceSession(run.export("model.onnx"))
     [outputs] = session.run(None, {"inputs": times[:, None]})
     np.testing.assert_allclose(outputs, run.predict(times[:, None]).outputs, atol=1e-4)

@@ -92,7 +92,7 @@ def test_a_preview_shows_the_points_before_and_after_scaling(http):
 
 
 def test_the_sweep_and_the_logistic_curve_pass_through_single_answers(client):
-    reply = client.softmax([2, 0], target=0, sweep=4)
+    reply = client.softmax([2, 0], target=0, range=4)
     assert reply.logistic.probability == pytest.approx(0.880797, abs=1e-6)
     for at in (0, 30, 80):
         single = client.softmax([reply.sweep.logit[at], 0], target=0)

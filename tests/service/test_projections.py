@@ -41,7 +41,7 @@ def test_pca_of_an_upload_far_from_the_origin_with_text_and_gaps(client):
         random.choice(["$a", "<b>"], 9000),
     )
     colour = np.where(np.arange(9000) % 9, 1.5 * np.arange(9000), np.nan)
-    upload = client.upload({"u": x[:, 0], "v": x[:, 1], "kind": kinds, "w": colour})
+    upload = client.datasets.upload({"u": x[:, 0], "v": x[:, 1], "kind": kinds, "w": colour})
     ours = client.project(upload, features=["u", "v", "kind"], normalize="none", target="w")
     plain = np.c_[x - 1e9, kinds == "$a", kinds == "<b>"]
     np.testing.assert_allclose(

@@ -158,6 +158,9 @@ def test_a_cancelled_or_hopeless_study_has_no_final_run(client):
         ({"folds": 301}, "split.folds"),
         ({"seeds": 2, "choose": True}, "choose"),
         ({"folds": 2, "choose": True, "vary": {"split.test": [10, 20]}}, "vary"),
+        ({"folds": 2, "vary": {"split.test": [10, 20]}}, "vary"),
+        ({"folds": 2, "vary": {"split.seed": [1, 2]}}, "vary"),
+        ({"vary": {"task": ["classification", "autoencoder"]}}, "vary"),
         ({"seeds": 2, "metric": "r2"}, "metric"),
         ({"samples": 5}, "dataset"),
     ],
@@ -166,6 +169,23 @@ def test_a_study_that_makes_no_sense_is_refused(client, design, field):
     with pytest.raises(Invalid) as refusal:
         client.submit_study(QUICK, **design)
     assert refusal.value.field == field
+
+
+def test_settings_are_not_compared_in_different_units(client):
+    with pytest.raises(Invalid, match="rmse, mae, r2"):
+        client.compare(LINE, vary={"normalize": ["minmax", "none"]}, metric="mse")
+
+
+def test_the_test_score_stays_with_its_setting_when_a_run_is_deleted(client):
+    study = client.cross_validate(LINE, vary={"derived.degree": [1, 3]}, folds=2)
+    study.runs[-1].delete()
+    findings = study.findings()
+    assert ("degree 1" in findings.headline, "degree 3" in findings.notes[0]) == (True, True)
+
+
+def test_a_bump_along_a_penalty_is_no_double_descent(client):
+    study = client.submit_study(LINE, vary={"training.l2": [0.001, 10, 0.0001]}, samples=5)
+    assert "Double descent" not in str(study.findings())
 
 
 def test_bias_and_variance_are_those_of_independent_fits_and_add_up(client):

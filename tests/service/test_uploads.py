@@ -44,12 +44,12 @@ def test_a_file_from_german_excel_just_trains(stack, tmp_path):
 def test_frames_arrays_and_large_files_arrive_exactly(client, tmp_path):
     x, y = random.normal(size=(3000, 3)), random.integers(3, size=3000)
     x[5, 1] = np.nan
-    dataset = client.upload(x, y)
+    dataset = client.datasets.upload(x, y)
     back = np.genfromtxt(io.StringIO(client.datasets.csv(dataset.id)), delimiter=",", skip_header=1)
     np.testing.assert_array_equal(back, np.column_stack([x, y]))
     run = client.train(dataset, training={"epochs": 1})
     assert (run.data.dropped_rows, run.data.classes) == (1, ["0", "1", "2"])
-    assert client.upload(FRAME).columns[5].counts == FRAME["Art"].value_counts().to_dict()
+    assert client.datasets.upload(FRAME).columns[5].counts == FRAME["Art"].value_counts().to_dict()
 
 
 def test_a_preview_or_a_refused_file_stores_nothing(stack, tmp_path):
@@ -58,17 +58,17 @@ def test_a_preview_or_a_refused_file_stores_nothing(stack, tmp_path):
     book.active["A1"], book.active["XFD1048576"] = 1, 2  # 17 billion cells, if laid out in full
     book.save(far)
     (big := tmp_path / "big.csv").write_bytes(b"1,2\n" * 5_000_001)
-    assert seat.preview(FRAME).preview[0][:2] == [1, "Tier 0"]
+    assert seat.datasets.preview(FRAME).preview[0][:2] == [1, "Tier 0"]
     for file, cause in ((far, "stray cell"), (big, "20 MB")):
         with pytest.raises(Invalid, match=cause):
-            seat.upload(file)
+            seat.datasets.upload(file)
     assert [each for each in seat.datasets if each.owner] == []
 
 
 def test_an_upload_is_private_until_it_is_shared_with_a_class(stack, client):
     teacher = stack.client(client.keys.create("a teacher").token)
     classroom, (_, [outsider]) = teacher.classes.create("9c", 1), stack.seats(1)
-    pupil, dataset = stack.client(classroom.seats[0].token), teacher.upload(FRAME)
+    pupil, dataset = stack.client(classroom.seats[0].token), teacher.datasets.upload(FRAME)
     with pytest.raises(Invalid, match="no dataset"):
         pupil.submit(dataset)
     with pytest.raises(NotFound):
@@ -92,7 +92,7 @@ def test_equal_uploads_share_a_computation_and_show_only_their_own_name(own_stac
     _, pupils = own_stack.seats(2)
     for pupil, name in zip(pupils, ("mine.csv", "yours.csv"), strict=True):
         FRAME.to_csv(tmp_path / name, index=False)
-        dataset = pupil.upload(tmp_path / name)
+        dataset = pupil.datasets.upload(tmp_path / name)
         run = pupil.train(dataset)
         assert (run.spec.dataset, run.data.title) == (dataset.id, name)
     assert own_stack.client().status().totals["computations"] == 1
@@ -101,7 +101,7 @@ def test_equal_uploads_share_a_computation_and_show_only_their_own_name(own_stac
 
 
 def test_common_spellings_are_asked_about_when_the_column_is_used(client):
-    dataset = client.upload(
+    dataset = client.datasets.upload(
         {"x": range(12), "Typ": ["AA", "Aa", "aa", "Bb"] * 3, "y": [0.5, 1.5, 9] * 4}
     )
     with pytest.raises(Invalid, match="AA, Aa, aa") as question:
@@ -118,7 +118,7 @@ def test_common_spellings_are_asked_about_when_the_column_is_used(client):
 
 
 def test_a_constant_feature_and_a_class_of_one_row_are_handled(client):
-    dataset = client.upload(FRAME.assign(Art=["selten", *FRAME["Art"][1:]]))
+    dataset = client.datasets.upload(FRAME.assign(Art=["selten", *FRAME["Art"][1:]]))
     run = client.train(dataset, features=["Eins", "Länge"])
     assert run.status == "finished"
     assert run.rows(row=1).rows[0].part == "train"
@@ -127,7 +127,7 @@ def test_a_constant_feature_and_a_class_of_one_row_are_handled(client):
 
 
 def test_exports_open_in_german_excel_and_no_label_is_a_formula(client):
-    run = client.train(client.upload(FRAME))
+    run = client.train(client.datasets.upload(FRAME))
     content = run.export("predictions.csv", dialect="german")
     assert content.startswith("\ufeffrow;part;Länge".encode())
     sheet = pd.read_csv(io.BytesIO(content), sep=";", decimal=",")
@@ -141,7 +141,7 @@ def test_exports_open_in_german_excel_and_no_label_is_a_formula(client):
 
 
 def test_a_file_of_new_rows_gets_its_answers_beside_it(client):
-    run = client.train(client.upload(FRAME))
+    run = client.train(client.datasets.upload(FRAME))
     new = pd.DataFrame({"ORT": ["Süd", "Nord", "Nord"], "länge": [3.5, None, 0.2]})
     sheet = pd.read_csv(io.BytesIO(run.predict_file(new)))
     assert sheet["predicted"].fillna("").tolist() == ["<b>$x^$</b>", "", "'=1+1"]

@@ -16,7 +16,7 @@ def test_every_message_is_translated_with_the_same_placeholders(domain):
 
 def test_refusals_notes_and_advice_follow_the_readers_language(client, http):
     diverged = client.train("ce-vs-mse", training={"learning_rate": 100})
-    upload = client.upload({"x": [1, None, 3], "y": [0, 1, 1]})
+    upload = client.datasets.upload({"x": [1, None, 3], "y": [0, 1, 1]})
     http.headers["Accept-Language"] = "de-DE,de;q=0.9,en;q=0.5"
     assert "auf etwa 0,1" in http.get(f"/runs/{diverged.id}").json()["error"]
     assert "kein Wert" in http.get(f"/datasets/{upload.id}").json()["notes"][0]

@@ -107,3 +107,11 @@ def test_a_polynomial_of_degree_20_is_accurate_all_the_way_to_the_client(client)
 def test_only_a_linear_regression_can_be_solved(request_):
     with pytest.raises(Invalid, match="no hidden layer"):
         plan(**request_, training={"optimizer": "exact"})
+
+
+def test_inputs_that_overflow_end_as_diverged(client):
+    table = client.datasets.upload(np.linspace(1e17, 9e17, 40), np.linspace(0.5, 9.1, 40))
+    run = client.train(
+        table, normalize="none", derived={"degree": 20}, training={"optimizer": "exact"}
+    )
+    assert run.status == "diverged"

@@ -20,7 +20,7 @@ def uploaded(client: Client, request: dict[str, Any], reading: Reading) -> Itera
         yield request
         return
     keep_case = {"letter_case": "distinct"} if request.get("letter_case") == "distinct" else {}
-    dataset = client.upload(path, **vars(reading), **keep_case)
+    dataset = client.datasets.upload(path, **vars(reading), **keep_case)
     said = f"Uploaded {dataset.title} as {dataset.id}: {dataset.rows:,} rows."
     for line in (said, *dataset.notes):
         errors.print(printable(line), soft_wrap=True)

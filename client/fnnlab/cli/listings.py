@@ -12,8 +12,9 @@ from fnnlab.client import Client
 from fnnlab.errors import Invalid, NotFound
 from fnnlab_shared.specs.datasets import DatasetInfo
 from fnnlab_shared.specs.people import Classroom, Key, Seat, ServiceStatus
+from fnnlab_shared.specs.projections import ProjectionState
 from fnnlab_shared.specs.replies import Predictions, RunState
-from fnnlab_shared.specs.softmax import SoftmaxReply
+from fnnlab_shared.specs.study import StudyState
 from fnnlab_shared.wording import score_text
 
 MOST_COLUMNS = 8
@@ -45,7 +46,17 @@ def runs(states: Sequence[RunState]) -> Table:
     return table(["Run", "Submitted", "Dataset", "Loss", "Status", "Epoch", "Score"], rows, left=5)
 
 
-def _data_name(run: RunState) -> str:
+def studies(states: Sequence[StudyState]) -> Table:
+    rows = ([s.id, when(s.created), ", ".join(s.vary), s.status, len(s.runs)] for s in states)
+    return table(["Study", "Submitted", "Varies", "Status", "Runs"], rows, left=4)
+
+
+def projections(states: Sequence[ProjectionState]) -> Table:
+    rows = ([p.id, when(p.created), _data_name(p), p.spec.method, p.status] for p in states)
+    return table(["Projection", "Submitted", "Dataset", "Method", "Status"], rows)
+
+
+def _data_name(run: RunState | ProjectionState) -> str:
     return run.data.title if run.data.uploaded else run.spec.dataset
 
 
@@ -143,18 +154,3 @@ def _columns(dataset: DatasetInfo) -> Table:
         about = about if column.mean is None else f"mean {column.mean:.6g}"
         rows.append([column.name, column.kind, column.missing or "", about])
     return table(["Column", "Kind", "Missing", "Values"], rows)
-
-
-def softmax(reply: SoftmaxReply, target: int) -> Table:
-    rows: list[list[Text | str]] = []
-    sections = {"Cross entropy": reply.cce, "Squared error": reply.mse}
-    for title, loss in {"Softmax": None, **sections}.items():
-        rows += [[]] * bool(rows) + [[Text(title, "bold")]]
-        for step in loss.steps if loss else reply.steps:
-            rows.append(
-                [f"  {step.name}", step.formula, *(f"{value:.6g}" for value in step.values)]
-            )
-        if loss:
-            rows.append(["  its length", "√Σ gᵢ²", f"{loss.gradient_norm:.6g}"])
-    names = [f"class {i}{' (true)' * (i == target)}" for i in range(len(reply.probabilities))]
-    return table(["", "", *names], rows, left=2)

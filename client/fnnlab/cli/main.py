@@ -8,12 +8,13 @@ import typer
 from fnnlab.cli.commands import (
     assignments,
     classes,
-    data,
+    datasets,
     exploring,
     keys,
     lessons,
     login,
     platforms,
+    results,
     serving,
     studies,
     topics,
@@ -28,8 +29,9 @@ from fnnlab_shared.errors import Invalid, LabError
 FLAGS = ("decimal", "sheet", "header_row", "letter_case", "task", "with_runs")
 
 app = group("A neural-network lab for classrooms. Start with `fnnlab demo`.")
-for commands in (training, studies, topics, data, exploring, login, serving):
+for commands in (training, studies, topics, results, exploring, login, serving):
     app.add_typer(commands.app)
+app.add_typer(datasets.app, name="dataset")
 app.add_typer(classes.app, name="class")
 app.add_typer(classes.seats, name="seat")
 app.add_typer(lessons.app, name="lesson")

@@ -15,6 +15,7 @@ from rich.text import Text
 
 from fnnlab.cli.text import printable
 from fnnlab_shared.errors import Invalid
+from fnnlab_shared.specs.lms import Link
 
 PLAIN: dict[str, Any] = {"markup": False, "emoji": False, "highlight": False}
 console = Console(**PLAIN, width=None if sys.stdout.isatty() else 200)
@@ -64,6 +65,11 @@ def show(value: Any, as_json: bool, *pieces: str | Table) -> None:
         return
     for piece in pieces:
         say(piece) if isinstance(piece, str) else console.print(piece)
+
+
+def show_link(link: Link, as_json: bool) -> None:
+    """On one line, however long, so that it can be copied."""
+    print_json(link) if as_json else print(printable(link.url))
 
 
 def confirm(question: str, yes: bool) -> None:

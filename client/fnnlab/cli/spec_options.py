@@ -38,7 +38,7 @@ PATHS |= {"data_seed": "generator.seed", "rate": "training.learning_rate"}
 @dataclass
 class SpecOptions:
     dataset: Annotated[
-        str | None, Argument(help="A file, or one of `fnnlab datasets`. [default: ce-vs-mse]")
+        str | None, Argument(help="A file, or one of `fnnlab dataset list`. [default: ce-vs-mse]")
     ] = None
     spec: Annotated[Path | None, Option(help="A TOML or JSON file. Flags go before it.")] = None
     features: Annotated[str | None, Option(help="Input columns, such as x1,x2.")] = None

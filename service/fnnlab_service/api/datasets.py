@@ -18,7 +18,7 @@ from fnnlab_service.sheets import table_cells
 from fnnlab_shared.datasets.catalogue import Dataset, built_in, catalogue
 from fnnlab_shared.datasets.describing import describe
 from fnnlab_shared.datasets.table import Table
-from fnnlab_shared.errors import Conflict, Forbidden, NotFound
+from fnnlab_shared.errors import Conflict, Forbidden, NotFound, just_deleted
 from fnnlab_shared.i18n import _, recall, translated
 from fnnlab_shared.specs.base import parse
 from fnnlab_shared.specs.datasets import DatasetInfo, Sharing
@@ -154,7 +154,7 @@ def _info(dataset_id: str, query: Drawing) -> DatasetInfo:
     store = lab().store.datasets
     uploads, info = store.get([dataset_id]), store.info(dataset_id)
     if not (uploads and info):
-        raise NotFound(_("This has just been deleted."))
+        raise just_deleted()
     info.id, info.owner, info.notes = dataset_id, uploads[0].owner.id, list(map(recall, info.notes))
     info.classes = uploads[0].classes if access.may_manage(uploads[0].owner) else []
     return info

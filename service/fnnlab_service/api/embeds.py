@@ -41,6 +41,8 @@ class EmbedLink(Resource):
         It shows the run's latest frame, until it expires or the run is deleted.
         """
         run, expires = access.visible_run(run_id), int(time.time()) + body.seconds
+        if run.state.spec.task == "autoencoder":
+            raise NotFound(_("An autoencoder has no heatmap. See its codes and its findings."))
         signed = _serializer().dumps([run.state.id, body.kind, expires])
         return Link(
             url=f"{public_url()}/embed/{signed}", expires=datetime.fromtimestamp(expires, UTC)

@@ -12,7 +12,7 @@ from fnnlab_service.api.runs import run_at_its_end
 from fnnlab_service.lab import lab
 from fnnlab_service.model import Model
 from fnnlab_service.reading import RunReader
-from fnnlab_shared.errors import Conflict, Invalid, NotFound
+from fnnlab_shared.errors import Conflict, Invalid, NotFound, just_deleted
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.replies import Replaying
 from fnnlab_shared.specs.resolve import replay_plan
@@ -92,5 +92,5 @@ def _replay(reader: RunReader, epoch: int, wait: float) -> StoredRun:
         enough=lambda found: all(replay.state.ended for replay in found),
     )
     if not found:
-        raise NotFound(_("This has just been deleted."))
+        raise just_deleted()
     return found[0]

@@ -1,31 +1,36 @@
 """Signing a browser in by a link, so that a key's own token never has to appear in one."""
 
+from datetime import UTC, datetime, timedelta
+
 from flask_restx import Namespace, Resource
 
 from fnnlab_service.api import access
 from fnnlab_service.api.access import KEYHOLDERS, OWN_SECRET
-from fnnlab_service.api.endpoint import endpoint
+from fnnlab_service.api.endpoint import endpoint, public_url
 from fnnlab_service.lab import lab
-from fnnlab_shared.specs.people import Session, Ticket
+from fnnlab_shared.specs.lms import Link
+from fnnlab_shared.specs.people import Session
 from fnnlab_shared.store.keys import OWN_BROWSER
 
 ns = Namespace("keys")
 
 
-@ns.route("/tickets")
-class Tickets(Resource):
-    @endpoint(Ticket, status=201, roles=KEYHOLDERS)
-    def post(self) -> Ticket:
-        """Get a ticket for the link `/#ticket=…`. It works once, within a day."""
+@ns.route("/sign-in-link")
+class OwnSignInLink(Resource):
+    @endpoint(Link, status=201, roles=KEYHOLDERS)
+    def post(self) -> Link:
+        """Get a link that signs a browser in as you. It works once, within a day."""
         caller = access.caller()
-        return Ticket(ticket=lab().store.keys.issue_ticket(caller.role, caller.id, OWN_BROWSER))
+        ticket = lab().store.keys.issue_ticket(caller.role, caller.id, OWN_BROWSER)
+        expires = datetime.now(UTC) + timedelta(seconds=OWN_BROWSER[0])
+        return Link(url=f"{public_url()}/#ticket={ticket}", expires=expires)
 
 
 @ns.route("/session")
 class OwnSession(Resource):
     @endpoint(Session, status=201, roles=OWN_SECRET)
     def post(self) -> Session:
-        """Exchange a ticket, sent as the bearer token, for a token.
+        """Exchange a sign-in link's ticket, sent as the bearer token, for a token.
 
         It lasts 30 days for a key and 12 hours for a seat, or until their own token is replaced.
         """

@@ -13,6 +13,7 @@ from fnnlab_shared.store.store import Store
 
 MOST_FITS = 100
 PEAK = 1.25  # times the error on both sides of it
+CAPACITIES = (["architecture.hidden"], ["derived.degree"])
 
 
 def bias_variance_findings(store: Store, results: StudyResults) -> Findings:
@@ -44,7 +45,11 @@ def bias_variance_findings(store: Store, results: StudyResults) -> Findings:
         )
     ]
     shown = [0, best, len(found) - 1]
-    if error[peak] > PEAK * valleys[peak]:
+    if (
+        error[peak] > PEAK * valleys[peak]
+        and list(results.study.design.vary) in CAPACITIES
+        and not labels.axis.ticks
+    ):
         notes.append(
             _(
                 "Double descent: the error peaks at {setting}, and then falls from {high:.3g} to "

@@ -26,7 +26,7 @@ def conclude(store: Store, limits: Limits, errand: Errand) -> None:
         plan = resolve(_final_request(results), limits, store.datasets.find)
     except Invalid:
         return store.submit.no_final(results.study.id, later("The final run would pass a limit."))
-    return store.submit.final(results.study.id, results.study.owner, plan)
+    return store.submit.final(results.study.id, results.study.owner, plan, results.ranking[0])
 
 
 def _final_request(results: StudyResults) -> RunRequest:

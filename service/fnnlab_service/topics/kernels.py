@@ -32,7 +32,7 @@ def check_kernel(request: KernelRequest) -> KernelCheck:
             gram = np.array(request.gram, float)
             found = _asymmetry(gram) or _negative_direction(gram, np.abs(gram), None)
         else:
-            points = SAMPLE if request.points is None else np.array(request.points, float)
+            points = _sample(kernel) if request.points is None else np.array(request.points, float)
             gram, rules = evaluate(kernel, points)[0], proof(kernel)
             if not np.abs(gram).max() < 1e150:
                 raise Invalid(_("These values are too large to compute with."), field="kernel")
@@ -79,6 +79,14 @@ def evaluate(kernel: Kernel, points: Floats) -> tuple[Floats, Floats]:
         return value, np.abs(value) + (1 + abs(kernel.gamma) * np.square(points).sum(axis=1).max())
     positive = abs(kernel.gamma), kernel.degree, abs(kernel.coef0)
     return value, kernel_matrix(kernel.kind, np.abs(points), np.abs(points), *positive)
+
+
+def _sample(kernel: Kernel) -> Floats:
+    """Shrunk, if the kernel's values would overflow."""
+    shrunk = (SAMPLE * scale for scale in (1, 0.5, 0.1, 0.01))
+    return next(
+        (each for each in shrunk if np.abs(evaluate(kernel, each)[0]).max() < 1e150), SAMPLE
+    )
 
 
 def _trials(points: Floats) -> Iterator[Floats]:

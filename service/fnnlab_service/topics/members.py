@@ -20,6 +20,7 @@ from fnnlab_shared.specs.study import Design, StudyRequest, combinations, common
 
 Changes = dict[str, Any]  # by dotted path
 MOST_JUDGED_WEIGHTS = 2_000_000  # of all the models of a bias and variance study
+IN_SCALED_UNITS = {"regression": ("mse",), "autoencoder": ("mse", "rmse", "mae")}
 
 
 def plan_study(
@@ -59,6 +60,8 @@ def plan_study(
         firsts[0].spec.seed if firsts[0].spec.split.seed is None else firsts[0].spec.split.seed
     )
     sealed = {"split.seed": split_seed, "split.score_test": False} if design.chooses else {}
+    for path in sealed.keys() & request.vary.keys():
+        raise Invalid(_("A choice sets {name!r}, so it cannot be varied.", name=path), field="vary")
     if len(repeats) == 1 and not sealed:
         return design, firsts
     return design, [planned(each, repeat, sealed) for each, repeat in product(settings, repeats)]
@@ -96,7 +99,7 @@ def _chooses(request: StudyRequest, plans: Sequence[Plan]) -> bool:
     if request.choose and not validates:
         detail = _("A choice needs validation rows. Set split.validation, or folds.")
         raise Invalid(detail, field="choose")
-    if request.choose and len(rows) > 1:
+    if (request.choose or (request.folds and request.choose is None)) and len(rows) > 1:
         detail = _("A choice needs the same target, rows and test part for every setting.")
         raise Invalid(detail, field="vary")
     if request.choose is not None:
@@ -105,14 +108,17 @@ def _chooses(request: StudyRequest, plans: Sequence[Plan]) -> bool:
 
 
 def _metric(request: StudyRequest, plans: Sequence[Plan]) -> Any:
-    shared = [
-        name
-        for name in SCORES[plans[0].spec.task]
-        if all(name in SCORES[p.spec.task] for p in plans)
-    ]
-    if request.metric and request.metric not in shared:
-        raise Invalid(_("Not every run has this metric."), field="metric", choices=shared)
-    return request.metric or next(name for name in ("accuracy", "rmse", "mse") if name in shared)
+    task, *others = {plan.spec.task for plan in plans}
+    if others:
+        raise Invalid(_("The runs of a study must have the same task."), field="vary")
+    usable = list(SCORES[task])
+    if len({plan.spec.normalize for plan in plans}) > 1:
+        usable = [name for name in usable if name not in IN_SCALED_UNITS.get(task, ())]
+    if request.metric and request.metric not in usable:
+        raise Invalid(
+            _("These runs cannot be compared by this metric."), field="metric", choices=usable
+        )
+    return request.metric or next(name for name in ("accuracy", "rmse", "r2") if name in usable)
 
 
 def _check_samples(plans: Sequence[Plan], samples: int, limits: Limits) -> None:

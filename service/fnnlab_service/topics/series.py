@@ -42,9 +42,15 @@ def _band(values: np.ndarray) -> Band:
 def coefficients(store: Store, results: StudyResults) -> Coefficients:
     """Of each setting's first finished run."""
     inputs, settings, weights, biases = None, [], [], []
+    readers: dict[str, RunReader] = {}
     for at in range(len(results.settings)):
         for run in list(results.finished(at).values())[:1]:
-            model = RunReader(store, run).last_model()
+            # Along a path only the penalty differs, so the rows are prepared once.
+            reader = RunReader(store, run)
+            alike = readers.setdefault(
+                reader.spec.model_dump_json(exclude={"training": {"l1", "l2"}}), reader
+            )
+            model = alike.model(run.state.epoch, reader.stored("weights", run.state.epoch))
             inputs = inputs or model.examples.input_names
             [layer, *more] = model.weights.layers
             if more or len(layer) > 1 or model.examples.input_names != inputs:

@@ -150,7 +150,15 @@ def _conclusions(results: StudyResults, facts: Statistics, labels: Labels) -> li
         and final.state.status == "finished"
     ):
         score = labels.score(getattr(final.state.summary.test, facts.metric))
-        said.append(_("The test rows were scored once, for this choice: {score}.", score=score))
+        said.append(
+            _("The test rows were scored once, for this choice: {score}.", score=score)
+            if study.chosen == facts.best
+            else _(
+                "The test rows were scored once, for {setting}: {score}. It has since lost a run.",
+                setting=labels.of(study.chosen),
+                score=score,
+            )
+        )
     elif final and final.state.error:
         said.append(final.state.error)
     elif study.no_final:

@@ -103,10 +103,6 @@ class Caller(Reply):
     room_url: str | None = Field(None, description="How other devices reach the service, if known.")
 
 
-class Ticket(Reply):
-    ticket: str
-
-
 class Session(Reply):
     token: str
     seconds: int = Field(description="How long it lasts.")

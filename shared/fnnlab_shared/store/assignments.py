@@ -8,8 +8,7 @@ from typing import Any
 import orjson
 from pydantic import BaseModel
 
-from fnnlab_shared.errors import NotFound
-from fnnlab_shared.i18n import _
+from fnnlab_shared.errors import just_deleted
 from fnnlab_shared.store.connection import Connection, Fields, Script, key, new_id
 
 
@@ -78,7 +77,7 @@ class Assignments:
         stored = Terms(salt=new_id(24), created=datetime.now(UTC), **terms).model_dump_json()
         made = self._script("add_assignment", new_id(), class_id, source, stored, external_id or "")
         if not made:
-            raise NotFound(_("This has just been deleted."))
+            raise just_deleted()
         return str(made)
 
     def find(self, class_id: str, external_id: str) -> str | None:
@@ -100,7 +99,7 @@ class Assignments:
     def source(self, assignment_id: str) -> str:
         source = self._redis.get(key("assigned-lesson", assignment_id))
         if source is None:
-            raise NotFound(_("This has just been deleted."))
+            raise just_deleted()
         return str(source)
 
     def set_terms(self, assignment_id: str, terms: Terms) -> None:

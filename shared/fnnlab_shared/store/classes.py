@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import orjson
 
-from fnnlab_shared.errors import Conflict, Invalid, NotFound, TooMany, Unauthorized
+from fnnlab_shared.errors import Conflict, Invalid, TooMany, Unauthorized, just_deleted
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.people import ClassChanges, Classroom, Seat
 from fnnlab_shared.specs.replies import Page
@@ -100,7 +100,7 @@ class Classes:
         ]
         outcome = self._script("add_seats", class_id, most, orjson.dumps(seats))
         if outcome == "gone":
-            raise NotFound(_("This has just been deleted."))
+            raise just_deleted()
         if outcome == "too many":
             raise Invalid(_("A class can have at most {most:,} seats.", most=most), field="seats")
         found = self.seats(outcome)
@@ -152,7 +152,7 @@ class Classes:
     def replace_slip(self, seat: Seat) -> Seat:
         token = tokens.new_slip_token()
         if not self._script("replace_token", key("seat", seat.id), tokens.digest(token)):
-            raise NotFound(_("This has just been deleted."))
+            raise just_deleted()
         return seat.model_copy(update={"token": token})
 
     def delete_seat(self, seat_id: str) -> None:

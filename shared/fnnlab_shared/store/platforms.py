@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
-from fnnlab_shared.errors import Conflict, NotFound
+from fnnlab_shared.errors import Conflict, just_deleted
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.lms import InvitationRequest, Platform, PlatformRequest
 from fnnlab_shared.specs.replies import Page
@@ -53,7 +53,7 @@ class Platforms:
 
     def change(self, platform: Platform) -> None:
         if not self._save(platform, is_new=False):
-            raise NotFound(_("This has just been deleted."))
+            raise just_deleted()
 
     def _save(self, platform: Platform, *, is_new: bool) -> bool:
         name, origins = f"{platform.issuer} {platform.client_id}", " ".join(platform.all_origins)

@@ -3,8 +3,7 @@
 from functools import lru_cache
 
 from fnnlab_shared.datasets.table import Table
-from fnnlab_shared.errors import NotFound
-from fnnlab_shared.i18n import _
+from fnnlab_shared.errors import just_deleted
 from fnnlab_shared.store.connection import Connection, key
 
 
@@ -31,5 +30,5 @@ class Results:
     def _table(self, digest: str) -> Table:
         packed = self._redis.hget(key("table", digest), "packed")
         if packed is None:
-            raise NotFound(_("This has just been deleted."))
+            raise just_deleted()
         return Table.from_packed(packed)

@@ -39,6 +39,7 @@ class StoredStudy:
     created: datetime
     choosing: bool  # its final run has yet to be submitted
     final: str | None
+    chosen: int  # the setting that the final run has
     no_final: str | None  # why, as a stored message
 
     @property
@@ -120,6 +121,7 @@ class Runs:
                 datetime.fromisoformat(study["created"]),
                 "choosing" in study,
                 study.get("final"),
+                int(study.get("chosen", 0)),
                 study.get("no_final"),
             )
             for study_id, study in zip(ids, self._connection.records("study", ids), strict=True)

@@ -10,7 +10,7 @@ from typing import Any
 
 import orjson
 
-from fnnlab_shared.errors import Invalid, NotFound, StorageFull, TooMany
+from fnnlab_shared.errors import Invalid, NotFound, StorageFull, TooMany, just_deleted
 from fnnlab_shared.i18n import _, later
 from fnnlab_shared.specs.limits import MEGABYTE, Limits
 from fnnlab_shared.specs.resolve import Plan, Work
@@ -75,10 +75,12 @@ class Submissions:
         own = receipt and Receipt(f"0 {receipt.key}", receipt.request)
         return self._submit([Order(owner, runs, own, {"id": new_id(), "study": study})])[0]
 
-    def final(self, study_id: str, owner: Owner, plan: Plan) -> None:
+    def final(self, study_id: str, owner: Owner, plan: Plan, setting: int) -> None:
         """Ends a study's choosing, with a last run. The study ends with that."""
         try:
-            self._submit([Order(owner, {new_id(): plan}, None, {"id": study_id, "final": True})])
+            self._submit(
+                [Order(owner, {new_id(): plan}, None, {"id": study_id, "final": str(setting)})]
+            )
         except (StorageFull, NotFound):
             self.no_final(study_id, later("The final run would pass a limit."))
 
@@ -153,7 +155,7 @@ class Submissions:
     def _refusal(self, outcome: str, needed: float, store: float) -> Exception:
         match outcome:
             case "gone":
-                return NotFound(_("This has just been deleted."))
+                return just_deleted()
             case "key reused":
                 detail = _("This key was already used for a different request.")
                 return Invalid(detail, field="Idempotency-Key")

@@ -38,6 +38,9 @@ class Solver(Learner):
     def _solve(self, run: int) -> bool:
         """False if it needs more rounds. Further ones change nothing for a run that is done."""
         settings, weights = self.settings[run], self.stack.flat[run]
+        if not np.isfinite(np.square(self.triangles[run]).sum()):  # so the run ends as diverged
+            weights[:] = np.nan
+            return True
         problem = Problem(
             self.triangles[run], self.rows, settings.l1, settings.l2, settings.penalize_bias
         )

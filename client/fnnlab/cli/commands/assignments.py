@@ -181,6 +181,17 @@ def grades(
 
 
 @app.command()
+def redeliver(which: Which, as_json: Json = False) -> None:
+    """Send every score to the LMS again."""
+    from fnnlab.cli import classwork, output
+
+    client = fnnlab.Client()
+    found = classwork.find(client, which)
+    client.assignments.redeliver(found.id)
+    output.show({"redelivering": found.id}, as_json, "`fnnlab class watch` shows how it goes.")
+
+
+@app.command()
 def save(
     which: Which,
     what: Literal["worksheet", "key", "report", "class-report"],

@@ -85,15 +85,23 @@ def resume(which: Which, as_json: Json = False) -> None:
 
 
 @app.command()
-def expire(
-    which: Which, date: Annotated[str, Argument(help="A date, or `never`.")], as_json: Json = False
+def change(
+    which: Which,
+    name: str | None = None,
+    expires: Annotated[
+        str | None, Option(metavar="DATE", help="Delete it after this day, or `never`.")
+    ] = None,
+    as_json: Json = False,
 ) -> None:
-    """Set the day after which a class is deleted."""
-    _change(which, as_json, expires=None if date.lower() == "never" else end_of_day(date))
+    """Change a class's name, or when it expires."""
+    changes: dict[str, Any] = {"name": name} if name else {}
+    if expires:
+        changes["expires"] = None if expires.lower() == "never" else end_of_day(expires)
+    _change(which, as_json, **changes)
 
 
 @app.command()
-def new_code(which: Which, as_json: Json = False) -> None:
+def replace_code(which: Which, as_json: Json = False) -> None:
     """Replace the join code."""
     from fnnlab.cli import listings, output
 
@@ -146,7 +154,7 @@ def add(
 
 
 @seats.command()
-def slip(
+def replace_slip(
     which: Which, seat: WhichSeat, slips: Slips = None, url: RoomUrl = None, as_json: Json = False
 ) -> None:
     """Replace a lost slip. The seat keeps its work."""
@@ -160,6 +168,16 @@ def slip(
     )
     new = client.seats.replace_slip(listings.find_seat(found, seat).id)
     output.show(new, as_json, f"{new.pseudonym}: {new.token}", *printer.save(found, [new]))
+
+
+@seats.command()
+def sign_in_link(which: Which, seat: WhichSeat, as_json: Json = False) -> None:
+    """Print a link that signs a browser in as this seat. It works once, within five minutes."""
+    from fnnlab.cli import listings, output
+
+    client = fnnlab.Client()
+    found = listings.find_seat(listings.find_class(client, which), seat)
+    output.show_link(client.seats.sign_in_link(found.id), as_json)
 
 
 @seats.command()

@@ -1,11 +1,12 @@
-"""The softmax explorer."""
+"""Looking at a calculation without training."""
 
 from typing import Annotated
 
 from typer import Argument, Option
 
 import fnnlab
-from fnnlab.cli.options import Json, group, number
+from fnnlab.cli.options import Json, flattened, group, number
+from fnnlab.cli.spec_options import SpecOptions
 
 app = group()
 
@@ -17,7 +18,32 @@ def softmax(
     as_json: Json = False,
 ) -> None:
     """Work out softmax, both losses and both gradients, step by step."""
-    from fnnlab.cli import listings, output
+    from fnnlab.cli import output, workings
 
     reply = fnnlab.Client().softmax(logits, target)
-    output.show(reply, as_json, listings.softmax(reply, target))
+    output.show(reply, as_json, workings.softmax(reply, target))
+
+
+@app.command()
+@flattened
+def trace(
+    spec: SpecOptions,
+    row: Annotated[int, Option(help="Counted from 1.")] = 1,
+    as_json: Json = False,
+) -> None:
+    """Show every number of one training step on one row."""
+    from fnnlab.cli import output, workings
+
+    step = fnnlab.Client().trace(spec.request({"architecture": {"hidden": [2]}}), row=row)
+    output.show(step, as_json, *workings.trace(step))
+
+
+@app.command()
+@flattened
+def evaluate(spec: SpecOptions, as_json: Json = False) -> None:
+    """Score an untrained network, such as one whose initial_weights are in --spec."""
+    from fnnlab.cli import output
+
+    found = fnnlab.Client().evaluate(spec.request())
+    accuracy = "" if found.accuracy is None else f", accuracy {found.accuracy:.1%}"
+    output.show(found, as_json, f"On the training rows: loss {found.loss:.6g}{accuracy}")

@@ -45,7 +45,7 @@ def change(key_id: KeyId, origins: Origins = None, as_json: Json = False) -> Non
 
 
 @app.command()
-def replace(key_id: KeyId, as_json: Json = False) -> None:
+def replace_token(key_id: KeyId, as_json: Json = False) -> None:
     """Give a key a new token. It keeps its classes."""
     from fnnlab.cli import listings, output
 

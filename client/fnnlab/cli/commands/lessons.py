@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument
 
 import fnnlab
-from fnnlab.cli.options import Json, group
+from fnnlab.cli.options import Json, Yes, group
 from fnnlab.cli.text import read_text
 from fnnlab_shared.errors import Invalid
 
@@ -69,9 +69,10 @@ def upload(file: Path, as_json: Json = False) -> None:
 
 
 @app.command()
-def delete(lesson: Lesson, as_json: Json = False) -> None:
+def delete(lesson: Lesson, yes: Yes = False, as_json: Json = False) -> None:
     """Delete a lesson of yours. Its assignments stay."""
     from fnnlab.cli import output
 
+    output.confirm(f"Delete the lesson {lesson} for good?", yes)
     fnnlab.Client().lessons.delete(lesson)
     output.show({"deleted": lesson}, as_json, f"Deleted {lesson}.")

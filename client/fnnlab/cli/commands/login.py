@@ -40,12 +40,11 @@ def login(
 
 
 @app.command()
-def link(as_json: Json = False) -> None:
+def sign_in_link(as_json: Json = False) -> None:
     """Print a link that signs a browser in as you. It works once, within a day."""
     from fnnlab.cli import output
 
-    address = fnnlab.Client().sign_in_link()
-    output.print_json({"link": address}) if as_json else print(address)
+    output.show_link(fnnlab.Client().sign_in_link(), as_json)
 
 
 @app.command()

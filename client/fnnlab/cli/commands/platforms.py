@@ -23,7 +23,8 @@ def invite(name: Name, origins: Origins = None, as_json: Json = False) -> None:
     from fnnlab.cli import output
 
     link = fnnlab.Client().platforms.invite(name, origins or ())
-    output.show(link, as_json, "Paste this into the LMS. It works once, within a day.", link.url)
+    output.errors.print("Paste this into the LMS. It works once, within a day.")
+    output.show_link(link, as_json)
 
 
 @app.command()

@@ -11,6 +11,7 @@ from fnnlab.cli.spec_options import SpecOptions
 
 app = group()
 Id = Annotated[str, Argument(metavar="ID", help="A run, study or projection, or `last`.")]
+Limit = Annotated[int, Option(min=1, help="How many to list.")]
 
 
 @app.command()
@@ -28,7 +29,7 @@ def train(spec: SpecOptions, reading: Reading, waiting: Waiting, showing: Showin
 
 @app.command()
 def runs(
-    limit: Annotated[int, Option(min=1, help="How many to list.")] = 20,
+    limit: Limit = 20,
     seat: Annotated[str | None, Option(help="A seat's runs, by its id.")] = None,
     classroom: Annotated[str | None, Option("--class", help="A class's runs.")] = None,
     as_json: Json = False,
@@ -43,9 +44,29 @@ def runs(
 
 
 @app.command()
+def studies(limit: Limit = 20, as_json: Json = False) -> None:
+    """List studies, newest first."""
+    from fnnlab.cli import listings, output
+
+    states = [study.state for study in islice(fnnlab.Client().studies(), limit)]
+    output.show(states, as_json, listings.studies(states))
+
+
+@app.command()
+def projections(limit: Limit = 20, as_json: Json = False) -> None:
+    """List projections, newest first."""
+    from fnnlab.cli import listings, output
+
+    states = [each.state for each in islice(fnnlab.Client().projections(), limit)]
+    output.show(states, as_json, listings.projections(states))
+
+
+@app.command()
 @flattened
 def show(
-    names: Annotated[list[str], Argument(metavar="ID...", help="Runs, studies, or `last`.")],
+    names: Annotated[
+        list[str], Argument(metavar="ID...", help="Runs, studies, a projection, or `last`.")
+    ],
     showing: Showing,
 ) -> None:
     """Show results. Several runs are compared."""
@@ -63,7 +84,7 @@ def show(
 @app.command()
 @flattened
 def watch(name: Id, waiting: Waiting, showing: Showing) -> None:
-    """Follow a run or study to its end."""
+    """Follow a run, study or projection to its end."""
     from fnnlab.cli import presenting
 
     presenting.check(showing)
@@ -72,7 +93,7 @@ def watch(name: Id, waiting: Waiting, showing: Showing) -> None:
 
 @app.command()
 def cancel(name: Id, as_json: Json = False) -> None:
-    """Stop a run or study. It keeps the epochs that it has."""
+    """Stop a run, study or projection. A run keeps the epochs that it has."""
     from fnnlab.cli import output, presenting
 
     work = presenting.find(fnnlab.Client(), name).cancel()
@@ -81,7 +102,7 @@ def cancel(name: Id, as_json: Json = False) -> None:
 
 @app.command()
 def delete(name: Id, yes: Yes = False, as_json: Json = False) -> None:
-    """Delete a run or study for good."""
+    """Delete a run, study or projection for good."""
     from fnnlab.cli import output, presenting
 
     work = presenting.find(fnnlab.Client(), name)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 import fnnlab
-from fnnlab.cli.options import Json, group
+from fnnlab.cli.options import Json, Yes, group
 
 if TYPE_CHECKING:
     from fnnlab_shared.specs.lms import Delivery
@@ -58,22 +58,23 @@ def redeliver(which: Which, delivery: str, as_json: Json = False) -> None:
 
 
 @app.command()
-def delete(which: Which, as_json: Json = False) -> None:
+def delete(which: Which, yes: Yes = False, as_json: Json = False) -> None:
     """Delete a webhook and its log."""
     from fnnlab.cli import output
 
+    output.confirm(f"Delete the webhook {which} and its log for good?", yes)
     fnnlab.Client().webhooks.delete(which)
     output.show({"deleted": which}, as_json, f"Deleted {which}.")
 
 
 def _show(value: object, every: "list[Delivery]", as_json: bool) -> None:
-    from fnnlab.cli import output
+    from fnnlab.cli import listings, output
 
     headers = ["Delivery", "Time", "Event", "Subject", "Status", "Tries", ""]
     rows = (
         [
             d.id,
-            f"{d.created.astimezone():%Y-%m-%d %H:%M}",
+            listings.when(d.created),
             d.event,
             d.subject,
             d.status,

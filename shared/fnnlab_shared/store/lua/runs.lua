@@ -102,7 +102,7 @@ local function accept(order, tables)
   for _, run in ipairs(order.runs) do offered = offered + add_run(order, run, tables) end
   if order.study then finish_one(order.owner, order.class, order.id, 'study.ended') end
   if order.final then
-    redis.call('HSET', key('study', order.id), 'final', order.runs[1].id)
+    redis.call('HSET', key('study', order.id), 'final', order.runs[1].id, 'chosen', order.final)
     stop_choosing(order.id)
   end
   if order.parent then redis.call('HSET', key('hidden', order.parent), order.name, order.id) end

@@ -1,0 +1,102 @@
+"""`fnnlab dataset`: the built-in tables, and your own."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import fnnlab
+from fnnlab.cli.options import Json, Reading, Yes, flattened, group
+
+app = group("List, upload, share and delete tables.")
+Which = Annotated[str, Argument(metavar="DATASET", help="Its id, from `fnnlab dataset list`.")]
+Table = Annotated[Path, Argument(help="CSV, TSV, text, xlsx, xls or ods.")]
+
+
+@app.command("list")
+def list_datasets(as_json: Json = False) -> None:
+    """List the datasets that you can use."""
+    from fnnlab.cli import output
+
+    every = list(fnnlab.Client().datasets)
+    rows = ([each.id, f"{each.rows:,}", each.description or each.title] for each in every)
+    output.show(every, as_json, output.table(["Dataset", "Rows", "About"], rows))
+
+
+@app.command()
+def show(which: Which, as_json: Json = False) -> None:
+    """Show a dataset's first rows and its columns."""
+    from fnnlab.cli import listings, output
+
+    found = fnnlab.Client().datasets.get(which)
+    output.show(found, as_json, *listings.dataset(found))
+
+
+@app.command()
+def csv(which: Which, as_json: Json = False) -> None:
+    """Print all its rows."""
+    from fnnlab.cli import output
+
+    output.print_csv(fnnlab.Client().datasets.csv(which).encode(), as_json)
+
+
+@app.command()
+@flattened
+def preview(file: Table, reading: Reading, as_json: Json = False) -> None:
+    """Show how a file would be read. Nothing is stored."""
+    from fnnlab.cli import listings, output
+
+    read = fnnlab.Client().datasets.preview(file, **vars(reading))
+    output.show(read, as_json, *listings.dataset(read))
+
+
+@app.command()
+@flattened
+def upload(
+    file: Table,
+    reading: Reading,
+    share: Annotated[list[str] | None, Option(help="With this class. Repeatable.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Upload a table."""
+    from fnnlab.cli import listings, output
+
+    client = fnnlab.Client()
+    classes = [listings.find_class(client, each).id for each in share or ()]
+    dataset = client.datasets.upload(file, **vars(reading))
+    if classes:
+        dataset = client.datasets.share(dataset.id, classes)
+    output.show(dataset, as_json, *listings.dataset(dataset))
+
+
+@app.command()
+def share(
+    which: Which,
+    classes: Annotated[list[str] | None, Argument(metavar="[CLASS]...")] = None,
+    as_json: Json = False,
+) -> None:
+    """Share an upload with exactly these classes. With none, it is private again."""
+    from fnnlab.cli import listings, output
+
+    client = fnnlab.Client()
+    found = [listings.find_class(client, each) for each in classes or ()]
+    shared = client.datasets.share(which, [each.id for each in found])
+    names = ", ".join(each.name for each in found) or "no class"
+    output.show(shared, as_json, f"{shared.title} is shared with {names}.")
+
+
+@app.command()
+def delete(
+    which: Which,
+    with_runs: Annotated[bool, Option("--with-runs", help="Delete its runs too.")] = False,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Delete an upload for good."""
+    from fnnlab.cli import output
+
+    datasets = fnnlab.Client().datasets
+    title = datasets.get(which).title
+    output.confirm(f"Delete {title}{' and its runs' * with_runs} for good?", yes)
+    datasets.delete(which, with_runs=with_runs)
+    output.show({"deleted": which}, as_json, f"Deleted {title}.")

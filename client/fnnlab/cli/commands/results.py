@@ -1,0 +1,108 @@
+"""What can be got out of a run: predictions, files and a link."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+import fnnlab
+from fnnlab.cli.options import Json, Reading, flattened, group
+from fnnlab.cli.text import printable
+
+app = group()
+RunId = Annotated[str, Argument(metavar="RUN", help="Its id, or `last`.")]
+Dialect = Annotated[Literal["standard", "german"], Option(help="`german` is for German Excel.")]
+Epoch = Annotated[str, Option(help="A number, `last` or `best`.")]
+
+
+@app.command()
+def predictions(
+    run: RunId,
+    sort: Literal["row", "loss"] = "loss",
+    part: Literal["train", "validation", "test", "unused"] | None = None,
+    row: Annotated[int | None, Option(help="Only this source row.")] = None,
+    wrong: Annotated[bool, Option("--wrong", help="Only the misclassified rows.")] = False,
+    limit: int = 20,
+    epoch: Epoch = "last",
+    as_json: Json = False,
+) -> None:
+    """Show each row's outputs and loss, worst first."""
+    from fnnlab.cli import listings, output, presenting
+
+    found = presenting.find_run(fnnlab.Client(), run)
+    order = "-loss" if sort == "loss" else sort
+    page = found.rows(
+        presenting.as_epoch(epoch), sort=order, part=part, row=row, wrong=wrong, limit=limit
+    )
+    output.show(page, as_json, listings.predictions(found.state, page))
+
+
+@app.command(context_settings={"ignore_unknown_options": True})  # -5 is a value, not an option
+@flattened
+def predict(
+    run: RunId,
+    values: Annotated[list[str], Argument(help="A file, or a value for each feature.")],
+    reading: Reading,
+    dialect: Dialect = "standard",
+    epoch: Epoch = "last",
+    as_json: Json = False,
+) -> None:
+    """Run a trained network on one new row, or on a file (printed as CSV)."""
+    from fnnlab.cli import output, presenting
+
+    client = fnnlab.Client()
+    found, at = presenting.find_run(client, run), presenting.as_epoch(epoch)
+    if len(values) == 1 and Path(values[0]).is_file():
+        sheet = found.predict_file(
+            values[0], at, "standard" if as_json else dialect, **vars(reading)
+        )
+        for note in client.datasets.preview(values[0], **vars(reading)).notes:
+            output.errors.print(printable(note), soft_wrap=True)
+        output.print_csv(sheet, as_json)
+        return
+    answer = found.predict([[_cell(value) for value in values]], at)
+    outputs, predicted = answer.outputs[0].tolist(), answer.predicted.tolist()[0]
+    shares = [f"  {name}: {p:.4f}" for name, p in zip(answer.classes, outputs, strict=False)]
+    facts = {"classes": answer.classes, "outputs": outputs, "predicted": predicted}
+    said = predicted if shares else " ".join(f"{value:.6g}" for value in outputs)
+    output.show(facts, as_json, said, *shares)
+
+
+@app.command()
+def export(
+    run: RunId,
+    what: Literal["metrics.csv", "predictions.csv", "model.json", "model.onnx"],
+    out: Annotated[
+        Path | None, Option("--out", "-o", help="[default: named after the run]")
+    ] = None,
+    dialect: Dialect = "standard",
+    epoch: Epoch = "last",
+    as_json: Json = False,
+) -> None:
+    """Save a run's metrics, predictions or model."""
+    from fnnlab.cli import output, presenting
+
+    found = presenting.find_run(fnnlab.Client(), run)
+    path = out or Path(f"{found.id}-{what}")
+    path.write_bytes(found.export(what, presenting.as_epoch(epoch), dialect))
+    output.show({"file": path}, as_json, f"Saved {path}")
+
+
+@app.command()
+def embed_link(
+    run: RunId,
+    kind: Literal["probability", "argmax", "report"] = "probability",
+    seconds: Annotated[int, Option(help="How long it works.")] = 3600,
+    as_json: Json = False,
+) -> None:
+    """Print a URL that shows a run's picture or report without a token."""
+    from fnnlab.cli import output, presenting
+
+    output.show_link(presenting.find_run(fnnlab.Client(), run).embed_link(kind, seconds), as_json)
+
+
+def _cell(text: str) -> float | str:
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return text
