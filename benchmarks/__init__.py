@@ -1,4 +1,4 @@
-"""Run each as `python -m benchmarks.NAME`. docs/performance.md has the latest figures."""
+"""`./run bench`, or `./run bench NAME` for one. docs/performance.md has the figures."""
 
 import os
 
