@@ -52,7 +52,8 @@ def cost(stack):
         seconds = (after[kind] - before[kind]) / runs
         served = HEADROOM * 60 / (seconds * RUNS_A_MINUTE)
         print(
-            f"  {kind:7}{seconds * 1e3:6.1f} ms of CPU: one process, half busy, serves {served:,.0f} pupils"
+            f"  {kind:7}{seconds * 1e3:6.1f} ms of CPU: one process, half busy, serves "
+            f"{served:,.0f} pupils"
         )
 
 

@@ -87,7 +87,8 @@ def one_run(name, by):
     frame, file = table(rows, features, classes), folder / "table.csv"
     frame.to_csv(file, index=False)
     print(
-        f"\n{name}: {rows:,} rows, {classes} classes, {hidden} {activation}, batch {batch or rows}, {epochs:,} epochs"
+        f"\n{name}: {rows:,} rows, {classes} classes, {hidden} {activation}, batch "
+        f"{batch or rows}, {epochs:,} epochs"
     )
     report(
         "upload",

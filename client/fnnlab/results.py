@@ -1,6 +1,6 @@
 """Results as NumPy arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -72,14 +72,22 @@ class Predictions:
     loss: Floats
 
     @classmethod
-    def from_rows(cls, classes: list[str], rows: list[dict[str, Any]]) -> "Predictions":
-        def column(name: str) -> NDArray[Any]:
-            cells = [row[name] for row in rows]
-            mixed = name == "inputs" and rows and any(isinstance(c, str) for c in cells[0])
-            return np.array(cells, object if mixed else None)
+    def from_reply(cls, reply: dict[str, Any]) -> "Predictions":
+        arrays = {
+            each.name: np.array(reply[each.name])
+            for each in fields(cls)[1:]
+            if each.name != "inputs"
+        }
+        has_text = any(isinstance(cell, str) for cells in reply["inputs"] for cell in cells[:1])
+        inputs = np.array(reply["inputs"], object if has_text else float).T
+        return cls(reply["classes"], inputs=inputs, **arrays)
 
-        names = ("row", "part", "inputs", "target", "outputs", "predicted", "baseline", "loss")
-        return cls(classes, *map(column, names))
+    @classmethod
+    def joined(cls, pages: "list[Predictions]") -> "Predictions":
+        arrays = (
+            np.concatenate([getattr(page, each.name) for page in pages]) for each in fields(cls)[1:]
+        )
+        return cls(pages[0].classes, *arrays)
 
 
 @dataclass(frozen=True, eq=False)

@@ -106,16 +106,16 @@ class Run(Submitted[RunState], Drawable):
 
     def predictions(self, epoch: Epoch = "last", **which: Any) -> Predictions:
         """Every row, or those that `which` selects by sort, part, row and wrong."""
-        rows: list[dict[str, Any]] = []
+        pages: list[Predictions] = []
         while True:
-            content = self._ready(
-                "/predictions", epoch=epoch, offset=len(rows), limit=1000, **which
+            offset = sum(len(each.row) for each in pages)
+            page = orjson.loads(
+                self._ready("/predictions/columns", epoch=epoch, offset=offset, **which)
             )
-            page = orjson.loads(content)
-            rows += page["rows"]
+            pages.append(Predictions.from_reply(page))
             epoch = page["epoch"]  # "last" could move on between two pages
-            if len(rows) >= page["total"]:
-                return Predictions.from_rows(page["classes"], rows)
+            if offset + len(page["row"]) >= page["total"]:
+                return Predictions.joined(pages)
 
     def predict(self, inputs: Any, epoch: Epoch = "last") -> Predicted:
         """For new rows in original units: an array of (rows, features), or a DataFrame."""

@@ -18,6 +18,7 @@ from fnnlab_shared.specs.resolve import complete, weigh
 from fnnlab_shared.specs.run import RunRequest
 
 ROWS_AT_ONCE = 8192
+VALUES_IN_A_PAGE = 400_000
 MOST_UNTRAINED_WEIGHTS = 100_000
 
 
@@ -130,6 +131,19 @@ class Model:
         ]
         rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
         return {"epoch": self.epoch, "classes": chosen.classes, "total": len(every), "rows": rows}
+
+    def columns(self, offset: int, **selection: Any) -> dict[str, Any]:
+        """A much longer page, with a list for each fact."""
+        every, chosen = self.select(**selection), self.chosen
+        width = len(chosen.features) + 2 * self.weights.sizes[-1] + 6
+        which = every[offset : offset + max(1, VALUES_IN_A_PAGE // width)]
+        inputs = [
+            list(map(column.shown, values.tolist())) if column.labels else values.astype(float)
+            for column, values in zip(chosen.features, chosen.inputs[which].T, strict=True)
+        ]
+        about = {"epoch": self.epoch, "classes": chosen.classes, "total": len(every)}
+        facts = self.about_rows(which)
+        return about | facts | {"inputs": inputs, "predicted": list(facts["predicted"])}
 
     def about_rows(self, which: Integers) -> dict[str, Any]:
         """A column for each fact about some of the model's own rows."""

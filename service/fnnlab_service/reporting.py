@@ -1,6 +1,7 @@
-"""A run's report, drawn by a process of its own: `python -m fnnlab_service.reporting RUN`.
+"""Drawing a run's picture or report without holding up other requests.
 
-matplotlib holds the interpreter for seconds and keeps 60 MB, which no other request should feel.
+matplotlib holds the interpreter for seconds and keeps 60 MB, so a report is drawn by a process of
+its own: `python -m fnnlab_service.reporting RUN`.
 """
 
 import os
@@ -13,6 +14,8 @@ from fnnlab_service.reading import RunReader
 from fnnlab_shared.errors import Unavailable, existing
 from fnnlab_shared.i18n import _
 from fnnlab_shared.plots.exhibit import Exhibit, last_epoch, telling_rows
+from fnnlab_shared.plots.raster import heatmap_png
+from fnnlab_shared.results.heatmaps import Heatmap
 from fnnlab_shared.results.metrics import Metrics
 from fnnlab_shared.results.points import Points
 from fnnlab_shared.specs.limits import Limits
@@ -23,8 +26,13 @@ from fnnlab_shared.wording import labels
 
 MOST_SECONDS = 60
 MOST_WAITING = 32
-_drawing = threading.Lock()
+_drawing, _painting = threading.Lock(), threading.Lock()
 _places = threading.Semaphore(MOST_WAITING)
+
+
+def picture_of(heatmap: Heatmap, points: Points, kind: str) -> bytes:
+    with _painting:  # one at a time, so that a page full of them leaves the other cores free
+        return heatmap_png(heatmap, points, kind)
 
 
 def report_of(reader: RunReader) -> bytes:

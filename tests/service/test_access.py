@@ -65,6 +65,7 @@ ROUTES = {
     "GET /runs/<run_id>/predictions": OWN_WORK,
     "POST /runs/<run_id>/predict": OWN_WORK,
     "POST /runs/<run_id>/predict.csv": OWN_WORK,
+    "GET /runs/<run_id>/predictions/columns": OWN_WORK,
     "GET /runs/<run_id>/predictions.csv": OWN_WORK,
     "GET /runs/<run_id>/units": OWN_WORK,
     "GET /runs/<run_id>/units.bin": OWN_WORK,

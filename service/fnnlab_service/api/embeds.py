@@ -13,10 +13,9 @@ from fnnlab_service.api import access
 from fnnlab_service.api.endpoint import endpoint, public_url
 from fnnlab_service.lab import lab
 from fnnlab_service.reading import RunReader
-from fnnlab_service.reporting import report_of
+from fnnlab_service.reporting import picture_of, report_of
 from fnnlab_shared.errors import Forbidden, NotFound, existing
 from fnnlab_shared.i18n import _
-from fnnlab_shared.plots.raster import heatmap_png
 from fnnlab_shared.results.points import Points
 from fnnlab_shared.specs.lms import EmbedRequest, Link
 
@@ -67,7 +66,7 @@ def show(signed: str) -> Response:
         framed_by = " ".join(sorted(store.platforms.origins())) or "'none'"
         response.headers["Content-Security-Policy"] = REPORT_POLICY + framed_by
     else:
-        picture = heatmap_png(reader.heatmap(frames[-1]), Points.of(reader.examples), kind)
+        picture = picture_of(reader.heatmap(frames[-1]), Points.of(reader.examples), kind)
         response = Response(picture, mimetype="image/png")
     if reader.run.state.ended:
         response.headers["Cache-Control"] = (

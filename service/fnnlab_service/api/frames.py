@@ -20,9 +20,9 @@ from fnnlab_service.api.finding_frames import (
 from fnnlab_service.api.metrics import After, reader_after
 from fnnlab_service.lab import lab
 from fnnlab_service.reading import RunReader
+from fnnlab_service.reporting import picture_of
 from fnnlab_service.unit_maps import packed_units, unit_painter
 from fnnlab_shared.packing import pack
-from fnnlab_shared.plots.raster import heatmap_png
 from fnnlab_shared.results.heatmaps import Heatmap, Painter, compress
 from fnnlab_shared.results.points import Points, fixed_features
 from fnnlab_shared.specs import budget
@@ -117,7 +117,7 @@ class HeatmapPicture(Resource):
         """Get a heatmap as a picture, with the data points on it."""
         frame = find_frame(run_id, epoch, query.wait)
         heatmap, points = _heatmap(frame, query.resolution), Points.of(frame.reader.examples)
-        return Response(heatmap_png(heatmap, points, query.kind), content_type="image/png")
+        return Response(picture_of(heatmap, points, query.kind), content_type="image/png")
 
 
 @ns.route("/runs/<run_id>/points")

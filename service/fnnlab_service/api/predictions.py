@@ -17,7 +17,7 @@ from fnnlab_shared.datasets.table import Table
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.base import Request
-from fnnlab_shared.specs.replies import Predicted, Predictions
+from fnnlab_shared.specs.replies import Predicted, PredictionColumns, Predictions
 
 ns = Namespace("results")
 
@@ -31,6 +31,10 @@ class WhichRows(AtEpoch):
 
 class RowsPage(WhichRows):
     limit: Limit = 100
+    offset: Index = 0
+
+
+class ColumnsPage(WhichRows):
     offset: Index = 0
 
 
@@ -57,6 +61,15 @@ class OwnRows(Resource):
         """Get each row's outputs and loss."""
         model = find_frame(run_id, query.epoch, query.wait).model()
         return model.rows(**query.model_dump(exclude={"epoch", "wait"}))
+
+
+@ns.route("/runs/<run_id>/predictions/columns")
+class OwnRowsAsColumns(Resource):
+    @endpoint(PredictionColumns, also=MAY_REPLAY)
+    def get(self, run_id: str, query: ColumnsPage) -> dict[str, Any]:
+        """Get the same by column, in far longer pages. Go on from `offset` until `total`."""
+        model = find_frame(run_id, query.epoch, query.wait).model()
+        return model.columns(**query.model_dump(exclude={"epoch", "wait"}))
 
 
 @ns.route("/runs/<run_id>/predictions.csv")

@@ -21,6 +21,10 @@ SURE_STRENGTH = 0.6
 Pixels = NDArray[np.uint8]
 
 
+def rgb(text: str) -> Pixels:
+    return np.frombuffer(bytes.fromhex(text[1:]), np.uint8)
+
+
 def colour(label: int) -> str:
     return COLOURS[label % len(COLOURS)]
 
@@ -32,7 +36,7 @@ def marker(label: int) -> str:
 
 def shade(values: Floats, span: tuple[float, float]) -> Pixels:
     """For regression: blue at the low end of `span`, white in the middle, orange at the top."""
-    stops = np.array([list(bytes.fromhex(each[1:])) for each in VALUE_COLOURS])
+    stops = np.array([rgb(each) for each in VALUE_COLOURS])
     places = np.linspace(span[0], max(span[1], np.nextafter(span[0], np.inf)), len(stops))
     return np.stack([np.interp(values, places, channel) for channel in stops.T], -1).astype(
         np.uint8
@@ -44,7 +48,7 @@ def paint(heatmap: Heatmap, kind: str, span: tuple[float, float] | None = None) 
     count = len(heatmap.classes)
     if not count:
         return shade(heatmap.values, span or (heatmap.values.min(), heatmap.values.max()))
-    inks = 255.0 - np.array([list(bytes.fromhex(colour(label)[1:])) for label in range(count)])
+    inks = 255.0 - np.array([rgb(colour(label)) for label in range(count)])
     if kind == "argmax":
         ink = REGION_STRENGTH * inks[heatmap.argmax]
     else:

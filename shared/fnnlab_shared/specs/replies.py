@@ -167,6 +167,23 @@ class Predictions(Reply):
     rows: list[Prediction]
 
 
+class PredictionColumns(Reply):
+    """What a `Prediction` holds, as a list over the rows."""
+
+    epoch: int
+    classes: list[str]
+    total: int
+    row: list[int]
+    part: list[str]
+    inputs: list[list[float | str]] = Field(description="[feature][row]")
+    target: list[str | float]
+    logits: list[list[float]]
+    outputs: list[list[float]]
+    predicted: list[str | float | None]
+    baseline: list[str | None]
+    loss: list[float]
+
+
 class Predicted(Reply):
     classes: list[str]
     logits: list[list[float]]

@@ -1,5 +1,6 @@
 """What can be got out of a run: predictions, files and a link."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -53,10 +54,12 @@ def predict(
     client = fnnlab.Client()
     found, at = presenting.find_run(client, run), presenting.as_epoch(epoch)
     if len(values) == 1 and Path(values[0]).is_file():
-        sheet = found.predict_file(
-            values[0], at, "standard" if as_json else dialect, **vars(reading)
-        )
-        for note in client.datasets.preview(values[0], **vars(reading)).notes:
+        with ThreadPoolExecutor() as pool:  # both read the whole file
+            read = pool.submit(fnnlab.Client().datasets.preview, values[0], **vars(reading))
+            sheet = found.predict_file(
+                values[0], at, "standard" if as_json else dialect, **vars(reading)
+            )
+        for note in read.result().notes:
             output.errors.print(printable(note), soft_wrap=True)
         output.print_csv(sheet, as_json)
         return

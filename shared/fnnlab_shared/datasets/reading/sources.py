@@ -11,7 +11,6 @@ from itertools import islice, zip_longest
 from typing import Any
 
 from charset_normalizer import from_bytes
-from clevercsv import Detector
 from python_calamine import (
     CalamineError,
     CalamineWorkbook,
@@ -87,6 +86,8 @@ def _text(content: bytes, options: ReadingOptions) -> Source:
 
 
 def _detect_separator(text: str) -> str:
+    from clevercsv import Detector  # 80 ms to load, which a workbook or a known separator saves
+
     lines = text[:SAMPLE_LETTERS].split("\n")
     lines = [re.sub(" +", " ", line.strip(" ")) for line in lines[: len(lines) - 1 or 1]]
     # Titles and comments are at the top and follow no rule, so the sample is taken lower down.
