@@ -106,6 +106,7 @@ def _main() -> None:
         print(json.dumps({"detail": error.detail, "field": error.field, "choices": error.choices}))
     else:
         sys.stdout.buffer.writelines([parsed.info.model_dump_json().encode(), b"\n", parsed.packed])
+    gc.freeze()  # spares the last collection too
 
 
 if __name__ == "__main__":

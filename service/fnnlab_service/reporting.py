@@ -4,6 +4,7 @@ matplotlib holds the interpreter for seconds and keeps 60 MB, so a report is dra
 its own: `python -m fnnlab_service.reporting RUN`.
 """
 
+import gc
 import os
 import subprocess
 import sys
@@ -73,12 +74,14 @@ def _exhibit(reader: RunReader) -> Exhibit:
 
 
 def _main() -> None:
+    gc.disable()  # the process ends with its one figure
     from fnnlab_shared.plots.report import report
 
     os.nice(10)
     store = Store(Connection(sys.stdin.read()), Limits())
     exhibits = [_exhibit(RunReader(store, existing(store.runs.get([sys.argv[1]]))))]
     sys.stdout.buffer.write(report(exhibits, last_epoch(exhibits)).encode())
+    gc.freeze()
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 """The tree of commands, and what becomes of an error."""
 
+import atexit
+import gc
 import json
 import sys
 
@@ -50,6 +52,9 @@ def root(version: bool = typer.Option(False, "--version", help="Print the versio
 
 
 def main() -> None:
+    # Or a quarter of a command would go on looking for garbage, while loading and at the end.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         app(prog_name="fnnlab")
