@@ -72,10 +72,10 @@ def main():
             extra = waits(pupils, keep_flooding) - idle
             progress = min(run.refresh().state.epoch for run in long_runs)
             print(
-                f"behind {FLOOD} waiting and {total} long runs: median {np.median(extra):+.0f} ms, "
-                f"95th percentile {np.percentile(extra, 95):+.0f} ms; "
-                f"the slowest long run is at epoch {progress:,}"
+                f"median {np.median(extra):+.0f} ms; the slowest long run is at epoch {progress:,}"
             )
+            what = f"Behind {FLOOD} waiting and {total} long runs, 95th percentile"
+            verdict(what, np.percentile(extra, 95), 500, "ms", at_most=True)
         print(f"cancel: {timed(lambda: long_runs[0].cancel())[0] * 1e3:.0f} ms")
         for kind in ("api", "worker"):
             memory = max(process.memory_info().rss for process in stack.children(kind))

@@ -32,7 +32,7 @@ WORKLOADS = {
     "minibatch": workload("ce-vs-mse", [64], 32, 200),
     "digits": workload("digits", [64], 32, 50, 0.001, split={"test": 0, "train": 1792}),
     "large": workload("large", [128], 128, 3, 0.001),
-    "tanh, deep": workload("moons", [6, 6, 6, 6], 20, 150, activation="tanh"),
+    "tanh, deep": workload("circle", [6, 6, 6, 6], 20, 150, activation="tanh"),
     "sigmoid, full": workload("blobs", [12], None, 1500, activation="sigmoid"),
 }
 

@@ -17,7 +17,7 @@ import redis
 from waitress import wasyncore
 from waitress.channel import HTTPChannel
 from waitress.server import create_server
-from waitress.task import ErrorTask
+from waitress.task import ErrorTask, ThreadedTaskDispatcher
 
 from fnnlab_service.api.problems import PROBLEM_JSON
 from fnnlab_service.api.waiting import MOST_WAITERS
@@ -37,7 +37,7 @@ from fnnlab_shared.startup import once_reachable, redis_url
 from fnnlab_shared.store.connection import Connection
 from fnnlab_shared.store.store import Store
 
-THREADS = MOST_WAITERS + 60  # a long poll occupies a thread, so some are kept for everything else
+MOST_THREADS = MOST_WAITERS + 60  # a long poll occupies one, so some are kept for everything else
 CONNECTIONS = 3000
 UPKEEP_SECONDS = 1
 REST_FOR_A_SOCKET = 2e-6  # seconds
@@ -61,7 +61,7 @@ def serve_api(settings: Settings, inherited_socket: int | None) -> None:
     server: Any = create_server(
         create_app(lab),
         sockets=[listener],
-        threads=THREADS,
+        threads=0,
         connection_limit=CONNECTIONS,
         backlog=2048,
         map=sockets,
@@ -70,6 +70,7 @@ def serve_api(settings: Settings, inherited_socket: int | None) -> None:
         ),
         ident="fnnlab",
     )
+    server.task_dispatcher = GrowingPool()
     server.channel_class = _channel_class(settings)
     store.events.start()
     _courier(lab).start()
@@ -125,6 +126,15 @@ def _repeat(chore: Callable[[], None]) -> None:
         except redis.RedisError as error:
             log.info("upkeep postponed", cause=str(error))
         time.sleep(UPKEEP_SECONDS)
+
+
+class GrowingPool(ThreadedTaskDispatcher):
+    """waitress would start every thread at once and use them in turn, which costs 40 MB."""
+
+    def add_task(self, task: Any) -> None:
+        super().add_task(task)
+        if self.active_count + len(self.queue) > len(self.threads):
+            self.set_thread_count(min(len(self.threads) + 1, MOST_THREADS))
 
 
 def _channel_class(settings: Settings) -> type[HTTPChannel]:

@@ -26,8 +26,9 @@ class Predictor:
 
     def __init__(self, weights: Weights, activation: str, output: str) -> None:
         self.weights, self.output, self.dtype = weights, output, weights.flat.dtype
+        # It must not refer to `self`, or the buffers would stay until the garbage is collected.
         self._network = cache(
-            lambda rows: Network(weights.sizes, activation, output, rows, dtype=self.dtype)
+            lambda rows: Network(weights.sizes, activation, output, rows, dtype=weights.flat.dtype)
         )
 
     def predict(self, inputs: Floats) -> tuple[Floats, Floats, Integers]:
