@@ -1,7 +1,10 @@
+import os
 import re
 import subprocess
 import sys
 from pathlib import Path
+
+import pandas as pd
 
 from tests.pupils import Pupil, rehearsed, share
 
@@ -25,3 +28,53 @@ def test_the_python_examples_of_the_manual_run(stack, tmp_path):
     assert result.returncode == 0, result.stderr
     assert "reached 100%" in result.stdout
     assert (tmp_path / "report.html").exists()
+
+
+# These start or stop a server, or never end. Other tests have them.
+NOT_RUN = ("./run", "docker", "fnnlab serve", "fnnlab restore", "fnnlab class watch")
+FILES = {
+    "messwerte.csv": "Länge;Breite;Art\n" + "1,5;2;Alk\n3;4,5;Möwe\n" * 10,
+    "run.toml": 'dataset = "moons"',
+    "names.csv": "Seat,Email address\n12,pupil@example.org\n",
+}
+
+
+def shell_examples(page):
+    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / page).read_text(), re.S)
+    lines = "".join(blocks).replace("\\\n", "").splitlines()
+    return [line for line in map(str.strip, lines) if line and not line.startswith(NOT_RUN)]
+
+
+def test_the_shell_examples_of_the_manual_run(own_stack, tmp_path):
+    for name, text in FILES.items():
+        (tmp_path / name).write_text(text)
+    pd.DataFrame({"Länge": [2.5], "Breite": [3]}).to_excel(tmp_path / "new-rows.xlsx", index=False)
+    teacher, path = own_stack.client(), f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+    pages = ["README.md", *(f"docs/{page.name}" for page in sorted((ROOT / "docs").glob("*.md")))]
+    assert sum(len(shell_examples(page)) for page in pages) > 30
+    urls = dict.fromkeys(("issuer", "auth_url", "token_url", "jwks_url"), "https://lms.invalid")
+    platform = teacher.platforms.create("LMS", client_id="1", **urls).id
+    for page in pages:
+        for classroom in teacher.classes:
+            teacher.classes.delete(classroom.id)
+        if not any("class create" in line for line in shell_examples(page)):
+            classroom = teacher.classes.create("10b", 12)
+            teacher.assignments.create(classroom.id, "ce-vs-mse")
+        table = teacher.datasets.upload(tmp_path / "messwerte.csv").id
+        run = teacher.train(table).id
+        for line in shell_examples(page):
+            token = (
+                classroom.seats[0].token if re.search("assignment .* last", line) else teacher.token
+            )
+            env = own_stack.env | {"PATH": path, "FNNLAB_URL": teacher.url, "FNNLAB_TOKEN": token}
+            line = line.replace("runs/ID", f"runs/{run}").replace("curl ", "curl --fail ")
+            line = line.replace("PLATFORM", platform)
+            if "dataset delete ID" in line:
+                line = (
+                    line.replace("ID", teacher.datasets.upload(tmp_path / "messwerte.csv").id)
+                    + " --yes"
+                )
+            done = subprocess.run(
+                line, shell=True, env=env, cwd=tmp_path, capture_output=True, text=True
+            )
+            assert done.returncode == 0, (page, line, done.stderr)

@@ -111,8 +111,8 @@ class Softmax(Classifier):
 
     def forward(self) -> Floats:
         # pᵢ = e^zᵢ / Σ e^zⱼ. Subtracting the largest z changes no p, and nothing can overflow.
-        largest = np.maximum.reduce(self.z, UNITS, out=self.spare, keepdims=True)
-        np.subtract(self.z, largest, out=self.shifted)
+        self.shifted[...] = np.maximum.reduce(self.z, UNITS, out=self.spare, keepdims=True)
+        np.subtract(self.z, self.shifted, out=self.shifted)  # faster than broadcasting
         np.exp(self.shifted, out=self.p)
         self.product(self.ones, self.p, self.totals)
         self.p /= self.totals

@@ -20,9 +20,8 @@ WILD = 30  # times the targets' range. Those levels would show such a fit as a s
 
 
 def compress(packed: bytes) -> bytes:
-    """As gzip, which HTTP clients undo by themselves. Differences only need runs to be found."""
-    compressor = zlib.compressobj(1, wbits=GZIP, strategy=zlib.Z_RLE)
-    return compressor.compress(packed) + compressor.flush()
+    """As gzip, which HTTP clients undo by themselves."""
+    return zlib.compress(packed, level=1, wbits=GZIP)
 
 
 def _differences(grid: Integers) -> Integers:
