@@ -9,7 +9,7 @@ from typer import Argument, Option
 import fnnlab
 from fnnlab.cli.options import Json, Yes, group, moment, number
 
-app = group("Assign a lesson, rehearse it, answer it, mark it, and get the grades.")
+app = group("Assign, rehearse, answer, mark and grade a lesson.")
 Which = Annotated[str, Argument(metavar="ASSIGNMENT", help="Its id, or a class for its newest.")]
 Seat = Annotated[str | None, Option(help="Its number, pseudonym or id.")]
 Opens = Annotated[
@@ -96,7 +96,7 @@ def rehearse(
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Run every seat's variant, and report any that cannot be answered."""
+    """Run every seat's variant. Any that cannot be answered is reported."""
     from fnnlab.cli import classwork, output
 
     client = fnnlab.Client()

@@ -17,7 +17,7 @@ def softmax(
     target: Annotated[int, Option(help="The true class, counted from 0.")],
     as_json: Json = False,
 ) -> None:
-    """Work out softmax, both losses and both gradients, step by step."""
+    """Work out softmax, both losses and both gradients."""
     from fnnlab.cli import output, workings
 
     reply = fnnlab.Client().softmax(logits, target)
@@ -41,7 +41,7 @@ def trace(
 @app.command()
 @flattened
 def evaluate(spec: SpecOptions, as_json: Json = False) -> None:
-    """Score an untrained network, such as one whose initial_weights are in --spec."""
+    """Score an untrained network. Its initial_weights can be in --spec."""
     from fnnlab.cli import output
 
     found = fnnlab.Client().evaluate(spec.request())

@@ -48,7 +48,7 @@ def predict(
     epoch: Epoch = "last",
     as_json: Json = False,
 ) -> None:
-    """Run a trained network on one new row, or on a file (printed as CSV)."""
+    """Run a trained network on a new row or a file. A file is printed as CSV."""
     from fnnlab.cli import output, presenting
 
     client = fnnlab.Client()
@@ -98,7 +98,7 @@ def embed_link(
     seconds: Annotated[int, Option(help="How long it works.")] = 3600,
     as_json: Json = False,
 ) -> None:
-    """Print a URL that shows a run's picture or report without a token."""
+    """Print a URL for a run's picture or report. It needs no token."""
     from fnnlab.cli import output, presenting
 
     output.show_link(presenting.find_run(fnnlab.Client(), run).embed_link(kind, seconds), as_json)

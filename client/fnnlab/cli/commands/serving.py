@@ -81,7 +81,7 @@ def status(as_json: Json = False) -> None:
 
 @app.command()
 def backup(file: Path, data_dir: DataDir = None, as_json: Json = False) -> None:
-    """Save the whole store to a file, whether or not the server is running."""
+    """Save the whole store to a file. The server may be running."""
     become(
         "fnnlab_service", ["backup", str(file.absolute()), *["--json"] * as_json], data_dir=data_dir
     )

@@ -28,7 +28,7 @@ def compare(
     seeds: Seeds = None,
     metric: Metric = None,
 ) -> None:
-    """Train CCE and MSE, or what --vary names, from the same start."""
+    """Train CCE and MSE from one start. Or what --vary names."""
     design = {"seeds": seeds, "metric": metric, "choose": False}
     _study(spec.request(), vary or ["loss=cce,mse"], design, reading, waiting, showing)
 
@@ -44,7 +44,7 @@ def sweep(
     seeds: Seeds = None,
     metric: Metric = None,
 ) -> None:
-    """Choose a setting on validation rows, and score the test rows once."""
+    """Choose a setting on validation rows. The test rows are then scored once."""
     request = spec.request({"split": {"validation": 0.2, "test": 0.2}})
     design = {"seeds": seeds, "metric": metric, "choose": True}
     _study(request, vary or ["l2=0,0.0001,0.001,0.01,0.1"], design, reading, waiting, showing)
@@ -78,7 +78,7 @@ def path(
     vary: Vary = None,
     folds: int = 5,
 ) -> None:
-    """Show how a linear regression's weights shrink as the penalty grows."""
+    """Show a linear model's weights shrink as the penalty grows."""
     usual = {
         "dataset": "penguins-mass",
         "normalize": "standard",
@@ -98,7 +98,7 @@ def bias_variance(
     vary: Vary = None,
     samples: Annotated[int, Option(help="How many fresh samples each setting is fitted to.")] = 30,
 ) -> None:
-    """Take the error of wave, plane or hills apart into bias², variance and noise."""
+    """Take an error apart into bias², variance and noise. For wave, plane or hills."""
     usual: dict[str, Any] = {"dataset": "wave", "generator": {"size": 30, "noise": 0.3}}
     if not (spec.hidden or "architecture.hidden" in parse_vary(vary or [])):
         usual["training"] = {"optimizer": "exact"}

@@ -1,16 +1,14 @@
 """Projections, the kernel check, and ready-made examples."""
 
-import json
-import re
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
 import fnnlab
-from fnnlab.cli.options import Reading, Showing, Waiting, decimal, flattened, group, number
+from fnnlab.cli.kernel_text import read_kernel
+from fnnlab.cli.options import Reading, Showing, Waiting, decimal, flattened, group
 from fnnlab.cli.text import read_text
-from fnnlab_shared.errors import Invalid
 
 app = group()
 
@@ -70,28 +68,9 @@ def kernel(
     presenting.check(showing)
     is_file = len(what) < 200 and Path(what).is_file()
     presenting.present(
-        fnnlab.Client().check_kernel(**_read_kernel(read_text(Path(what)) if is_file else what)),
+        fnnlab.Client().check_kernel(**read_kernel(read_text(Path(what)) if is_file else what)),
         showing,
     )
-
-
-def _read_kernel(text: str) -> dict[str, Any]:
-    if text.lstrip().startswith(("{", "[")):
-        try:
-            return {"kernel" if text.lstrip().startswith("{") else "gram": json.loads(text)}
-        except (ValueError, RecursionError) as error:
-            raise Invalid(f"This is not valid JSON: {error}.") from None
-    lines = [
-        line.strip(" \t;,")
-        for line in re.split(r"\n" if "\n" in text.strip() else ";", text.replace("−", "-"))
-    ]
-    lines = [line for line in lines if line.strip()]
-    # A matrix is square, which tells a decimal comma from one that parts the numbers.
-    for separator in (r"\s*[;|]\s*", r",?\s+", r"\s*,\s*"):
-        rows = [re.split(separator, line.strip()) for line in lines]
-        if set(map(len, rows)) == {len(rows)}:
-            return {"gram": [[number(cell.strip('"')) for cell in row] for row in rows]}
-    raise Invalid("A Gram matrix has only numbers, and as many columns as rows.")
 
 
 @app.command()

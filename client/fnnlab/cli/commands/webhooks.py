@@ -10,7 +10,7 @@ from fnnlab.cli.options import Json, Yes, group
 if TYPE_CHECKING:
     from fnnlab_shared.specs.lms import Delivery
 
-app = group("Have another server told when a run ends or a grade changes.")
+app = group("Tell another server of ended runs and changed grades.")
 Which = Annotated[str, Argument(metavar="WEBHOOK", help="Its id, from `fnnlab webhook list`.")]
 
 
