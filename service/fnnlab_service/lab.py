@@ -3,7 +3,7 @@
 from flask import current_app
 
 from fnnlab_service.api.waiting import Waiters
-from fnnlab_service.classroom.sheets import Classwork
+from fnnlab_service.classroom.classwork import Classwork
 from fnnlab_service.delivery.outgoing import Outgoing
 from fnnlab_service.lti.key_sets import KeySets
 from fnnlab_service.lti.signing import Signer

@@ -55,10 +55,14 @@ def parse_upload(file: IO[bytes], options: ReadingOptions, limits: Limits) -> Pa
                 input=start + file.read(),
                 capture_output=True,
                 timeout=MOST_SECONDS,
-                check=True,
             )
-        except subprocess.SubprocessError:
+        except subprocess.TimeoutExpired:
             raise too_sprawling() from None
+    if done.returncode < 0 or b"MemoryError" in done.stderr:
+        raise too_sprawling()
+    if done.returncode:  # only the places are logged, as the message may quote the file
+        places = [line.strip() for line in done.stderr.splitlines() if line.startswith(b"  File ")]
+        raise RuntimeError(f"The reader crashed: {places}")
     head, _newline, packed = done.stdout.partition(b"\n")
     if not packed:
         raise Invalid(**json.loads(head))

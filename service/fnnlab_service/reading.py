@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from fnnlab_service.csv_export import Columns
 from fnnlab_service.model import Model
-from fnnlab_service.sheets import Columns
 from fnnlab_shared.datasets.examples import Examples
 from fnnlab_shared.datasets.splits import PARTS
 from fnnlab_shared.datasets.table import Table
@@ -74,11 +74,14 @@ class RunReader:
         packed = gzip.decompress(self.stored("heatmaps", epoch))
         return Heatmap.from_packed(packed, self.run.state.data.classes)
 
+    def no_frame(self) -> NotFound:
+        return NotFound(
+            _("This run has no frame. Its status is {status}.", status=self.run.state.status)
+        )
+
     def last_model(self) -> Model:
         if not (frames := self.own_frames()):
-            raise NotFound(
-                _("This run has no frame. Its status is {status}.", status=self.run.state.status)
-            )
+            raise self.no_frame()
         return self.model(frames[-1], self.stored("weights", frames[-1]))
 
     def model(self, epoch: int, stored_weights: bytes) -> Model:

@@ -8,9 +8,9 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import orjson
 from pydantic_core import to_json
 
-from fnnlab_service.classroom.sheets import Classwork
+from fnnlab_service.classroom.classwork import Classwork
+from fnnlab_service.csv_export import csv_pieces, table_cells
 from fnnlab_service.reading import RunReader
-from fnnlab_service.sheets import csv_pieces, table_cells
 from fnnlab_service.topics.projections import ProjectionReader
 from fnnlab_shared.i18n import recall
 from fnnlab_shared.specs.people import Seat
@@ -28,25 +28,25 @@ def export_seat(classwork: Classwork, seat: Seat) -> IO[bytes]:
 def _files(classwork: Classwork, seat: Seat) -> Iterator[tuple[str, str | bytes]]:
     yield "seat.json", seat.model_dump_json(indent=2, exclude={"token", "latest_run"})
     store = classwork.store
-    for assignment in store.assignments.get(store.runs.all_of("assignments", seat.class_id)):
+    for assignment in store.assignments.get(store.connection.all_of("assignments", seat.class_id)):
         [work] = classwork.work(assignment, [seat.id])
         sheet = work.sheet(as_teacher=False, solutions=assignment.terms.released)
         yield f"assignments/{assignment.id}.json", sheet.model_dump_json(indent=2)
-    for upload in store.datasets.get(store.runs.all_of("datasets", seat.id)):
+    for upload in store.datasets.get(store.connection.all_of("datasets", seat.id)):
         name, info = f"datasets/{upload.dataset.id}", store.datasets.info(upload.dataset.id)
         if info and upload.dataset.load:
             info.notes = list(map(recall, info.notes))
             yield f"{name}.json", info.model_dump_json(indent=2)
             yield f"{name}.csv", "".join(csv_pieces(table_cells(upload.dataset.load())))
-    for study in store.runs.studies(store.runs.all_of("studies", seat.id)):
+    for study in store.runs.studies(store.connection.all_of("studies", seat.id)):
         yield f"studies/{study.id}.json", to_json(study, indent=2)
-    for projection in store.runs.projections(store.runs.all_of("projections", seat.id)):
+    for projection in store.runs.projections(store.connection.all_of("projections", seat.id)):
         reply = ProjectionReader(store, projection).reply()
         yield (
             f"projections/{reply['id']}.json",
             orjson.dumps(reply, option=orjson.OPT_SERIALIZE_NUMPY),
         )
-    for run in store.runs.get(store.runs.all_of("runs", seat.id)):
+    for run in store.runs.get(store.connection.all_of("runs", seat.id)):
         reader, folder = RunReader(store, run), f"runs/{run.state.id}"
         yield f"{folder}/run.json", run.state.model_dump_json(indent=2)
         yield f"{folder}/metrics.csv", "".join(csv_pieces(reader.metric_columns()))

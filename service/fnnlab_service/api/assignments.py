@@ -10,8 +10,8 @@ from fnnlab_service.api import access
 from fnnlab_service.api.access import SEAT, STAFF
 from fnnlab_service.api.endpoint import Paging, Query, endpoint, send_json
 from fnnlab_service.api.lessons import sources
+from fnnlab_service.classroom.classwork import SeatWork
 from fnnlab_service.classroom.library import check_lesson
-from fnnlab_service.classroom.sheets import SeatWork
 from fnnlab_service.lab import lab
 from fnnlab_shared.errors import Conflict, Invalid, NotFound
 from fnnlab_shared.i18n import _
@@ -94,7 +94,7 @@ class ClassAssignments(Resource):
         if class_id != access.caller().class_id:
             access.visible_class(class_id)
         store = lab().store
-        ids, total, following = store.runs.page("assignments", class_id, query.limit, query.cursor)
+        ids, total, following = store.assignments.page(class_id, query.limit, query.cursor)
         items = list(map(lab().classwork.describe, store.assignments.get(ids)))
         return Page[Assignment](items=items, total=total, next=following)
 

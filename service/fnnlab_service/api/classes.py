@@ -8,7 +8,7 @@ from flask_restx import Namespace, Resource
 from fnnlab_service.api import access
 from fnnlab_service.api.access import KEYHOLDERS, OWN_SECRET, STAFF
 from fnnlab_service.api.endpoint import Paging, endpoint, send_json
-from fnnlab_service.api.runs import receipt
+from fnnlab_service.api.following import receipt
 from fnnlab_service.lab import lab
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
@@ -106,7 +106,7 @@ class RunsOfSeats(Resource):
     def post(self, class_id: str, body: ClassRuns) -> Accepted:
         """Submit runs on behalf of seats, which own them. If any is refused, none is submitted."""
         store, limits = lab().store, lab().settings
-        seats = dict.fromkeys(store.runs.all_of("seats", access.visible_class(class_id).id))
+        seats = dict.fromkeys(store.connection.all_of("seats", access.visible_class(class_id).id))
         asked = body.runs or [SeatRun(seat_id=seat) for seat in seats]
         at_most(max(limits.max_study_runs, len(seats)), len(asked), _("runs"), "runs")
         base, find = (

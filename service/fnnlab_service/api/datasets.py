@@ -13,8 +13,8 @@ from fnnlab_service.api import access
 from fnnlab_service.api.access import STAFF
 from fnnlab_service.api.endpoint import Paging, Query, SheetQuery, endpoint, send_csv, send_json
 from fnnlab_service.api.uploads import UploadedFile
+from fnnlab_service.csv_export import table_cells
 from fnnlab_service.lab import lab
-from fnnlab_service.sheets import table_cells
 from fnnlab_shared.datasets.catalogue import Dataset, built_in, catalogue
 from fnnlab_shared.datasets.describing import describe
 from fnnlab_shared.datasets.table import Table
@@ -112,10 +112,9 @@ class DatasetCsv(Resource):
 
 def _is_assigned(dataset_id: str, classes: Iterable[str]) -> bool:
     return any(
-        experiment.spec["dataset"] == dataset_id
+        dataset_id in lab().classwork.lesson(assignment_id).datasets
         for class_id in classes
-        for assignment_id in lab().store.runs.all_of("assignments", class_id)
-        for experiment in lab().classwork.lesson(assignment_id).experiments.values()
+        for assignment_id in lab().store.connection.all_of("assignments", class_id)
     )
 
 
@@ -134,10 +133,8 @@ def _managed(dataset_id: str) -> Upload:
 
 
 def _table(dataset: Dataset, query: Drawing) -> Table:
-    generator = None
-    if asked := query.model_dump(include=set(Drawing.model_fields), exclude_none=True):
-        generator = parse(Generator, dataset.suggested.get("generator", {}) | asked)
-    return dataset.table(generator, lab().settings)
+    asked = query.model_dump(include=set(Drawing.model_fields), exclude_none=True)
+    return dataset.table(parse(Generator, asked) if asked else None, lab().settings)
 
 
 @lru_cache(maxsize=16)

@@ -59,8 +59,7 @@ def show(signed: str) -> Response:
     store = lab().store
     reader = RunReader(store, existing(store.runs.get([run_id])))
     if not (frames := reader.own_frames()):
-        status = reader.run.state.status
-        raise NotFound(_("This run has no frame. Its status is {status}.", status=status))
+        raise reader.no_frame()
     if kind == "report":
         response = Response(report_of(reader), mimetype="text/html")
         framed_by = " ".join(sorted(store.platforms.origins())) or "'none'"

@@ -12,8 +12,8 @@ from flask import Response, abort, request
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from fnnlab_service.api.access import EVERYONE, require
+from fnnlab_service.csv_export import Columns, Dialect, csv_pieces
 from fnnlab_service.lab import lab
-from fnnlab_service.sheets import Columns, Dialect, csv_pieces
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.base import explained, parse

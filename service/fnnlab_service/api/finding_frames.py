@@ -7,8 +7,7 @@ from pydantic import Field
 
 from fnnlab_service.api import access
 from fnnlab_service.api.endpoint import Query, Seconds, ask_again
-from fnnlab_service.api.metrics import reader_after
-from fnnlab_service.api.runs import run_at_its_end
+from fnnlab_service.api.following import reader_after, run_at_its_end
 from fnnlab_service.lab import lab
 from fnnlab_service.model import Model
 from fnnlab_service.reading import RunReader
@@ -58,7 +57,7 @@ def find_frame(run_id: str, asked: str, wait: float) -> FoundFrame:
             ask_again(Replaying(epoch=run.state.spec.training.epochs, status=run.state.status))
         asked = str(run.epochs - 1) if asked == "last" else asked
     if not run.epochs:
-        raise NotFound(_("This run has no frame. Its status is {status}.", status=run.state.status))
+        raise reader.no_frame()
     epoch = own[-1] if asked == "last" else _best(run) if asked == "best" else int(asked)
     if epoch in own:
         return FoundFrame(reader, epoch, run.computation)

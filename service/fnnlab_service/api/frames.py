@@ -17,7 +17,7 @@ from fnnlab_service.api.finding_frames import (
     FrameQuery,
     find_frame,
 )
-from fnnlab_service.api.metrics import After, reader_after
+from fnnlab_service.api.following import After, reader_after
 from fnnlab_service.lab import lab
 from fnnlab_service.reading import RunReader
 from fnnlab_service.reporting import picture_of

@@ -4,38 +4,16 @@ from typing import Any
 
 from flask import Response
 from flask_restx import Namespace, Resource
-from pydantic import Field
 
-from fnnlab_service.api import access
-from fnnlab_service.api.endpoint import SheetQuery, Waiting, endpoint, send_csv
-from fnnlab_service.lab import lab
-from fnnlab_service.reading import RunReader
+from fnnlab_service.api.endpoint import SheetQuery, endpoint, send_csv
+from fnnlab_service.api.following import After, reader_after
 from fnnlab_shared.specs.replies import MetricsReply
-from fnnlab_shared.specs.run import LARGEST_INTEGER
 
 ns = Namespace("results")
 
 
-class After(Waiting):
-    after: int = Field(-1, ge=-1, le=LARGEST_INTEGER, description="Only epochs later than this.")
-
-
 class AfterAsSheet(After, SheetQuery):
     pass
-
-
-def reader_after(run_id: str, epoch: int, seconds: float) -> RunReader:
-    """Wait up to `seconds` for the run to get past `epoch`, or to end."""
-    run = access.visible_run(run_id)
-    if seconds and not (run.state.ended or run.epochs > epoch + 1):
-        run = lab().waiters.poll(
-            access.caller(),
-            seconds,
-            [run_id, run.computation],
-            look=lambda: access.visible_run(run_id),
-            enough=lambda run: run.state.ended or run.epochs > epoch + 1,
-        )
-    return RunReader(lab().store, run)
 
 
 @ns.route("/runs/<run_id>/metrics")

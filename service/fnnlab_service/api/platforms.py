@@ -53,7 +53,9 @@ class OnePlatform(Resource):
     @endpoint(Platform, roles=ADMIN)
     def patch(self, platform_id: str, body: PlatformChanges) -> Platform:
         """Change a platform. It keeps its classes."""
-        platform = _platform(platform_id).model_copy(update=body.model_dump(exclude_none=True))
+        changes = body.model_dump(exclude_none=True)
+        changes |= body.model_dump(include={"token_audience"}, exclude_unset=True)  # null clears it
+        platform = _platform(platform_id).model_copy(update=changes)
         lab().store.platforms.change(platform)
         return platform
 

@@ -10,9 +10,9 @@ from pydantic import ConfigDict, Field
 from fnnlab_service.api.endpoint import Index, Limit, SheetQuery, endpoint, send_csv
 from fnnlab_service.api.finding_frames import MAY_REPLAY, AtEpoch, find_frame
 from fnnlab_service.api.uploads import UploadedFile
+from fnnlab_service.csv_export import Cells, table_cells
 from fnnlab_service.model import Model
 from fnnlab_service.new_rows import rows_from_cells, rows_from_table
-from fnnlab_service.sheets import Cells, table_cells
 from fnnlab_shared.datasets.table import Table
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _

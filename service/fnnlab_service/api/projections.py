@@ -8,8 +8,8 @@ from flask_restx import Namespace, Resource
 
 from fnnlab_service.api import access
 from fnnlab_service.api.endpoint import Waiting, endpoint, send_json
+from fnnlab_service.api.following import MAY_WAIT, WhoseWork, receipt, require_ended
 from fnnlab_service.api.predictions import NewRows
-from fnnlab_service.api.runs import MAY_WAIT, WhoseWork, receipt, require_ended
 from fnnlab_service.lab import lab
 from fnnlab_service.new_rows import rows_from_cells
 from fnnlab_service.topics.projection_findings import projection_findings
@@ -48,7 +48,7 @@ class Projections(Resource):
     def get(self, query: WhoseWork) -> Page[ProjectionState]:
         """List projections, newest first."""
         runs = lab().store.runs
-        ids, total, following = runs.page("projections", query.holder(), query.limit, query.cursor)
+        ids, total, following = query.page("projections")
         items = [each.state for each in runs.projections(ids)]
         return Page[ProjectionState](items=items, total=total, next=following)
 

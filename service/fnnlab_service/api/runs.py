@@ -1,63 +1,23 @@
 """Submitting, following, listing, cancelling and deleting runs."""
 
-from flask import Response, request
+from flask import Response
 from flask_restx import Namespace, Resource
-from pydantic import BaseModel, Field
 
 from fnnlab_service.api import access
-from fnnlab_service.api.endpoint import Paging, Waiting, ask_again, endpoint, send_json
+from fnnlab_service.api.endpoint import Waiting, endpoint, send_json
+from fnnlab_service.api.following import WhoseWork, receipt, run_at_its_end
 from fnnlab_service.api.observing import note
 from fnnlab_service.lab import lab
-from fnnlab_shared.errors import Invalid
-from fnnlab_shared.specs.findings import Pending
 from fnnlab_shared.specs.replies import Page, RunState
 from fnnlab_shared.specs.resolve import resolve
 from fnnlab_shared.specs.run import RunRequest
-from fnnlab_shared.specs.summary import UNFINISHED
 from fnnlab_shared.store.runs import StoredRun
-from fnnlab_shared.store.submissions import Receipt
 
 ns = Namespace("runs")
-MAY_WAIT = {202: Pending}
-
-
-class WhoseWork(Paging):
-    seat_id: str | None = Field(None, description="That seat's work, in place of your own.")
-    class_id: str | None = Field(None, description="The work of every seat in that class.")
-
-    def holder(self) -> str:
-        if self.seat_id is not None and self.class_id is not None:
-            raise Invalid("Ask for a seat or for a class, not for both.", field="seat_id")
-        if self.seat_id is not None:
-            return access.visible_seat(self.seat_id).id
-        if self.class_id is not None:
-            return access.visible_class(self.class_id).id
-        return access.caller().id
-
-
-def receipt(body: BaseModel) -> Receipt | None:
-    key = request.headers.get("Idempotency-Key")
-    return Receipt(key, request.path + body.model_dump_json(exclude_unset=True)) if key else None
 
 
 def state_of(run: StoredRun) -> RunState:
     return lab().store.runs.with_places([run])[0]
-
-
-def run_at_its_end(run_id: str, wait: float) -> StoredRun:
-    """Or as it is after `wait` seconds."""
-    return lab().waiters.poll(
-        access.caller(),
-        wait,
-        [run_id],
-        look=lambda: access.visible_run(run_id),
-        enough=lambda run: run.state.ended,
-    )
-
-
-def require_ended(status: str) -> None:
-    if status in UNFINISHED:
-        ask_again(Pending(status=status))
 
 
 @ns.route("/runs")
@@ -77,7 +37,7 @@ class Runs(Resource):
     def get(self, query: WhoseWork) -> Page[RunState]:
         """List runs, newest first."""
         runs = lab().store.runs
-        ids, total, following = runs.page("runs", query.holder(), query.limit, query.cursor)
+        ids, total, following = query.page("runs")
         return Page[RunState](items=runs.with_places(runs.get(ids)), total=total, next=following)
 
 

@@ -5,8 +5,8 @@ from flask_restx import Namespace, Resource
 
 from fnnlab_service.api import access
 from fnnlab_service.api.endpoint import Waiting, endpoint, send_json
+from fnnlab_service.api.following import MAY_WAIT, WhoseWork, receipt, require_ended
 from fnnlab_service.api.observing import note
-from fnnlab_service.api.runs import MAY_WAIT, WhoseWork, receipt, require_ended
 from fnnlab_service.lab import lab
 from fnnlab_service.topics import series
 from fnnlab_service.topics.bias_variance import bias_variance
@@ -48,9 +48,7 @@ class Studies(Resource):
     def get(self, query: WhoseWork) -> Page[StudyState]:
         """List studies, newest first."""
         store = lab().store
-        ids, total, following = store.runs.page(
-            "studies", query.holder(), query.limit, query.cursor
-        )
+        ids, total, following = query.page("studies")
         items = [_state(StudyResults.read(store, study)) for study in store.runs.studies(ids)]
         return Page[StudyState](items=items, total=total, next=following)
 

@@ -9,7 +9,7 @@ from flask_restx import Namespace, Resource
 
 from fnnlab_service.api.endpoint import Paging, Waiting, endpoint
 from fnnlab_service.api.finding_frames import MAY_REPLAY, AtEpoch, find_frame
-from fnnlab_service.api.runs import MAY_WAIT, require_ended, run_at_its_end
+from fnnlab_service.api.following import MAY_WAIT, require_ended, run_at_its_end
 from fnnlab_service.classroom.lesson_file import in_language
 from fnnlab_service.lab import lab
 from fnnlab_service.reading import RunReader

@@ -1,6 +1,7 @@
 """The multipart form with which a file arrives."""
 
 from dataclasses import dataclass
+from pathlib import PureWindowsPath
 
 from flask import request
 
@@ -32,7 +33,5 @@ class UploadedFile:
         options = parse(ReadingOptions, {name: text for name, text in request.form.items() if text})
         parsed = parse_upload(file.stream, options, limits)
         # Only the last part: some browsers send a whole path, with the user's name in it.
-        parsed.info.title = (file.filename or "").replace("\\", "/").rpartition("/")[2][
-            :100
-        ] or "table"
+        parsed.info.title = PureWindowsPath(file.filename or "").name[:100] or "table"
         return parsed

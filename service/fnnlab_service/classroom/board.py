@@ -5,9 +5,9 @@ from contextlib import suppress
 from typing import Any
 
 from fnnlab_service.classroom import marking
+from fnnlab_service.classroom.classwork import Classwork, SeatWork
 from fnnlab_service.classroom.grades import gradebook
 from fnnlab_service.classroom.lesson_file import Question
-from fnnlab_service.classroom.sheets import Classwork, SeatWork
 from fnnlab_shared import wording
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
@@ -90,7 +90,7 @@ def _wrong_answer(work: SeatWork, question: Question) -> str:
 
 def gallery(classwork: Classwork, assignment: StoredAssignment) -> Gallery:
     store, experiment = classwork.store, classwork.lesson(assignment.id).projector
-    works = classwork.work(assignment, store.runs.all_of("seats", assignment.class_id))
+    works = classwork.work(assignment, store.connection.all_of("seats", assignment.class_id))
     plans = []
     if experiment:
         with suppress(Invalid):  # its table is deleted, and the runs with it

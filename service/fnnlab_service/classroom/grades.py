@@ -6,9 +6,9 @@ from typing import get_args
 
 import numpy as np
 
+from fnnlab_service.classroom.classwork import Classwork, SeatWork
 from fnnlab_service.classroom.lesson_file import in_language
-from fnnlab_service.classroom.sheets import Classwork, SeatWork
-from fnnlab_service.sheets import Columns
+from fnnlab_service.csv_export import Columns
 from fnnlab_shared.errors import existing
 from fnnlab_shared.specs.lms import DeliveryStatus, Grade, Gradebook
 from fnnlab_shared.specs.people import Seat

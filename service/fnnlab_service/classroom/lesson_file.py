@@ -77,6 +77,12 @@ class Mistake(Request):
     equals: Number | None = None
     hint: Text
 
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if (self.times is None) == (self.equals is None):
+            raise ValueError("A mistake has either times or equals")
+        return self
+
 
 class Option(Request):
     text: Text
@@ -142,6 +148,16 @@ class Lesson(Request):
     def questions(self) -> dict[str, tuple[int, Question]]:
         """By id, each with the position of its step."""
         return {q.id: (at, q) for at, step in enumerate(self.steps) for q in step.questions}
+
+    @property
+    def datasets(self) -> list[str]:
+        specs = [each.spec for each in self.experiments.values()]
+        specs += [
+            each["network"]
+            for each in self.traces.values()
+            if isinstance(each.get("network"), dict)
+        ]
+        return [str(spec.get("dataset")) for spec in specs]
 
     @property
     def points(self) -> float:

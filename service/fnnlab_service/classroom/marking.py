@@ -61,7 +61,7 @@ def _number(question: Question, answer: Any, evidence: Evidence) -> Check:
         return Check(answer, True, expected)
     for at, mistake in enumerate(question.mistakes):
         if is_near(
-            np.multiply(expected, mistake.times or 1) if mistake.equals is None else mistake.equals
+            mistake.equals if mistake.times is None else np.multiply(expected, mistake.times)
         ):
             return Check(answer, False, expected, lesson_hint=at)
     for value, hint in _typical_mistakes(question, np.asarray(expected, float), evidence.variant):

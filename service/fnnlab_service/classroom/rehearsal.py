@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from fnnlab_service.classroom import marking
+from fnnlab_service.classroom.classwork import Classwork, SeatWork
 from fnnlab_service.classroom.facts import Evidence
 from fnnlab_service.classroom.lesson_file import Question
-from fnnlab_service.classroom.sheets import Classwork, SeatWork
 from fnnlab_shared.errors import Conflict, Invalid
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.lessons import Rehearsal, RehearsalProblem

@@ -48,9 +48,8 @@ def rich(text: str) -> Rich:
 
 @lru_cache(maxsize=4096)
 def _html(text: str, code: str) -> str:
-    html = re.sub(
-        r"<(/?)h[1-6]>", r"<\1h3>", _markdown.render(text)
-    )  # the page has the higher ones
+    # The page has the higher headings.
+    html = re.sub(r"<(/?)h[1-6]>", r"<\1h3>", _markdown.render(text))
     if code == "de":  # formulas are written with a point in every language
         html = re.sub(r"(<mn>\d*)\.", r"\1,", html)
     return _cleaner.clean(html)

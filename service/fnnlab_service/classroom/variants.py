@@ -64,11 +64,18 @@ class Variant:
     def text(self, text: Text, **more: Value | str) -> str:
         known: dict[str, Any] = self.values | more
 
+        def filled(found: re.Match[str]) -> str:
+            sign, name = found.groups()
+            if name not in known:
+                return found[0]
+            value, in_formula = known[name], found.string.startswith("$")
+            if sign and isinstance(value, int | float) and value < 0:
+                follows_a_term = found.string[: found.start()][-1:].isalnum()
+                return "+" * follows_a_term + shown(-value, in_formula)
+            return sign + shown(value, in_formula)
+
         def put(piece: str) -> str:
-            in_formula = piece.startswith("$")
-            return PLACEHOLDER.sub(
-                lambda m: m[1] + shown(known[m[2]], in_formula) if m[2] in known else m[0], piece
-            )
+            return PLACEHOLDER.sub(filled, piece)
 
         return "".join(map(put, FORMULA.split(in_language(text).strip())))
 

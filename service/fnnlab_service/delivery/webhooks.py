@@ -6,8 +6,8 @@ from typing import Any
 from pydantic_core import to_json
 from standardwebhooks import Webhook
 
+from fnnlab_service.classroom.classwork import Classwork
 from fnnlab_service.classroom.grades import grade_of
-from fnnlab_service.classroom.sheets import Classwork
 from fnnlab_service.delivery.courier import Refused
 from fnnlab_service.delivery.outgoing import Outgoing, Trouble
 from fnnlab_shared.errors import existing

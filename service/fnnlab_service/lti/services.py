@@ -8,8 +8,8 @@ from urllib.parse import urlencode, urljoin, urlsplit
 
 from pydantic import Field, TypeAdapter, ValidationError
 
+from fnnlab_service.classroom.classwork import Classwork
 from fnnlab_service.classroom.grades import grade_of
-from fnnlab_service.classroom.sheets import Classwork
 from fnnlab_service.delivery.courier import Refused
 from fnnlab_service.delivery.outgoing import Answer, Outgoing, Trouble, unexpected
 from fnnlab_service.lti.claims import READ_ITEMS, READ_ROSTER, SCORE, Claim, Text, course_role

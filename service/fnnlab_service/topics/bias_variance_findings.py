@@ -4,8 +4,8 @@ import numpy as np
 
 from fnnlab_service.topics.bias_variance import bias_variance
 from fnnlab_service.topics.drawing import axis, mark, panel
+from fnnlab_service.topics.labels import Labels
 from fnnlab_service.topics.statistics import StudyResults
-from fnnlab_service.topics.study_findings import Labels
 from fnnlab_shared.i18n import _, number
 from fnnlab_shared.specs.findings import Axis, Findings, Panel
 from fnnlab_shared.specs.study import Decomposition

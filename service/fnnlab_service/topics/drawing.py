@@ -27,11 +27,11 @@ def mark(
 
 
 def _rounded(values: ArrayLike) -> Any:
-    """To five digits, which no eye can tell from more."""
-    return [
-        float(f"{each:.5g}")
-        for each in np.nan_to_num(np.ravel(values).astype(float)).clip(-1e300, 1e300).tolist()
-    ]
+    """To five digits, which no eye can tell from more, after those that all values share."""
+    exact = np.nan_to_num(np.ravel(values).astype(float)).clip(-1e300, 1e300)
+    size, spread = np.abs(exact).max(initial=0), np.ptp(exact) if len(exact) else 0
+    digits = 5 + int(np.log10(max(size / spread, 1))) if spread else 17
+    return [float(f"{each:.{digits}g}") for each in exact.tolist()]
 
 
 def axis(label: str, *values: ArrayLike, log: bool = False) -> Axis:

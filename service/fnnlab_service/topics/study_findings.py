@@ -6,101 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from fnnlab_service.topics.drawing import axis, category_axis, mark, panel
+from fnnlab_service.topics.drawing import axis, mark, panel
+from fnnlab_service.topics.labels import Labels
 from fnnlab_service.topics.series import coefficients, curves
 from fnnlab_service.topics.statistics import StudyResults
 from fnnlab_shared.errors import NotFound
-from fnnlab_shared.i18n import _, number, recall
+from fnnlab_shared.i18n import _, recall
 from fnnlab_shared.specs.findings import Axis, Findings, Panel
-from fnnlab_shared.specs.study import Spread, Statistics
+from fnnlab_shared.specs.study import Statistics
 from fnnlab_shared.store.store import Store
 
 MOST_CURVES = 4
 MOST_NAMED_PATHS = 10
-
-
-class Labels:
-    """How a study's settings, parts and scores are written, and where each setting lies."""
-
-    def __init__(self, results: StudyResults) -> None:
-        design = results.study.design
-        self.metric, self.settings = design.metric, results.settings
-        self.varied = ", ".join(map(_setting_name, design.vary)) or _("Setting")
-        self.values = [", ".join(map(_value_text, each.values())) or "–" for each in self.settings]
-        self.parts = {"train": _("Training"), "validation": _("Validation"), "test": _("Test")}
-        names = {"accuracy": _("Accuracy, %"), "r2": "R²"}
-        self.score_name = names.get(self.metric, self.metric.upper())
-        self.unit = 100 if self.metric == "accuracy" else 1
-        scores = [
-            abs(v) for at in results.ranking[:1] for v in results.scores(at, results.part).values()
-        ]
-        size = np.floor(
-            np.log10(max([*scores, 1e-6]))
-        )  # the best setting's score gets three digits
-        self.decimals = 1 if self.unit > 1 else int(np.clip(2 - size, 0, 8))
-        self.places, self.axis = self._placed()
-
-    def _placed(self) -> tuple[np.ndarray, Axis]:
-        values = [value for each in self.settings for value in each.values()]
-        values = [
-            v[0] if isinstance(v, list) and len(v) == 1 else v for v in values
-        ]  # one layer's width
-        if len(values) == len(self.settings) > 2 and all(type(v) in (int, float) for v in values):
-            places = np.array(values, float)
-            is_wide = places.max() > 40 * places[places > 0].min(initial=np.inf)
-            if (np.diff(places) > 0).all() and not (is_wide and places[0] <= 0):
-                return places, axis(self.varied, places, log=is_wide)
-        return np.arange(len(self.settings)), category_axis(self.varied, self.values)
-
-    def of(self, setting: int) -> str:
-        changes = self.settings[setting].items()
-        named = (
-            _value_text(v) if isinstance(v, str) else f"{_setting_name(path)} {_value_text(v)}"
-            for path, v in changes
-        )
-        return ", ".join(named) or _("This setting")
-
-    def score(self, value: float, sign: str = "") -> str:
-        return number(
-            value * self.unit, sign + (f".{self.decimals}f" if abs(value) < 1e9 else ".3g")
-        )
-
-    def spread(self, spread: Spread | None) -> str:
-        if spread is None:
-            return "–"
-        deviation = "" if spread.deviation is None else f" ± {self.score(spread.deviation)}"
-        return self.score(spread.mean) + deviation
-
-
-def _setting_name(path: str) -> str:
-    names = {
-        "derived.degree": _("degree"),
-        "architecture.hidden": _("hidden units"),
-        "architecture.activation": _("activation"),
-        "training.learning_rate": _("learning rate"),
-        "training.batch_size": _("batch size"),
-        "training.epochs": _("epochs"),
-        "training.l1": _("L1 penalty"),
-        "training.l2": _("L2 penalty"),
-        "split.train": _("training rows"),
-        "generator.size": _("rows"),
-        "loss": _("loss"),
-    }
-    return names.get(path, path)
-
-
-def _value_text(value: Any) -> str:
-    if isinstance(value, list):
-        return "-".join(map(_value_text, value))[:60] or "0"
-    if value in ("cce", "mse", "bce"):
-        return str(value).upper()
-    return (
-        number(value, ".3g")
-        if isinstance(value, float)
-        else "–"
-        if value is None
-        else str(value)[:60]
-    )
 
 
 def study_findings(store: Store, results: StudyResults) -> Findings:
@@ -249,9 +166,8 @@ def _curves(store: Store, results: StudyResults, labels: Labels) -> Panel | None
                 high=mean + spread,
             )
         )
-    up = _score_axis(
-        labels, marks, skip=len(marks[0].x) // 7
-    )  # the first epochs would squash the rest
+    # The first epochs would squash the rest.
+    up = _score_axis(labels, marks, skip=len(marks[0].x) // 7)
     return panel(labels.parts[results.part], _("Epoch"), up, marks)
 
 

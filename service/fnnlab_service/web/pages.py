@@ -33,6 +33,8 @@ def index() -> Response:
         "colours": palette.COLOURS,
         "markers": palette.MARKERS,
         "valueColours": palette.VALUE_COLOURS,
+        "regionStrength": palette.REGION_STRENGTH,
+        "sureStrength": palette.SURE_STRENGTH,
     }
     # Named in the page, so that the browser fetches them together and not import by import.
     modules = [name for name in _files() if name.endswith(".js") and name != "lti.js"]

@@ -42,11 +42,10 @@ class Dataset:
         )
 
     def table(self, generator: Generator | None, limits: Limits) -> Table:
-        if self.load:
-            if generator:
-                raise Invalid(_("This is a fixed table, not a generated one."), field="generator")
+        if self.load and not generator:
             return self.load()
-        generator = generator or Generator(**self.suggested["generator"])
+        if self.load or not (generator := self.generator(generator)):
+            raise Invalid(_("This is a fixed table, not a generated one."), field="generator")
         at_most(limits.max_rows, generator.size, _("rows"), "generator.size")
         at_most(limits.max_classes, generator.classes, _("classes"), "generator.classes")
         if generator.classes != 2 and self.id not in ANY_NUMBER_OF_CLASSES:

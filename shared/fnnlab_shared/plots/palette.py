@@ -49,11 +49,10 @@ def paint(heatmap: Heatmap, kind: str, span: tuple[float, float] | None = None) 
     if not count:
         return shade(heatmap.values, span or (heatmap.values.min(), heatmap.values.max()))
     inks = 255.0 - np.array([rgb(colour(label)) for label in range(count)])
-    if kind == "argmax":
-        ink = REGION_STRENGTH * inks[heatmap.argmax]
-    else:
-        # How far each class is above an even guess, from 0 to 1.
-        lead = np.maximum(heatmap.probabilities * count - 1, 0) / (count - 1)
-        ink = SURE_STRENGTH * np.tensordot(lead**2, inks, (0, 0))
+    strength: float | Floats = REGION_STRENGTH
+    if kind != "argmax":  # as strong as the likeliest class leads the second, as on the page
+        second, first = np.partition(heatmap.probabilities, count - 2, axis=0)[-2:]
+        strength = SURE_STRENGTH * (first - second)[..., None] ** 1.5
+    ink = strength * inks[heatmap.argmax]
     pixels: Pixels = np.rint(255 - ink).clip(0, 255).astype(np.uint8)
     return pixels

@@ -53,11 +53,11 @@ class Design(Reply):
     """A study has a run for each repeat of each combination in `vary`, in that order."""
 
     vary: dict[str, list[Any]]
-    repeats: list[dict[str, Any]] = [{}]
-    folds: int | None = None
-    samples: int | None = None
-    chooses: bool = False
-    metric: Metric = "mse"
+    repeats: list[dict[str, Any]]
+    folds: int | None
+    samples: int | None
+    chooses: bool
+    metric: Metric
 
 
 class Member(Reply):

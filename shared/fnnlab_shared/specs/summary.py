@@ -45,7 +45,7 @@ class Summary(Reply):
     stopped_early: bool
     penalty: float
     dead_share: float
-    nonzero_weights: int | None = Field(None, description="Without the biases.")
+    nonzero_weights: int = Field(description="Without the biases.")
     advice: list[str] = Field(description="What went badly, and what to change.")
 
     @property

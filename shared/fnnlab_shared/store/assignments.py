@@ -69,8 +69,7 @@ class Assignments:
         self._redis.hset(key("lessons", owner), lesson_id, source)
 
     def delete_lesson(self, owner: str, lesson_id: str) -> bool:
-        pipeline = self._redis.pipeline().hdel(key("lessons", owner), lesson_id)
-        return bool(pipeline.hincrby(key("erasure"), "wanted").execute()[0])
+        return bool(self._script("remove_lesson", owner, lesson_id))
 
     def create(self, class_id: str, source: str, external_id: str | None, **terms: Any) -> str:
         """The assignment keeps its own copy of the lesson. One with this external id is kept."""
@@ -79,6 +78,11 @@ class Assignments:
         if not made:
             raise just_deleted()
         return str(made)
+
+    def page(
+        self, class_id: str, limit: int, cursor: int | None
+    ) -> tuple[list[str], int, int | None]:
+        return self._connection.page(key("assignments", class_id), limit, cursor)
 
     def find(self, class_id: str, external_id: str) -> str | None:
         found: str | None = self._redis.hget(key("external", class_id), f"assignment {external_id}")

@@ -35,9 +35,9 @@ FLEETING = tuple(
 CONTENT = ("run-count", "keys", "platforms", "classes:admin", "datasets:admin", "lessons:admin")
 
 
-def write_backup(connection: Connection, file: IO[bytes]) -> int:
-    """Returns the number of keys. Requests wait meanwhile, so the copy is of a single moment."""
-    redis, count = connection.raw, 0
+def write_backup(connection: Connection, file: IO[bytes]) -> None:
+    """Requests wait meanwhile, so the copy is of a single moment."""
+    redis = connection.raw
     with gzip.GzipFile(fileobj=file, mode="wb", compresslevel=1, filename="") as stream:
         stream.write(msgpack.packb([MARK, int(redis.get(key("format")) or FORMAT)]))
         # The pause is short and renewed, so that a backup that crashes cannot freeze the service.
@@ -47,19 +47,18 @@ def write_backup(connection: Connection, file: IO[bytes]) -> int:
             for names in _names(redis):
                 lasting = [name for name in names if not name.startswith(FLEETING)]
                 stream.writelines(map(msgpack.packb, _read(redis, lasting)))
-                count += len(lasting)
                 previous, renewed = renewed, time.monotonic()
                 redis.client_pause(PAUSE_SECONDS * 1000, all=False)
                 if time.monotonic() - previous > PAUSE_SECONDS:
                     raise SetupError("The backup stalled, so it may be inconsistent. Try again.")
         finally:
             redis.client_unpause()
-    return count
 
 
-def restore_backup(connection: Connection, path: Path, *, replace: bool) -> int:
+def restore_backup(connection: Connection, path: Path, *, replace: bool) -> None:
     redis = connection.raw
-    count = sum(1 for _ in _entries(path))  # read it all before anything is touched
+    for _ in _entries(path):  # read it all before anything is touched
+        pass
     runs, *others = (key(name) for name in CONTENT)
     in_use = int(redis.get(runs) or 0) or redis.exists(*others)
     if in_use and not replace and not redis.exists(key("restoring")):
@@ -75,7 +74,6 @@ def restore_backup(connection: Connection, path: Path, *, replace: bool) -> int:
             _write(pipeline, name, kind, value)
         pipeline.execute()
     redis.pipeline().hincrby(key("erasure"), "wanted").delete(key("restoring")).execute()
-    return count
 
 
 def _names(redis: Any) -> Iterator[list[bytes]]:

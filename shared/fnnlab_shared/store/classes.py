@@ -117,12 +117,11 @@ class Classes:
 
     def delete_unused_seats(self, class_id: str, ids: Sequence[str]) -> None:
         """Those of them that nobody has joined or marked."""
-        for start in range(0, len(ids), 500):
-            self._script("remove_unused_seats", class_id, *ids[start : start + 500])
+        self._script.for_each("remove_unused_seats", ids, class_id)
         self._runs.purge_removed_seats()
 
     def seats_of(self, class_id: str) -> list[Seat]:
-        return self.seats(self._connection.text.zrange(key("seats", class_id), 0, -1))
+        return self.seats(self._connection.all_of("seats", class_id))
 
     def seats(self, ids: Sequence[str]) -> list[Seat]:
         pipeline = self._connection.text.pipeline(transaction=False)

@@ -64,6 +64,10 @@ class Connection:
             pipeline.hgetall(key(kind, each))
         return list(pipeline.execute())
 
+    def all_of(self, kind: str, holder: str) -> list[str]:
+        """The ids of a class's or an owner's "runs", "seats" and so on, oldest first."""
+        return list(self.text.zrange(key(kind, holder), 0, -1))
+
     def page(self, index: str, limit: int, cursor: int | None) -> tuple[list[str], int, int | None]:
         """Ids from an index, newest first; how many it has in all; and the next cursor."""
         pipeline = self.text.pipeline()
@@ -116,3 +120,8 @@ class Script:
 
     def __call__(self, command: str, *arguments: str | bytes | float) -> Any:
         return self._script(args=(command, *arguments))
+
+    def for_each(self, command: str, ids: Sequence[str], *first: str) -> None:
+        """In several calls, so that each stays below that limit."""
+        for start in range(0, len(ids), 500):
+            self(command, *first, *ids[start : start + 500])

@@ -54,8 +54,14 @@ class Keys:
 
     def issue(self, request: KeyRequest) -> Key:
         key_id, token, created = new_id(), tokens.new_key_token(), datetime.now(UTC).isoformat()
-        self._script("add_key", key_id, request.name, request.role, created, tokens.digest(token))
-        self.set_origins(key_id, request.origins)
+        fields = (
+            request.name,
+            request.role,
+            created,
+            tokens.digest(token),
+            " ".join(request.origins),
+        )
+        self._script("add_key", key_id, *fields)
         return self.get([key_id])[0].model_copy(update={"token": token})
 
     def reissue(self, old: Key) -> Key:

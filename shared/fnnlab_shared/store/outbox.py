@@ -83,8 +83,7 @@ class Outbox:
         ]
 
     def redeliver(self, ids: Sequence[str]) -> None:
-        for start in range(0, len(ids), 500):
-            self._script("redeliver", *ids[start : start + 500])
+        self._script.for_each("redeliver", ids)
 
     def claim(self) -> Errand | None:
         attempt = new_id()

@@ -69,7 +69,7 @@ class Runs:
 
     def _records(self, kind: str, ids: Sequence[str]) -> list[dict[str, Any]]:
         records = map(orjson.loads, self._script("read", *ids) if ids else ())
-        return [record for record in records if record.get("kind", "runs") == kind]
+        return [record for record in records if record["kind"] == kind]
 
     def is_unfinished(self, owner: Owner, item_id: str) -> bool:
         return bool(self._connection.text.hexists(key("unfinished", owner.id), item_id))
@@ -101,15 +101,6 @@ class Runs:
         for flow in self._connection.text.zrange(key("flows"), 0, -1):
             pipeline.zcard(key("flow", flow))
         return np.array(pipeline.execute(), int)
-
-    def page(
-        self, kind: str, holder: str, limit: int, cursor: int | None
-    ) -> tuple[list[str], int, int | None]:
-        """The "runs", "studies" or "projections" of an owner or a class."""
-        return self._connection.page(key(kind, holder), limit, cursor)
-
-    def all_of(self, kind: str, holder: str) -> list[str]:
-        return list(self._connection.text.zrange(key(kind, holder), 0, -1))
 
     def studies(self, ids: Sequence[str]) -> list[StoredStudy]:
         return [
@@ -143,8 +134,7 @@ class Runs:
         return [[run or "" for run in runs] for runs in pipeline.execute()]
 
     def cancel(self, ids: Sequence[str]) -> None:
-        for start in range(0, len(ids), 500):
-            self._script("cancel", *ids[start : start + 500])
+        self._script.for_each("cancel", ids)
 
     def delete(self, kind: str, item_id: str) -> None:
         """A "run", or a "study" with its runs."""

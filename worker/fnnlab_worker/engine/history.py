@@ -94,9 +94,8 @@ class History:
             return means
         mse, absolute, outputs = means[..., 0], means[..., 1], self.examples.layer_sizes[-1]
         unit = self.examples.target_scaling.scale if outputs == 1 else 1
-        r2 = np.where(
-            self._variances > 0, 1 - 2 * mse / self._variances, 0
-        )  # else nothing to explain
+        # Equal targets leave nothing to explain.
+        r2 = np.where(self._variances > 0, 1 - 2 * mse / self._variances, 0)
         return np.stack(
             [mse, np.sqrt(2 * mse / outputs) * unit, absolute / outputs * unit, r2], axis=-1
         )

@@ -14,7 +14,7 @@ app = group("Register Moodle, Canvas or another LMS for LTI 1.3.")
 Which = Annotated[str, Argument(metavar="PLATFORM", help="Its id, from `fnnlab platform list`.")]
 Name = Annotated[str, Argument(help="What you call it.")]
 Deployments = Annotated[list[str] | None, Option("--deployment", help="Its ID. Repeatable.")]
-Audience = Annotated[str | None, Option(help="If it is not the token URL.")]
+Audience = Annotated[str | None, Option(help="If it is not the token URL. Empty for none.")]
 
 
 @app.command()
@@ -96,7 +96,7 @@ def change(
         auth_url=auth_url,
         token_url=token_url,
         jwks_url=jwks_url,
-        token_audience=token_audience,
+        token_audience=before.token_audience if token_audience is None else token_audience or None,
     )
     _show(changed, [changed], as_json)
 

@@ -22,7 +22,7 @@ const redeem = async (ticket) =>
   (await json("/session", { method: "POST", bearer: ticket, once: true })).token;
 
 export async function signInFromLink() {
-  const [, kind, secret] = location.hash.match(/^#(token|ticket|code|visit)=(.+)/) ?? [];
+  const [, kind, secret] = location.hash.match(/^#(token|ticket|visit)=(.+)/) ?? [];
   if (!kind) return;
   const here = location.pathname + location.search;
   history.replaceState(null, "", here); // so that no copied address holds it
@@ -32,9 +32,8 @@ export async function signInFromLink() {
     session.begin(await redeem(ticket), true);
     history.replaceState(null, "", `${here}#${view}`);
   } else if (kind === "token") await signIn(secret);
-  // Opening a used link again must neither take a second seat nor sign anybody out.
-  else if (kind === "code" && !session.token) await signIn(secret);
-  else if (kind === "ticket") {
+  else {
+    // Opening a used link again must not sign anybody out.
     try {
       session.begin(await redeem(secret));
     } catch (error) {

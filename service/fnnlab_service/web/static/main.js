@@ -117,7 +117,7 @@ async function start() {
 const trouble = await start();
 const signedIn = account.hasChildNodes();
 addEventListener("hashchange", () => {
-  if (/^#(token|ticket|code|visit)=/.test(location.hash)) location.reload();
+  if (/^#(token|ticket|visit)=/.test(location.hash)) location.reload();
   else if (signedIn) route();
 });
 if (signedIn) route();

@@ -26,6 +26,12 @@ local function remove_assignment(id)
   erase_later()
 end
 
+local function remove_lesson(owner, id)
+  local removed = redis.call('HDEL', key('lessons', owner), id)
+  if removed == 1 then erase_later() end
+  return removed
+end
+
 -- Nothing may be written for a seat or an assignment that has just been deleted.
 local function sheet(assignment, seat)
   if redis.call('EXISTS', key('assignment', assignment), key('seat', seat)) == 2 then
@@ -51,12 +57,11 @@ end
 -- the same moment cannot get round the limit.
 local function add_check(assignment, seat, question, attempts_before, draw, check)
   local name = sheet(assignment, seat)
-  if not name or (redis.call('HGET', name, 'draw') or '0') ~= draw then return 0 end
-  if (redis.call('HGET', name, question .. ' attempts') or '0') ~= attempts_before then return 0 end
+  if not name or (redis.call('HGET', name, 'draw') or '0') ~= draw then return end
+  if (redis.call('HGET', name, question .. ' attempts') or '0') ~= attempts_before then return end
   redis.call('HSET', name, question .. ' attempts', attempts_before + 1, question .. ' check', check,
     'begun', 1)
   grade_changed(assignment, seat)
-  return 1
 end
 
 local function redraw(assignment, seat)
@@ -73,5 +78,5 @@ end
 
 local commands = {
   add_assignment = add_assignment, set_terms = set_terms, remove_assignment = remove_assignment,
-  put = put, add_check = add_check, redraw = redraw,
+  remove_lesson = remove_lesson, put = put, add_check = add_check, redraw = redraw,
 }

@@ -21,8 +21,8 @@ local function next_number()
   return redis.call('INCR', key('sequence'))
 end
 
-local function count(name, by)
-  redis.call('HINCRBY', key('totals'), name, by or 1)
+local function count(name)
+  redis.call('HINCRBY', key('totals'), name, 1)
 end
 
 -- Asks upkeep to rewrite Redis's files, in which deleted data lingers until then.

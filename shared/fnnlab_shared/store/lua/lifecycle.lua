@@ -99,7 +99,7 @@ local function delete_run(id)
   for _, replay in ipairs(redis.call('HVALS', key('hidden', id))) do delete_run(replay) end
   refund(run.owner, run.bytes)
   if run.upload then redis.call('SREM', key('uses', run.upload), id) end
-  unlist(run.kind or 'runs', id, run)
+  unlist(run.kind, id, run)
   if redis.call('HGET', key('latest', run.owner), run.asked) == id then
     redis.call('HDEL', key('latest', run.owner), run.asked)
   end

@@ -35,8 +35,9 @@ local function revoke_key(id)
   for _, webhook in ipairs(redis.call('ZRANGE', key('webhooks', id), 0, -1)) do delete_webhook(webhook) end
 end
 
-local function add_key(id, name, role, created, digest)
+local function add_key(id, name, role, created, digest, origins)
   redis.call('HSET', key('key', id), 'id', id, 'name', name, 'role', role, 'created', created)
+  redis.call('HSET', key('origins'), id, origins)
   give_token(key('key', id), digest)
   redis.call('ZADD', key('keys'), next_number(), id)
 end

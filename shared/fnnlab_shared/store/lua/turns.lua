@@ -21,7 +21,7 @@ end
 -- may have been the cause.
 local function stack_of(computation)
   local shape, position, strikes = unpack(redis.call('HMGET', key('computation', computation), 'shape', 'position', 'strikes'))
-  return shape and (strikes or '0') == '0' and shape .. (position or '') or computation
+  return (strikes or '0') == '0' and shape .. (position or '') or computation
 end
 
 -- The first computation of the first flow, and up to `most` like it. The flows that are due take
@@ -64,7 +64,7 @@ local function claim(attempt)
   local head = redis.call('ZRANGE', key('flow', first[1]), 0, 0)[1]
   local seconds, most = unpack(redis.call('HMGET', key('computation', head), 'turn_seconds', 'most_stacked'))
   local idle, flows = idle_workers(), redis.call('ZCARD', key('flows'))
-  local found = candidates((most or 1) * idle)
+  local found = candidates(most * idle)
   local size = math.ceil(#found / idle)  -- the other idle workers get their share
   for i = 1, size do
     local estimate = redis.call('HGET', key('computation', found[i][1]), 'charge')
@@ -81,7 +81,7 @@ local function claim(attempt)
     redis.call('ZADD', key('leases'), now() + LEASE_SECONDS, computation)
     local plan = redis.call('HMGET', name, 'kind', 'spec', 'table', 'replay_to')
     turn[#turn + 1] = {
-      computation, plan[1] or 'runs', plan[2], plan[3], plan[4] or '',
+      computation, plan[1], plan[2], plan[3], plan[4] or '',
       redis.call('GET', name .. ':checkpoint') or '', redis.call('HKEYS', name .. ':waiting'),
     }
   end

@@ -1,5 +1,6 @@
 /** Heatmaps as pixels. Where a network is unsure they are transparent, which suits either theme. */
 
+import { setup } from "../lib/setup.js";
 import { colour, HIGH, LOW, rgb } from "./marks.js";
 
 /** @typedef {import("../lib/tensors.js").Heatmap} Heatmap */
@@ -25,7 +26,7 @@ function paint(canvas, width, height, look) {
 
 /** @param {HTMLCanvasElement} canvas @param {Pick<Heatmap, "width" | "height" | "argmax">} heatmap */
 export function paintDecision(canvas, { width, height, argmax = [] }) {
-  paint(canvas, width, height, (cell) => [inks[argmax[cell] % inks.length], 0.34]);
+  paint(canvas, width, height, (cell) => [inks[argmax[cell] % inks.length], setup.regionStrength]);
 }
 
 /** The likeliest class, as strong as it leads the second. @param {HTMLCanvasElement} canvas @param {Heatmap} heatmap */
@@ -42,7 +43,7 @@ export function paintProbability(
       second = Math.max(second, Math.min(first, share));
       first = Math.max(first, share);
     }
-    return [inks[argmax[cell] % inks.length], 0.58 * ((first - second) / 255) ** 1.5];
+    return [inks[argmax[cell] % inks.length], setup.sureStrength * ((first - second) / 255) ** 1.5];
   });
 }
 

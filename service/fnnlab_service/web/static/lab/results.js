@@ -42,6 +42,7 @@ export function runNames(runs) {
 
 /** @param {Feed[]} feeds @param {string[]} names */
 function verdict(feeds, names) {
+  const best = Math.max(...feeds.map(({ run }) => run.summary?.best_accuracy ?? 0));
   const sentences = feeds.map(({ run: { summary } }, at) => {
     if (summary?.best_accuracy == null) return "";
     const facts = {
@@ -49,7 +50,7 @@ function verdict(feeds, names) {
       share: percent(summary.best_accuracy),
       epoch: summary.best_epoch ?? 0,
     };
-    return summary.best_accuracy === 1
+    return summary.best_accuracy === best
       ? t("{name} reached {share} in epoch {epoch}.", facts)
       : t("{name} never got past {share}.", facts);
   });

@@ -9,7 +9,6 @@ export class Problem extends Error {
     super(problem.detail);
     this.status = problem.status;
     this.field = problem.field;
-    this.choices = problem.choices;
   }
 }
 

@@ -1,7 +1,7 @@
 /** Waiting for a study, projection or autoencoder, and showing what it has found. */
 
 import { findingsCard } from "../draw/findings.js";
-import { json } from "../lib/api.js";
+import { json, pause, send } from "../lib/api.js";
 import { button, notice } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
@@ -15,8 +15,13 @@ export function outcomeView(path) {
   );
   const waiting = h("div", { class: "card bar" }, h("h2", { role: "status" }, NAMES.running), stop);
   const element = h("div", {}, problem.element, waiting);
-  problem
-    .guard(async () => fill(element, findingsCard(await json(`${path}/findings?wait=25`))))
-    .then(() => waiting.remove());
-  return { element, close() {} };
+  async function follow() {
+    do {
+      const reply = await send(`${path}/findings?wait=25`);
+      if (reply.status !== 202) return fill(element, findingsCard(await reply.json()));
+      await pause(500);
+    } while (element.isConnected);
+  }
+  problem.guard(follow).then(() => waiting.remove());
+  return { element, close: () => element.remove() };
 }

@@ -47,8 +47,7 @@ class Classwork:
     ) -> str:
         """Uploads that the lesson uses are shared with the class."""
         lesson = read_lesson(source)
-        names = [str(experiment.spec["dataset"]) for experiment in lesson.experiments.values()]
-        for upload in self.store.datasets.get(names):
+        for upload in self.store.datasets.get(lesson.datasets):
             if upload.owner.class_id:
                 raise Invalid(_("A seat's upload cannot be shared."), field="lesson")
             self.store.datasets.share(upload.dataset.id, list({*upload.classes, class_id}))
@@ -100,7 +99,7 @@ class SeatWork:
 
     def evidence(self) -> Evidence:
         store = self.classwork.store
-        runs = cache(lambda: store.runs.get(store.runs.all_of("runs", self.seat)[::-1]))
+        runs = cache(lambda: store.runs.get(store.connection.all_of("runs", self.seat)[::-1]))
         return Evidence(store, self.variant, runs)
 
     def question(self, question_id: str) -> Question:
