@@ -198,7 +198,7 @@ def one_class(seats, by):
         "worksheets",
         http(f"{path}/papers.html?kind=worksheet"),
         None,
-        cli("assignment", "save", given, "worksheet", "w.html"),
+        cli("assignment", "papers", given, "worksheet", "w.html"),
         rounds=1,
     )
     report("backup", None, None, cli("backup", "backup"), rounds=2)

@@ -1,7 +1,7 @@
 """An LMS's whole round over the REST API. It can be run again and again.
 
-Set FNNLAB_URL, and FNNLAB_TOKEN to an integration key.
-The service needs FNNLAB_ALLOWED_HOSTS=localhost.
+It needs `pip install requests standardwebhooks`. Set FNNLAB_URL, and FNNLAB_TOKEN to an
+integration key. The service needs FNNLAB_ALLOWED_HOSTS=localhost.
 """
 
 import os
@@ -14,7 +14,8 @@ from standardwebhooks import Webhook
 def call(method, path, body=None, token=os.environ["FNNLAB_TOKEN"]):
     url, headers = f"{os.environ['FNNLAB_URL']}/api/v1{path}", {"Authorization": f"Bearer {token}"}
     reply = requests.request(method, url, json=body, headers=headers, timeout=40)
-    reply.raise_for_status()
+    if not reply.ok:
+        raise SystemExit(f"{method} {path}: {reply.text}")
     return reply.content and reply.json()
 
 
@@ -39,7 +40,7 @@ each = [{"seat_id": seat["id"], "spec": {"seed": seed}} for seed, seat in enumer
 runs = call("POST", f"{path}/runs", {"base": {"dataset": "moons"}, "runs": each})["items"]
 while len(ended) < len(runs):
     server.handle_request()
-print("Picture:", call("POST", f"/runs/{runs[0]['id']}/embed-link", {})["url"])
+print("Picture:", call("POST", f"/runs/{runs[0]['id']}/embed-link")["url"])
 
 # The LMS would put this link in an iframe. Here we play the pupil's browser.
 link = call("POST", f"/seats/{seats[0]['id']}/sign-in-link", {"assignment_id": task["id"]})

@@ -83,7 +83,7 @@ class Pupil:
     def answer(self, name, answer):
         self.client.assignments.go_to(self.id, self.questions[name].step)
         if self.questions[name].kind == "text":
-            return self.client.assignments.save(self.id, name, answer)
+            return self.client.assignments.save_draft(self.id, name, answer)
         return self.client.assignments.answer(self.id, name, answer)
 
     def play(self, rightly=True):

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from functools import reduce
 from typing import Any, Self
 
 from fnnlab import credentials
@@ -88,17 +89,16 @@ class Client:
         spec: Spec | None = None,
         /,
         *,
-        each: Iterable[tuple[str, Mapping[str, Any]]] | None = None,
+        runs: Iterable[tuple[str, Mapping[str, Any]]] | None = None,
         **settings: Any,
     ) -> list[Run]:
-        """Start a run for every seat, or for `each` pair of a seat's id and what differs for it."""
-        runs = (
-            None if each is None else [{"seat_id": seat, "spec": dict(own)} for seat, own in each]
-        )
-        path, body = (
+        """Start a run for every seat; or `runs`, pairs of a seat's id and what differs for it."""
+        path, pairs = (
             at("classes", class_id) + "/runs",
-            {"base": _body(spec, settings), "runs": runs},
+            runs.items() if isinstance(runs, Mapping) else runs,
         )
+        listed = None if pairs is None else [{"seat_id": seat, "spec": own} for seat, own in pairs]
+        body = {"base": _body(spec, settings), "runs": listed}
         accepted = self._transport.fetch(Accepted, "POST", path, body=body)
         return [Run(self._transport, state) for state in accepted.items]
 
@@ -173,12 +173,17 @@ class Client:
     def topics(self) -> list[Topic]:
         return list(self._transport.pages(Topic, "/topics"))
 
-    def submit_topic(self, name: str) -> Run | Study | Projection | KernelCheck:
-        """Start one of the ready-made examples."""
+    def submit_topic(
+        self, name: str, changes: Mapping[str, Any] | None = None
+    ) -> Run | Study | Projection | KernelCheck:
+        """Start a ready-made example, with `changes` such as {"base.dataset": "plane"}."""
         topics = {each.id: each for each in self.topics()}
         if name not in topics:
             raise NotFound(f"There is no topic {name!r}.", choices=list(topics))
         route, request = topics[name].route, topics[name].request
+        for path, value in (changes or {}).items():
+            *outer, last = path.split(".")
+            reduce(lambda inner, key: inner.setdefault(key, {}), outer, request)[last] = value
         if route == "studies":
             return self.submit_study(request.pop("base"), **request)
         if route == "kernel-check":

@@ -1,5 +1,6 @@
 """`client.lessons` and `client.assignments`"""
 
+import builtins
 from collections.abc import Iterator
 from typing import Any, Literal
 
@@ -46,11 +47,11 @@ class Lessons(Collection):
 
 
 class Assignments(Collection):
-    def of_class(self, class_id: str) -> Iterator[Assignment]:
+    def list(self, class_id: str) -> Iterator[Assignment]:
         return self._transport.pages(Assignment, at("classes", class_id) + "/assignments")
 
     def create(self, class_id: str, lesson: str, **terms: Any) -> Assignment:
-        """`terms` are opens, due, attempts, released and external_id."""
+        """`terms` are opens, due, attempts (None for no limit), released and external_id."""
         path = at("classes", class_id) + "/assignments"
         return self._transport.fetch(Assignment, "POST", path, body={"lesson": lesson, **terms})
 
@@ -67,7 +68,7 @@ class Assignments(Collection):
     def go_to(self, assignment_id: str, step: int) -> None:
         self._transport.send("PUT", _path(assignment_id) + "/position", body={"step": step})
 
-    def save(self, assignment_id: str, question: str, answer: Any) -> None:
+    def save_draft(self, assignment_id: str, question: str, answer: Any) -> None:
         """Free text, or a draft of any other answer."""
         self._transport.send(
             "PUT", _path(assignment_id) + at("answers", question), body={"answer": answer}
@@ -112,7 +113,7 @@ class Assignments(Collection):
     def gallery(self, assignment_id: str) -> Gallery:
         return self._transport.fetch(Gallery, "GET", _path(assignment_id) + "/gallery")
 
-    def grades(self, assignment_id: str) -> list[Grade]:
+    def grades(self, assignment_id: str) -> builtins.list[Grade]:
         return self._transport.fetch(Grades, "GET", _path(assignment_id) + "/grades").items
 
     def redeliver(self, assignment_id: str) -> None:

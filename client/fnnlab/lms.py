@@ -46,8 +46,11 @@ class Webhooks(Collection):
 
     def create(self, url: str, events: Sequence[WebhookEvent] = ()) -> Webhook:
         """For all events, unless some are named. Only this reply holds the secret."""
-        body = {"url": url} | ({"events": list(events)} if events else {})
+        body = {"url": url} | ({"events": events} if events else {})
         return self._transport.fetch(Webhook, "POST", "/webhooks", body=body)
+
+    def get(self, webhook_id: str) -> Webhook:
+        return self._transport.fetch(Webhook, "GET", at("webhooks", webhook_id))
 
     def deliveries(self, webhook_id: str) -> Iterator[Delivery]:
         return self._transport.pages(Delivery, at("webhooks", webhook_id) + "/deliveries")

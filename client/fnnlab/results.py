@@ -41,6 +41,7 @@ class Weights:
     scaling: Scaling
     target_scaling: Scaling | None
     layers: list[Layer]
+    equation: str | None  # of a plain linear regression, in original units
 
     @classmethod
     def from_reply(cls, reply: dict[str, Any], dtype: str) -> "Weights":
@@ -54,7 +55,9 @@ class Weights:
             )
             for each in reply["layers"]
         ]
-        return cls(reply["epoch"], reply["inputs"], scalings[0], scalings[1], layers)
+        return cls(
+            reply["epoch"], reply["inputs"], scalings[0], scalings[1], layers, reply["equation"]
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -42,10 +42,6 @@ class Classes(Collection):
         """Set `name`, `paused` or `expires`."""
         return self._transport.fetch(Classroom, "PATCH", at("classes", class_id), body=changes)
 
-    def add_seats(self, class_id: str, seats: int | Sequence[str]) -> list[Seat]:
-        path = at("classes", class_id) + "/seats"
-        return self._transport.fetch(NewSeats, "POST", path, body={"seats": seats}).seats
-
     def replace_code(self, class_id: str) -> Classroom:
         path = at("classes", class_id) + "/join-code"
         return self._transport.fetch(Classroom, "POST", path, repeatable=True)
@@ -55,6 +51,13 @@ class Classes(Collection):
 
 
 class Seats(Collection):
+    def add(self, class_id: str, seats: int | Sequence[str]) -> list[Seat]:
+        """So many, or those of some external ids, which are found or made."""
+        path, by_id = at("classes", class_id) + "/seats", not isinstance(seats, int)
+        return self._transport.fetch(
+            NewSeats, "POST", path, body={"seats": seats}, repeatable=by_id
+        ).seats
+
     def get(self, seat_id: str) -> Seat:
         return self._transport.fetch(Seat, "GET", at("seats", seat_id))
 

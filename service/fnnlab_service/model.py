@@ -9,13 +9,13 @@ from fnnlab_shared.datasets.catalogue import Dataset
 from fnnlab_shared.datasets.examples import Examples
 from fnnlab_shared.datasets.splits import ROW_USES, SEALED, TRAIN
 from fnnlab_shared.errors import Invalid
-from fnnlab_shared.i18n import _
+from fnnlab_shared.i18n import _, number
 from fnnlab_shared.maths.arrays import Floats, Integers
 from fnnlab_shared.maths.weights import Weights
 from fnnlab_shared.specs.cost import Cost
 from fnnlab_shared.specs.limits import Limits, at_most
 from fnnlab_shared.specs.resolve import complete, weigh
-from fnnlab_shared.specs.run import RunRequest
+from fnnlab_shared.specs.run import Derived, RunRequest
 
 ROWS_AT_ONCE = 8192
 VALUES_IN_A_PAGE = 400_000
@@ -63,6 +63,7 @@ class Model:
             "inputs": examples.input_names,
             "scaling": vars(examples.encoding.scaling),
             "target_scaling": None if self.chosen.classes else vars(examples.target_scaling),
+            "equation": self._equation(),
             "layers": [
                 {
                     "weights": each[:, :-1].copy(),
@@ -72,6 +73,22 @@ class Model:
                 for each, name in zip(self.weights.layers, activations, strict=True)
             ],
         }
+
+    def _equation(self) -> str | None:
+        examples, [layer, *more] = self.examples, self.weights.layers
+        if more or self.spec.task != "regression" or self.spec.derived != Derived():
+            return None
+        # y = (Σ w (x − offset) / scale + b) · the target's scale + its offset
+        scaling, target = examples.encoding.scaling, examples.target_scaling
+        slopes = layer[0, :-1] / scaling.scale * target.scale
+        intercept = target.undo(layer[0, -1:])[0] - slopes @ scaling.offset
+        names = (f"[{name}]" if " = " in name else name for name in examples.input_names)
+        terms = [(w, f" · {name}") for w, name in zip(slopes, names, strict=True) if w]
+        text = " ".join(
+            f"{'−' if w < 0 else '+'} {number(abs(w), '.6g')}{name}"
+            for w, name in [*terms, (intercept, "")]
+        )
+        return f"{self.spec.target} = {text.removeprefix('+ ')}"
 
     def answer(self, rows: Floats) -> dict[str, Any]:
         """For (rows, features) in original units: logits, outputs and the prediction of each."""

@@ -10,7 +10,7 @@ from PIL import Image
 from standardwebhooks import Webhook
 
 from fnnlab.errors import Invalid, LabError
-from tests.harness import QUICK, Stack, eventually, long_run
+from tests.harness import QUICK, Stack, eventually, long_run, run_cli
 from tests.lms.listener import Receiver
 
 EXAMPLE = Path(__file__).parents[2] / "examples/lms_round.py"
@@ -59,7 +59,7 @@ def test_classes_seats_and_assignments_are_made_once_however_often_they_are_aske
         (n, None) for n in ("a/1", "b 2", "a/1", "ü")
     ]
     plugin = stack.client(key.token)
-    assert plugin.classes.add_seats(class_id, ["new", "ü"])[1].id == seats[3][1]
+    assert plugin.seats.add(class_id, ["new", "ü"])[1].id == seats[3][1]
     assert plugin.classes.get(class_id).seat_count == 4
     assert stack.client().classes.create("10b", ["a/1"], external_id="c.7").id != class_id
 
@@ -77,7 +77,7 @@ def test_a_classs_runs_are_accepted_together_or_not_at_all(tmp_path):
             [(second, {})] * 3,
         ):
             with pytest.raises(LabError, match=r"runs\.1\.|unfinished"):
-                admin.submit_for_class(room.id, QUICK, each=[(first, {}), *wrong])
+                admin.submit_for_class(room.id, QUICK, runs=[(first, {}), *wrong])
         assert list(admin.runs(class_id=room.id)) == []
         options = {"json": {"base": QUICK}, "headers": {"Idempotency-Key": "same"}}
         replies = [
@@ -194,3 +194,30 @@ def test_a_webhook_is_retried_logged_and_redelivered_under_one_id(stack, key, pl
         plugin.webhooks.create(f"https://127.0.0.1:{receiver.port}")
     stack.client().keys.revoke(key.id)
     assert stack.redis.keys(f"*{webhook.id}*") == []
+
+
+def test_what_is_found_is_left_as_it_is(stack, plugin):
+    http, body = stack.http(plugin.token), {"external_id": "kept", "name": "a", "seats": ["u"]}
+    made = http.post("/classes", json=body).json()
+    again = http.post("/classes", json=body | {"name": "b", "expires": "2099-01-01T00:00:00Z"})
+    assert (again.json()["name"], again.json()["expires"]) == ("a", None)
+    more = [http.post(f"/classes/{made['id']}/seats", json={"seats": ["v"]}) for _ in range(2)]
+    assert [reply.status_code for reply in more] == [201, 200]
+    assert http.post(f"/seats/{made['seats'][0]['id']}/sign-in-link").status_code == 201
+    env = stack.env | {"FNNLAB_TOKEN": plugin.token}
+    assert "#visit=" in run_cli(["seat", "sign-in-link", "kept", "v"], env).stdout
+    assert run_cli(["class", "submit", "kept", "xor"], env).stdout.count("xor") == 2
+
+
+def test_changing_a_key_or_a_platform_keeps_what_was_not_named(stack, client):
+    one, two = "https://one.invalid", "https://two.invalid"
+    key = client.keys.create("amended", "integration", [one])
+    assert stack.cli("key", "change", "amended", "--origin", two).stdout.split()[-2:] == [one, two]
+    stack.cli("key", "change", key.id, "--origin", one, "--origin", two, "--remove")
+    assert [each.origins for each in client.keys if each.id == key.id] == [[]]
+    urls = dict.fromkeys(("issuer", "auth_url", "token_url", "jwks_url"), one)
+    made = client.platforms.create("amended", client_id="1", token_audience="aud", **urls)
+    assert client.platforms.change(made.id, name="other").token_audience == "aud"
+    stack.cli("platform", "change", "other", "--token-audience", "")
+    assert client.platforms.get(made.id).token_audience is None
+    client.platforms.delete(made.id)

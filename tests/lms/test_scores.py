@@ -21,7 +21,7 @@ def gradebook(teacher):
 def test_marks_and_overrides_arrive_in_order_on_one_access_token(lms):
     link = lms.add_link("digits")
     pupil, teacher = lms.login("11", link).enter(), lms.login("1", link).enter()
-    pupil.assignments.save(pupil.assignment, "count", "65")
+    pupil.assignments.save_draft(pupil.assignment, "count", "65")
     answer(pupil)
     score = eventually(lambda: link.scores)["11"]
     assert (score["scoreGiven"], score["comment"]) == (1, pupil.me().name)

@@ -102,7 +102,7 @@ def test_deleting_a_class_leaves_no_trace_in_redis_or_its_files(own_stack):
     assignment = rehearsed(admin, classroom.id, "regions-by-hand")
     for seat in classroom.seats:
         pupil = own_stack.client(seat.token)
-        pupil.assignments.save(assignment, "why-smooth", "answer-to-forget")
+        pupil.assignments.save_draft(assignment, "why-smooth", "answer-to-forget")
         pupil.compare(QUICK, seed=777_000_777).runs[0].heatmap(7)
         pupil.submit(long_run(seed=777_000_777))
         upload = pupil.datasets.upload({"x": [1, 2, 3], "y": ["label-to-forget", "b", "b"]})
@@ -152,7 +152,7 @@ def test_a_seats_export_holds_its_work_and_nobody_elses(stack, client):
     classroom, (seat, other) = stack.seats(2)
     run, foreign = seat.compare(QUICK).runs[0], other.train(QUICK)
     assignment = client.assignments.create(classroom.id, "regions-by-hand").id
-    seat.assignments.save(assignment, "why-smooth", "my own words")
+    seat.assignments.save_draft(assignment, "why-smooth", "my own words")
     archive = zipfile.ZipFile(io.BytesIO(client.seats.export(classroom.seats[0].id)))
     assert json.loads(archive.read("seat.json"))["pseudonym"] == classroom.seats[0].pseudonym
     assert json.loads(archive.read(f"runs/{run.id}/run.json"))["summary"]["epoch"] == 20

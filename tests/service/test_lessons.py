@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from fnnlab.errors import Conflict, Forbidden, Invalid
 from fnnlab_service.classroom.typed_numbers import read_number, read_vector
-from tests.harness import run_cli
+from tests.harness import environment, run_cli
 from tests.pupils import Pupil, rehearsed, typed
 
 SMALL = """
@@ -216,7 +216,7 @@ def test_answers_outlive_the_table_of_their_lesson(stack, teacher):
     with pytest.raises(Conflict, match="assignment"):
         teacher.datasets.delete(table)
     teacher.datasets.delete(table, with_runs=True)
-    pupil.client.assignments.save(made, "why", "my words")
+    pupil.client.assignments.save_draft(made, "why", "my words")
     sample = teacher.assignments.get(made)  # a sample variant, which no process has at hand yet
     assert sample.steps[0].experiment is None
     assert "my words" in teacher.assignments.papers(made, "report")
@@ -286,3 +286,33 @@ def test_other_spellings_of_numbers():
         read_number("64*10+10")
     for text in ("0,5; 1,5", "(0.5, 1.5)", "0,5 1,5", "1/2, 3/2"):
         assert read_vector(text, 2) == [0.5, 1.5]
+
+
+@pytest.mark.parametrize("mistake", ['{ hint = "x" }', '{ times = 2, equals = 1, hint = "x" }'])
+def test_a_mistake_needs_exactly_one_way_to_match(client, mistake):
+    with pytest.raises(Invalid, match="either times or equals"):
+        client.lessons.check(SMALL.replace("solution =", f"mistakes = [{mistake}]\nsolution ="))
+
+
+def test_a_minus_before_a_negative_variable_gives_a_plus(stack, teacher):
+    source = SMALL.replace("[variables]", "[variables]\na = { one_of = [-3] }").replace(
+        "Guess.", "-{{a}}, 5-{{a}}"
+    )
+    _, _, [pupil] = give(stack, teacher, source=source)
+    assert pupil.questions["constant"].prompt.text == "3, 5+3"
+
+
+def test_a_pupil_joins_and_runs_a_lessons_steps_in_the_terminal(stack, teacher, tmp_path):
+    room = teacher.classes.create("10b", 1)
+    made = teacher.assignments.create(room.id, "overfitting").id
+    env = environment(tmp_path)
+    code = run_cli(["login", stack.url, "--code", room.join_code], env).stdout.split()[-1]
+    steps = stack.client(code).assignments.get(made).steps
+    topic = next(at for at, step in enumerate(steps, 1) if "topic" in step.start)
+    assert f"assignment run {made} {topic}" in run_cli(["assignment", "show", "last"], env).stdout
+    assert "Best:" in run_cli(["assignment", "run", "last", topic], env).stdout
+    goal = next(q for q in stack.client(code).assignments.get(made).questions if q.kind == "goal")
+    run_cli(["assignment", "run", "last", goal.step + 1, "--degree", 9], env).check_returncode()
+    answer = ["assignment", "answer", "last", goal.id]
+    assert "Right" in run_cli(answer, env).stdout
+    assert "already" in run_cli(answer, env).stderr

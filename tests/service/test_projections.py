@@ -156,3 +156,11 @@ def test_an_autoencoder_is_a_run_like_any_other(client):
     assert np.shape(run.codes(epoch=7).codes) == (150, 2)
     with pytest.raises(NotFound, match="no heatmap"):
         run.heatmap()
+
+
+def test_a_picture_keeps_values_apart_that_share_their_first_digits(client):
+    seconds = 1_700_000_000 + 1000 * np.arange(8)
+    table = client.datasets.upload({"t": seconds, "u": np.arange(8.0) ** 2, "y": list("ab") * 4})
+    panels = client.project(table, features=["t", "u"]).findings().panels
+    drawn = {x for panel in panels for mark in panel.marks for x in mark.x}
+    assert drawn >= set(seconds.tolist())

@@ -115,3 +115,14 @@ def test_inputs_that_overflow_end_as_diverged(client):
         table, normalize="none", derived={"degree": 20}, training={"optimizer": "exact"}
     )
     assert run.status == "diverged"
+
+
+def test_the_equation_is_in_original_units(stack, client):
+    metres = np.arange(20.0)
+    price = 3 * metres + 10 - 4 * (np.arange(20) % 2)
+    table = client.datasets.upload({"m": metres, "price": price + 0.5})
+    run = client.train(
+        table, features=["m"], target="price", split={"test": 0}, training={"optimizer": "exact"}
+    )
+    slope, intercept = np.polyfit(metres, price + 0.5, 1)
+    assert f"price = {slope:.6g} · m + {intercept:.6g}" in stack.cli("show", run.id).stdout

@@ -38,7 +38,7 @@ def watch(client: Client, class_id: str, as_json: bool) -> None:
 def _states(client: Client, class_id: str) -> Iterator[tuple[Classroom, Board | None]]:
     shown = None
     while True:
-        newest = next(client.assignments.of_class(class_id), None)
+        newest = next(client.assignments.list(class_id), None)
         board = client.assignments.board(newest.id) if newest else None
         state = client.classes.get(class_id), board
         if state != shown:
@@ -66,7 +66,7 @@ def _lesson(board: Board) -> list[RenderableType]:
     if book := board.gradebook:
         tally = ", ".join(f"{n} {status}" for status, n in book.counts.items() if n)
         said = [f"Gradebook: {tally or 'no scores yet'}", *set(book.problems.values()), *said]
-    if _overflows(len(seats) + len(said) + 2):
+    if _overflows(len(seats) + len(said) + 4):
         seats = sorted(seats, key=lambda seat: (not _trouble(seat), not seat.joined))
     rows = (
         [
@@ -80,7 +80,13 @@ def _lesson(board: Board) -> list[RenderableType]:
         for seat in seats
     )
     lines = map(printable, (board.assignment.title, *said))
-    return [*lines, "", table(["Seat", "Step", "Answers", "Points", "Latest run", ""], rows)]
+    return [
+        *lines,
+        "",
+        table(["Seat", "Step", "Answers", "Points", "Latest run", ""], rows),
+        "",
+        "  ".join(f"{sign} {state}" for state, sign in SIGNS.items()),
+    ]
 
 
 def _trouble(seat: BoardSeat) -> str:

@@ -7,27 +7,51 @@ from typing import Any
 
 from rich.table import Table
 
-from fnnlab.cli import listings
+from fnnlab.cli import listings, names
 from fnnlab.cli.output import table
+from fnnlab.cli.spec_options import SpecOptions
 from fnnlab.client import Client
-from fnnlab.errors import Invalid, NotFound
-from fnnlab_shared.specs.lessons import Assignment, QuestionState, Sheet
+from fnnlab.comparison import Study
+from fnnlab.errors import Conflict, Invalid, NotFound
+from fnnlab.findings import KernelCheck
+from fnnlab.projection import Projection
+from fnnlab.run import Run
+from fnnlab_shared.specs.lessons import Assignment, LessonStep, QuestionState, Sheet
 
 
 def find(client: Client, which: str) -> Assignment:
     """By its id; or the newest of a class, which for a seat is `last`."""
     with suppress(NotFound):
         return client.assignments.get(which)
-    own_class = client.me().class_id
-    if own_class and which != "last":
+    if client.me().role == "seat" and which != "last":
         raise NotFound(f"There is no assignment {which!r}. `last` is the newest.")
-    for newest in client.assignments.of_class(own_class or listings.find_class(client, which).id):
+    for newest in client.assignments.list(
+        client.me().class_id or names.find_class(client, which).id
+    ):
         return newest
     raise NotFound("This class has no assignment yet.")
 
 
 def seat_id(client: Client, assignment: Assignment, which: str | None) -> str | None:
-    return which and listings.find_seat(client.classes.get(assignment.class_id), which).id
+    return which and names.find_seat(client.classes.get(assignment.class_id), which).id
+
+
+def start(
+    client: Client, assignment: Assignment, number: int, spec: SpecOptions
+) -> Run | Study | Projection | KernelCheck:
+    step = dict(enumerate(client.assignments.get(assignment.id).steps, 1)).get(number)
+    if not (step and _can_be_run(step)):
+        raise Invalid(f"There is no experiment in step {number}.")
+    client.assignments.go_to(assignment.id, number - 1)
+    if not step.experiment:
+        changes = {path: value for path, value in step.start.items() if path != "topic"}
+        return client.submit_topic(step.start["topic"], changes)
+    request, vary = spec.request(step.experiment.spec), step.experiment.vary
+    return client.submit_study(request, vary=vary, choose=False) if vary else client.submit(request)
+
+
+def _can_be_run(step: LessonStep) -> bool:
+    return bool(step.experiment and step.view == "lab") or "topic" in step.start
 
 
 def answer(
@@ -41,10 +65,14 @@ def answer(
     client.assignments.go_to(assignment.id, asked.step)
     if text is None and asked.kind != "goal":
         raise Invalid("Give the answer after the question's name.")
+    if asked.correct:
+        raise Conflict("This has been answered rightly already, so nothing more is checked.")
+    if asked.options and text not in (numbers := [str(n) for n, _ in enumerate(asked.options, 1)]):
+        raise Invalid("Give the number of an option.", choices=numbers)
     if asked.kind == "text":
-        client.assignments.save(assignment.id, question, text)
+        client.assignments.save_draft(assignment.id, question, text)
         return states()[question]
-    given: Any = int(text) - 1 if asked.options and text and text.isdecimal() else text
+    given: Any = int(text) - 1 if asked.options and text else text
     if asked.by_hand:
         try:
             given = json.loads(text or "")
@@ -81,8 +109,8 @@ def sheet(found: Sheet) -> list[str]:
     lines = [f"{found.title} ({found.state}): {found.points:g} of {found.most_points:g} points"]
     for position, step in enumerate(found.steps):
         lines += ["", f"{position + 1}. {step.title}", *step.text.text.splitlines()]
-        if step.experiment and step.view == "lab":
-            lines.append("Its spec, for `fnnlab train --spec`, is in the output of --json.")
+        if _can_be_run(step):
+            lines.append(f"To start it: fnnlab assignment run {found.id} {position + 1}")
         for question in (each for each in found.questions if each.step == position):
             said = [f"[{question.id}] {question.prompt.text}"]
             said += [

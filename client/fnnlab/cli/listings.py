@@ -1,4 +1,4 @@
-"""Replies as tables, and names as the things that they stand for."""
+"""Replies as tables."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -8,10 +8,8 @@ from rich.text import Text
 
 from fnnlab.cli.output import megabytes, table
 from fnnlab.cli.progress import activity
-from fnnlab.client import Client
-from fnnlab.errors import Invalid, NotFound
 from fnnlab_shared.specs.datasets import DatasetInfo
-from fnnlab_shared.specs.people import Classroom, Key, Seat, ServiceStatus
+from fnnlab_shared.specs.people import Classroom, Key, ServiceStatus
 from fnnlab_shared.specs.projections import ProjectionState
 from fnnlab_shared.specs.replies import Predictions, RunState
 from fnnlab_shared.specs.study import StudyState
@@ -19,23 +17,6 @@ from fnnlab_shared.wording import score_text
 
 MOST_COLUMNS = 8
 STATUS_STYLES = {"finished": "green", "running": "cyan", "diverged": "yellow", "failed": "red"}
-
-
-def find_class(client: Client, which: str) -> Classroom:
-    every = list(client.classes)
-    found = [each for each in every if which.casefold() in (each.id, each.name.casefold())]
-    if not found:
-        raise NotFound(f"There is no class {which!r}.", choices=[each.name for each in every])
-    if len(found) > 1:
-        raise Invalid(f"Several classes are called {which!r}.", choices=[each.id for each in found])
-    return client.classes.get(found[0].id)
-
-
-def find_seat(classroom: Classroom, which: str) -> Seat:
-    for seat in classroom.seats:
-        if which.casefold() in (seat.id, seat.pseudonym.casefold(), seat.pseudonym.split()[-1]):
-            return seat
-    raise NotFound(f"{classroom.name} has no seat {which!r}. See `fnnlab class show`.")
 
 
 def runs(states: Sequence[RunState]) -> Table:
@@ -92,7 +73,8 @@ def seats(classroom: Classroom) -> Table:
         run = seat.latest_run
         idle = ["" if seat.joined else Text("not joined", "dim"), "", "", ""]
         latest = [f"{_data_name(run)}, {run.spec.loss}", *_outcome(run)] if run else idle
-        rows.append([seat.pseudonym, *latest, seat.runs or "", seat.unfinished or ""])
+        name = seat.pseudonym + (f" ({seat.external_id})" if seat.external_id else "")
+        rows.append([name, *latest, seat.runs or "", seat.unfinished or ""])
     return table(["Seat", "Latest run", "Status", "Epoch", "Score", "Runs", "Open"], rows, left=3)
 
 

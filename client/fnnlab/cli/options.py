@@ -20,6 +20,16 @@ Origins = Annotated[
 ]
 
 
+Remove = Annotated[bool, typer.Option("--remove", help="Take these away, and do not add them.")]
+ExternalId = Annotated[
+    str | None, typer.Option(help="An LMS's own id. What has it already is used.")
+]
+
+
+def amended(known: list[str], given: list[str] | None, remove: bool) -> list[str]:
+    return sorted({*known} - {*(given or ())} if remove else {*known, *(given or ())})
+
+
 def group(about: str | None = None) -> typer.Typer:
     return typer.Typer(
         help=about,

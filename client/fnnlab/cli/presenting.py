@@ -151,6 +151,10 @@ def _describe(work: Run | Comparison, epoch: Epoch | None) -> None:
             table(["", *labels], ([title, *row] for title, row in results.items()), left=1)
         )
     say()
+    for label, each in zip(labels, work.runs[:MOST_COLUMNS], strict=False):
+        is_linear = each.spec.task == "regression" and not each.spec.architecture.hidden
+        if is_linear and each.status == "finished" and (equation := each.weights().equation):
+            say(f"{label}: " * (len(states) > 1) + equation, "bold")
     remarks: dict[str, list[str]] = {}
     for label, run in zip(labels, states, strict=True):
         for remark in wording.remarks(run):

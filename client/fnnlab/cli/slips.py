@@ -29,7 +29,7 @@ class SlipPrinter:
 
     def save(self, classroom: Classroom, seats: Sequence[Seat]) -> list[str]:
         """Returns what to tell the teacher."""
-        if not self.wanted:
+        if not (self.wanted and all(seat.token for seat in seats)):  # found, or made for an LMS
             return []
         stem = "slips-" + re.sub(r"\W+", "-", classroom.name)[:40].strip("-")
         names = (Path(f"{stem}{f'-{number}' if number > 1 else ''}.html") for number in count(1))

@@ -43,7 +43,7 @@ def _with_seats(class_id: str) -> Classroom:
 class Classes(Resource):
     @endpoint(Classroom, status=201, also={200: Classroom}, roles=KEYHOLDERS)
     def post(self, body: ClassRequest) -> Response:
-        """Create a class, or find it by its external id.
+        """Create a class, or find it by its external id and add the seats that it lacks.
 
         Only this reply holds the tokens of new seats. Seats with external ids have none.
         """
@@ -51,7 +51,7 @@ class Classes(Resource):
         count = body.seats if isinstance(body.seats, int) else len(set(body.seats))
         at_most(most, count, "seats", "seats")
         class_id, is_new = classes.create(access.caller().id, body.name, body.external_id)
-        if body.expires:
+        if is_new and body.expires:
             classes.change(class_id, ClassChanges(expires=body.expires))
         if is_new or isinstance(body.seats, list):
             seats = classes.add_seats(class_id, body.seats, most)
@@ -92,12 +92,13 @@ class OneClass(Resource):
 
 @ns.route("/classes/<class_id>/seats")
 class ClassSeats(Resource):
-    @endpoint(NewSeats, status=201, roles=STAFF)
-    def post(self, class_id: str, body: MoreSeats) -> NewSeats:
+    @endpoint(NewSeats, status=201, also={200: NewSeats}, roles=STAFF)
+    def post(self, class_id: str, body: MoreSeats) -> Response:
         """Add so many seats, or find or make the seats of some external ids."""
-        access.visible_class(class_id)
-        most = lab().settings.max_class_seats
-        return NewSeats(seats=lab().store.classes.add_seats(class_id, body.seats, most))
+        before = access.visible_class(class_id).seat_count
+        seats = lab().store.classes.add_seats(class_id, body.seats, lab().settings.max_class_seats)
+        grew = access.visible_class(class_id).seat_count > before
+        return send_json(NewSeats(seats=seats), 201 if grew else 200)
 
 
 @ns.route("/classes/<class_id>/runs")
@@ -118,7 +119,8 @@ class RunsOfSeats(Resource):
             with located(f"runs.{position}" if body.runs else "base"):
                 if run.seat_id not in seats:
                     raise Invalid(_("There is no such seat."), field="seat_id")
-                plan = resolve(parse(RunRequest, merged(base, run.spec)), limits, find)
+                with located("spec" if body.runs else ""):
+                    plan = resolve(parse(RunRequest, merged(base, run.spec)), limits, find)
             plans.append((Owner(run.seat_id, class_id), plan))
         ids = store.submit.runs(plans, receipt(body)) if plans else []
         return Accepted(items=store.runs.with_places(store.runs.get(ids)))

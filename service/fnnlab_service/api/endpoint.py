@@ -104,7 +104,9 @@ def endpoint(
                 arguments["file"] = hints["file"]()
             if operation.body:
                 with explained(operation.body):
-                    arguments["body"] = operation.body.model_validate_json(request.get_data())
+                    arguments["body"] = operation.body.model_validate_json(
+                        request.get_data() or "{}"
+                    )
             result = method(resource, **arguments)
             if isinstance(result, Response):
                 return result

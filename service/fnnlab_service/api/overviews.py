@@ -20,7 +20,7 @@ from fnnlab_service.classroom import grades, papers
 from fnnlab_service.classroom.board import board, gallery
 from fnnlab_service.classroom.rehearsal import Rehearser
 from fnnlab_service.lab import lab
-from fnnlab_shared.errors import Forbidden
+from fnnlab_shared.errors import Conflict, Forbidden
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.lessons import Board, Gallery, Rehearsal, RehearsalRequest
 from fnnlab_shared.specs.lms import Grade, Grades
@@ -114,6 +114,10 @@ class ScoresAgain(Resource):
     def post(self, assignment_id: str) -> None:
         """Send every score to the LMS again, now, and fetch its roster again."""
         assignment, outbox = visible_assignment(assignment_id), lab().store.outbox
+        if not lab().store.platforms.link(assignment.id):
+            raise Conflict(
+                _("No LTI link leads to this assignment. A webhook has its own redelivery.")
+            )
         logs = (
             outbox.log(holder, grades.EVERY_SEAT) for holder in (assignment.id, assignment.class_id)
         )

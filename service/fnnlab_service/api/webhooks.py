@@ -69,7 +69,8 @@ class Deliveries(Resource):
 class Redelivery(Resource):
     @endpoint(Delivery, roles=KEYHOLDERS)
     def post(self, webhook_id: str, delivery_id: str) -> Delivery:
-        """Send a message again, under the same `webhook-id`."""
+        """Send a message again, under the same `webhook-id`. That can name the delivery too."""
+        delivery_id = delivery_id.removeprefix("msg_").partition("_")[0]
         outbox, webhook = lab().store.outbox, _webhook(webhook_id)
         outbox.redeliver([each.id for each in outbox.deliveries(webhook.id, [delivery_id])])
         for found in outbox.deliveries(webhook.id, [delivery_id]):

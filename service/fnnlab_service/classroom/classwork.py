@@ -67,6 +67,7 @@ class Classwork:
             title=in_language(lesson.title),
             state="upcoming" if upcoming else "closed" if closed else "open",
             most_points=lesson.points,
+            has_projector=bool(lesson.projector),
             **terms.model_dump(exclude={"salt"}),
         )
 

@@ -131,6 +131,12 @@ def describe_shortfall(path: str, value: Value | None) -> str:
     if path == "units":
         return _("The network has {count} hidden units.", count=value)
     if path == "nonzero_weights":
-        return _("{count} weights are not 0.", count=value)
+        return _("Not yet. Weights that are not 0: {count}.", count=value)
     text = "–" if value is None else shown(value)
-    return _("Not yet: {name} is {value}.", name=path, value=text)
+    return _("Not yet: {name} is {value}.", name=_in_words(path), value=text)
+
+
+def _in_words(path: str) -> str:
+    part, _dot, score = path.partition(".")
+    parts = {"train": _("Training"), "validation": _("Validation"), "test": _("Test")}
+    return f"{'R²' if score == 'r2' else score.upper()} ({parts[part]})" if part in parts else path

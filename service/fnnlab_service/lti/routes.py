@@ -92,7 +92,7 @@ def _platform(asked: dict[str, str]) -> Platform:
     return found[0]
 
 
-@lti.post("/launch")
+@lti.route("/launch", methods=["GET", "POST"])  # a GET has no token, and is told so
 def launch() -> Response:
     store, state = lab().store, request.form.get("state", "")
     if not request.form.get("id_token"):

@@ -19,6 +19,8 @@ from fnnlab_shared.store.store import Store
 def backup(settings: Settings, path: Path, *, as_json: bool) -> None:
     if not (settings.redis_url or (settings.data_dir / "redis").exists()):
         raise SetupError(f"There is no fnnlab data in {settings.data_dir}. Pass --data-dir.")
+    if not path.parent.is_dir():
+        raise SetupError(f"There is no folder {path.parent}.")
     # An earlier backup of the same name is replaced only by a whole new one.
     with _store(settings) as store, tempfile.TemporaryDirectory(dir=path.parent) as scratch:
         draft = Path(scratch) / "backup"

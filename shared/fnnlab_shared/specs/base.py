@@ -61,6 +61,8 @@ def explained(model: type[BaseModel]) -> Iterator[None]:
             raise Invalid(_("This key is not known."), field=path, choices=known) from None
         # A field that takes one of several types fails once for each.
         causes = [first, *(other for other in others if _locate(model, other["loc"])[0] == path)]
+        deepest = max(len(each["loc"]) for each in causes)  # that type came closest
+        causes = [each for each in causes if len(each["loc"]) == deepest]
         detail = " ".join(dict.fromkeys(map(_cause, causes)))
         choices = _choices(annotation)
         if causes == [first] and first["type"] == "literal_error":
@@ -92,6 +94,10 @@ def _cause(error: ErrorDetails) -> str:
             return _("This must be a whole number.")
         case "float_type" | "float_parsing" | "finite_number":
             return _("This must be a finite number.")
+        case "string_type":
+            return _("This must be text, in quotes.")
+        case "string_pattern_mismatch" if facts["pattern"].startswith("^https?"):
+            return _("This must be an address like https://lms.example.org.")
         case "too_short":
             return _("This needs at least {count} item(s).", count=facts["min_length"])
     return error["msg"].removeprefix("Value error, ").rstrip(".") + "."

@@ -122,6 +122,7 @@ class Assignment(Reply):
     released: bool
     state: Literal["upcoming", "open", "closed"]
     most_points: float
+    has_projector: bool
     created: datetime
 
 

@@ -129,6 +129,7 @@ class WeightsReply(Reply):
         description="An input that is not derived is (x − offset) / scale."
     )
     target_scaling: ScalingReply | None = Field(description="A value is output · scale + offset.")
+    equation: str | None = Field(description="Of a plain linear regression, in original units.")
     layers: list[LayerReply]
 
 

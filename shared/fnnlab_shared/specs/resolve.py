@@ -86,6 +86,13 @@ def resolve(
 
 
 def _check_kind(spec: RunSpec) -> None:
+    if spec.training.optimizer == "exact" and spec.task == "classification":
+        detail = _(
+            "An exact solution predicts a number, and {name!r} holds classes. Choose another "
+            "target.",
+            name=spec.target,
+        )
+        raise Invalid(detail, field="target")
     if spec.training.optimizer == "exact" and (
         spec.task != "regression" or spec.architecture.hidden
     ):

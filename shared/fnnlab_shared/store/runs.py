@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import orjson
 
-from fnnlab_shared.i18n import _, recall
+from fnnlab_shared.i18n import _, recall, translated
 from fnnlab_shared.maths.arrays import Integers
 from fnnlab_shared.specs.projections import ProjectionSpec, ProjectionState
 from fnnlab_shared.specs.replies import RunData, RunState
@@ -151,6 +151,12 @@ def _spec(text: str) -> RunSpec:
     return RunSpec.model_validate_json(text)
 
 
+def _data(text: str) -> RunData:
+    data = RunData.model_validate_json(text)
+    data.title = data.title if data.uploaded else translated(data.title)
+    return data
+
+
 def _error(status: str, record: Fields) -> str | None:
     if status == "failed":
         return _(
@@ -164,7 +170,7 @@ def _error(status: str, record: Fields) -> str | None:
 def _projection(record: dict[str, Any]) -> StoredProjection:
     parts = {
         "spec": ProjectionSpec.model_validate_json(record["spec"]),
-        "data": RunData.model_validate_json(record["data"]),
+        "data": _data(record["data"]),
         "error": _error(record["status"], record),
     }
     owner = Owner(record["owner"], record.get("class"))
@@ -184,7 +190,7 @@ def _stored(run: dict[str, Any]) -> StoredRun:
     parts = {
         "epoch": max(epoch, 0),
         "spec": _spec(run["spec"]),
-        "data": RunData.model_validate_json(run["data"]),
+        "data": _data(run["data"]),
         "summary": summary,
         "error": _error(status, run),
         "study": run.get("study"),

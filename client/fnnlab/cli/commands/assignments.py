@@ -7,7 +7,19 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Option
 
 import fnnlab
-from fnnlab.cli.options import Json, Yes, group, moment, number
+from fnnlab.cli.options import (
+    ExternalId,
+    Json,
+    Showing,
+    Waiting,
+    Yes,
+    flattened,
+    group,
+    moment,
+    number,
+)
+from fnnlab.cli.spec_options import SpecOptions
+from fnnlab.errors import Invalid
 
 app = group("Assign, rehearse, answer, mark and grade a lesson.")
 Which = Annotated[str, Argument(metavar="ASSIGNMENT", help="Its id, or a class for its newest.")]
@@ -39,14 +51,17 @@ def create(
     opens: Opens = None,
     due: Due = None,
     attempts: Attempts = None,
+    external_id: ExternalId = None,
     as_json: Json = False,
 ) -> None:
     """Assign a lesson to a class."""
-    from fnnlab.cli import classwork, listings, output
+    from fnnlab.cli import classwork, names, output
 
     client = fnnlab.Client()
-    class_id = listings.find_class(client, classroom).id
-    made = client.assignments.create(class_id, lesson, **_terms(opens, due, attempts))
+    class_id = names.find_class(client, classroom).id
+    made = client.assignments.create(
+        class_id, lesson, external_id=external_id, **_terms(opens, due, attempts)
+    )
     output.show(
         made,
         as_json,
@@ -62,11 +77,11 @@ def list_assignments(
     as_json: Json = False,
 ) -> None:
     """List a class's assignments."""
-    from fnnlab.cli import classwork, listings, output
+    from fnnlab.cli import classwork, names, output
 
     client = fnnlab.Client()
-    class_id = client.me().class_id or listings.find_class(client, classroom or "").id
-    every = list(client.assignments.of_class(class_id))
+    class_id = client.me().class_id or names.find_class(client, classroom or "").id
+    every = list(client.assignments.list(class_id))
     output.show(every, as_json, classwork.assignments(every))
 
 
@@ -125,6 +140,19 @@ def show(which: Which, seat: Seat = None, as_json: Json = False) -> None:
     output.show(sheet, as_json, *classwork.sheet(sheet))
 
 
+@app.command()
+@flattened
+def run(which: Which, step: int, spec: SpecOptions, waiting: Waiting, showing: Showing) -> None:
+    """Start a step's experiment, as a pupil. Options change its settings."""
+    from fnnlab.cli import classwork, presenting
+
+    presenting.check(showing)
+    client = fnnlab.Client()
+    presenting.see_through(
+        classwork.start(client, classwork.find(client, which), step, spec), waiting, showing
+    )
+
+
 @app.command(context_settings={"ignore_unknown_options": True})  # -5 is an answer, not an option
 def answer(
     which: Which,
@@ -172,17 +200,20 @@ def grades(
     from fnnlab.cli import classwork, name_list, output
 
     client = fnnlab.Client()
-    sheet = client.assignments.grades_csv(classwork.find(client, which).id)
+    found = classwork.find(client, which)
+    if as_json and not names:
+        return output.print_json(client.assignments.grades(found.id))
+    sheet = client.assignments.grades_csv(found.id)
     if names:
         sheet, left_out = name_list.with_names(sheet, names)
         if left_out:
             output.errors.print(f"Not in {names}, and so left out: {', '.join(left_out)}")
-    output.print_csv(sheet.encode(), as_json)
+    return output.print_csv(sheet.encode(), as_json)
 
 
 @app.command()
 def redeliver(which: Which, as_json: Json = False) -> None:
-    """Send every score to the LMS again."""
+    """Send every score to the LMS again, over LTI."""
     from fnnlab.cli import classwork, output
 
     client = fnnlab.Client()
@@ -192,7 +223,7 @@ def redeliver(which: Which, as_json: Json = False) -> None:
 
 
 @app.command()
-def save(
+def papers(
     which: Which,
     what: Literal["worksheet", "key", "report", "class-report"],
     file: Annotated[Path, Argument(help="An HTML file, to print.")],
@@ -204,6 +235,8 @@ def save(
 
     client = fnnlab.Client()
     found = classwork.find(client, which)
+    if file.suffix.lower() not in (".html", ".htm"):
+        raise Invalid("Papers are HTML, so name an .html file. A browser prints it as PDF.")
     if what == "class-report":
         file.write_text(client.assignments.class_report(found.id), "utf-8")
     else:

@@ -7,13 +7,16 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import fnnlab
-from fnnlab.cli.options import Json, Yes, group, moment
+from fnnlab.cli.options import ExternalId, Json, Yes, flattened, group, moment
+from fnnlab.cli.spec_options import SpecOptions
 
 app = group("Create, watch, pause and delete classes.")
 seats = group("Add seats, replace a lost slip, export or delete a seat.")
 
-Which = Annotated[str, Argument(metavar="CLASS", help="Its name or id.")]
-WhichSeat = Annotated[str, Argument(metavar="SEAT", help="Its number, pseudonym or id.")]
+Which = Annotated[str, Argument(metavar="CLASS", help="Its name, id or external id.")]
+WhichSeat = Annotated[
+    str, Argument(metavar="SEAT", help="Its number, pseudonym, id or external id.")
+]
 Slips = Annotated[Path | None, Option(help="Where to save the printable slips, as HTML.")]
 RoomUrl = Annotated[str | None, Option("--url", help="The service's address as pupils reach it.")]
 
@@ -29,6 +32,7 @@ def create(
     expires: Annotated[
         datetime | None, Option(parser=end_of_day, metavar="DATE", help="Delete it after this day.")
     ] = None,
+    external_id: ExternalId = None,
     slips: Slips = None,
     url: RoomUrl = None,
     as_json: Json = False,
@@ -39,7 +43,7 @@ def create(
 
     client = fnnlab.Client()
     printer = SlipPrinter(client, url, slips, as_json)
-    made = client.classes.create(name, count, expires)
+    made = client.classes.create(name, count, expires, external_id=external_id)
     output.show(made, as_json, *listings.class_heading(made), *printer.save(made, made.seats))
 
 
@@ -57,19 +61,31 @@ def list_classes(as_json: Json = False) -> None:
 @app.command()
 def show(which: Which, as_json: Json = False) -> None:
     """Show a class, its join code and its seats."""
-    from fnnlab.cli import listings, output
+    from fnnlab.cli import listings, names, output
 
-    found = listings.find_class(fnnlab.Client(), which)
+    found = names.find_class(fnnlab.Client(), which)
     output.show(found, as_json, *listings.class_heading(found), "", listings.seats(found))
 
 
 @app.command()
 def watch(which: Which, as_json: Json = False) -> None:
     """Keep a table of the seats up to date, until Ctrl-C."""
-    from fnnlab.cli import board, listings
+    from fnnlab.cli import board, names
 
     client = fnnlab.Client()
-    board.watch(client, listings.find_class(client, which).id, as_json)
+    board.watch(client, names.find_class(client, which).id, as_json)
+
+
+@app.command()
+@flattened
+def submit(which: Which, spec: SpecOptions, as_json: Json = False) -> None:
+    """Start the same run for every seat."""
+    from fnnlab.cli import listings, names, output
+
+    client = fnnlab.Client()
+    runs = client.submit_for_class(names.find_class(client, which).id, spec.request())
+    states = [run.state for run in runs]
+    output.show(states, as_json, listings.runs(states))
 
 
 @app.command()
@@ -103,20 +119,20 @@ def change(
 @app.command()
 def replace_code(which: Which, as_json: Json = False) -> None:
     """Replace the join code."""
-    from fnnlab.cli import listings, output
+    from fnnlab.cli import listings, names, output
 
     client = fnnlab.Client()
-    changed = client.classes.replace_code(listings.find_class(client, which).id)
+    changed = client.classes.replace_code(names.find_class(client, which).id)
     output.show(changed, as_json, *listings.class_heading(changed))
 
 
 @app.command()
 def delete(which: Which, yes: Yes = False, as_json: Json = False) -> None:
     """Delete a class and all its work for good."""
-    from fnnlab.cli import listings, output
+    from fnnlab.cli import names, output
 
     client = fnnlab.Client()
-    found = listings.find_class(client, which)
+    found = names.find_class(client, which)
     output.confirm(
         f"Delete {found.name} and the work of its {found.seat_count} seats for good?", yes
     )
@@ -125,10 +141,10 @@ def delete(which: Which, yes: Yes = False, as_json: Json = False) -> None:
 
 
 def _change(which: str, as_json: bool, **changes: Any) -> None:
-    from fnnlab.cli import listings, output
+    from fnnlab.cli import listings, names, output
 
     client = fnnlab.Client()
-    changed = client.classes.change(listings.find_class(client, which).id, **changes)
+    changed = client.classes.change(names.find_class(client, which).id, **changes)
     output.show(changed, as_json, *listings.class_heading(changed))
 
 
@@ -136,21 +152,25 @@ def _change(which: str, as_json: bool, **changes: Any) -> None:
 def add(
     which: Which,
     count: Annotated[int, Option("--seats", help="How many.")] = 1,
+    external_ids: Annotated[
+        list[str] | None,
+        Option("--external-id", help="An LMS's own id, in place of a slip. Repeatable."),
+    ] = None,
     slips: Slips = None,
     url: RoomUrl = None,
     as_json: Json = False,
 ) -> None:
     """Add seats to a class, and save their slips."""
-    from fnnlab.cli import listings, output
+    from fnnlab.cli import names, output
     from fnnlab.cli.slips import SlipPrinter
 
     client = fnnlab.Client()
     printer, found = (
         SlipPrinter(client, url, slips, as_json),
-        listings.find_class(client, which),
+        names.find_class(client, which),
     )
-    added = client.classes.add_seats(found.id, count)
-    output.show(added, as_json, *printer.save(found, added))
+    added = client.seats.add(found.id, external_ids or count)
+    output.show(added, as_json, *(printer.save(found, added) or [seat.pseudonym for seat in added]))
 
 
 @seats.command()
@@ -158,47 +178,51 @@ def replace_slip(
     which: Which, seat: WhichSeat, slips: Slips = None, url: RoomUrl = None, as_json: Json = False
 ) -> None:
     """Replace a lost slip. The seat keeps its work."""
-    from fnnlab.cli import listings, output
+    from fnnlab.cli import names, output
     from fnnlab.cli.slips import SlipPrinter
 
     client = fnnlab.Client()
     printer, found = (
         SlipPrinter(client, url, slips, as_json),
-        listings.find_class(client, which),
+        names.find_class(client, which),
     )
-    new = client.seats.replace_slip(listings.find_seat(found, seat).id)
+    new = client.seats.replace_slip(names.find_seat(found, seat).id)
     output.show(new, as_json, f"{new.pseudonym}: {new.token}", *printer.save(found, [new]))
 
 
 @seats.command()
-def sign_in_link(which: Which, seat: WhichSeat, as_json: Json = False) -> None:
+def sign_in_link(
+    which: Which,
+    seat: WhichSeat,
+    assignment: Annotated[str | None, Option(help="The id of one to open.")] = None,
+    language: Annotated[str | None, Option(help="en or de.")] = None,
+    as_json: Json = False,
+) -> None:
     """Print a link that signs a browser in as this seat. It works once, within five minutes."""
-    from fnnlab.cli import listings, output
+    from fnnlab.cli import names, output
 
     client = fnnlab.Client()
-    found = listings.find_seat(listings.find_class(client, which), seat)
-    output.show_link(client.seats.sign_in_link(found.id), as_json)
+    found = names.find_seat(names.find_class(client, which), seat)
+    output.show_link(client.seats.sign_in_link(found.id, assignment, language), as_json)
 
 
 @seats.command()
 def export(which: Which, seat: WhichSeat, file: Path, as_json: Json = False) -> None:
     """Save everything that is stored about a seat as a zip file."""
-    from fnnlab.cli import listings, output
+    from fnnlab.cli import names, output
 
     client = fnnlab.Client()
-    file.write_bytes(
-        client.seats.export(listings.find_seat(listings.find_class(client, which), seat).id)
-    )
+    file.write_bytes(client.seats.export(names.find_seat(names.find_class(client, which), seat).id))
     output.show({"file": file}, as_json, f"Saved {file}")
 
 
 @seats.command("delete")
 def delete_seat(which: Which, seat: WhichSeat, yes: Yes = False, as_json: Json = False) -> None:
     """Delete a seat and all its work for good."""
-    from fnnlab.cli import listings, output
+    from fnnlab.cli import names, output
 
     client = fnnlab.Client()
-    found = listings.find_seat(listings.find_class(client, which), seat)
+    found = names.find_seat(names.find_class(client, which), seat)
     output.confirm(f"Delete {found.pseudonym} and its {found.runs} run(s) for good?", yes)
     client.seats.delete(found.id)
     output.show({"deleted": found.id}, as_json, f"Deleted {found.pseudonym}.")

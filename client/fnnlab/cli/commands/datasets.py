@@ -9,7 +9,7 @@ import fnnlab
 from fnnlab.cli.options import Json, Reading, Yes, flattened, group
 
 app = group("List, upload, share and delete tables.")
-Which = Annotated[str, Argument(metavar="DATASET", help="Its id, from `fnnlab dataset list`.")]
+Which = Annotated[str, Argument(metavar="DATASET", help="Its id, or an upload's file name.")]
 Table = Annotated[Path, Argument(help="CSV, TSV, text, xlsx, xls or ods.")]
 
 
@@ -19,25 +19,31 @@ def list_datasets(as_json: Json = False) -> None:
     from fnnlab.cli import output
 
     every = list(fnnlab.Client().datasets)
-    rows = ([each.id, f"{each.rows:,}", each.description or each.title] for each in every)
-    output.show(every, as_json, output.table(["Dataset", "Rows", "About"], rows))
+    rows = (
+        [each.id, f"{each.rows:,}", each.description or each.title, len(each.classes) or ""]
+        for each in every
+    )
+    output.show(
+        every, as_json, output.table(["Dataset", "Rows", "About", "Shared with classes"], rows)
+    )
 
 
 @app.command()
 def show(which: Which, as_json: Json = False) -> None:
     """Show a dataset's first rows and its columns."""
-    from fnnlab.cli import listings, output
+    from fnnlab.cli import listings, names, output
 
-    found = fnnlab.Client().datasets.get(which)
+    found = names.find_dataset(fnnlab.Client(), which)
     output.show(found, as_json, *listings.dataset(found))
 
 
 @app.command()
 def csv(which: Which, as_json: Json = False) -> None:
     """Print all its rows."""
-    from fnnlab.cli import output
+    from fnnlab.cli import names, output
 
-    output.print_csv(fnnlab.Client().datasets.csv(which).encode(), as_json)
+    client = fnnlab.Client()
+    output.print_csv(client.datasets.csv(names.find_dataset(client, which).id).encode(), as_json)
 
 
 @app.command()
@@ -59,10 +65,10 @@ def upload(
     as_json: Json = False,
 ) -> None:
     """Upload a table."""
-    from fnnlab.cli import listings, output
+    from fnnlab.cli import listings, names, output
 
     client = fnnlab.Client()
-    classes = [listings.find_class(client, each).id for each in share or ()]
+    classes = [names.find_class(client, each).id for each in share or ()]
     dataset = client.datasets.upload(file, **vars(reading))
     if classes:
         dataset = client.datasets.share(dataset.id, classes)
@@ -76,13 +82,15 @@ def share(
     as_json: Json = False,
 ) -> None:
     """Share an upload with exactly these classes. With none, it is private again."""
-    from fnnlab.cli import listings, output
+    from fnnlab.cli import names, output
 
     client = fnnlab.Client()
-    found = [listings.find_class(client, each) for each in classes or ()]
-    shared = client.datasets.share(which, [each.id for each in found])
-    names = ", ".join(each.name for each in found) or "no class"
-    output.show(shared, as_json, f"{shared.title} is shared with {names}.")
+    found = [names.find_class(client, each) for each in classes or ()]
+    shared = client.datasets.share(
+        names.find_dataset(client, which).id, [each.id for each in found]
+    )
+    whom = ", ".join(each.name for each in found) or "no class"
+    output.show(shared, as_json, f"{shared.title} is shared with {whom}.")
 
 
 @app.command()
@@ -93,10 +101,10 @@ def delete(
     as_json: Json = False,
 ) -> None:
     """Delete an upload for good."""
-    from fnnlab.cli import output
+    from fnnlab.cli import names, output
 
-    datasets = fnnlab.Client().datasets
-    title = datasets.get(which).title
-    output.confirm(f"Delete {title}{' and its runs' * with_runs} for good?", yes)
-    datasets.delete(which, with_runs=with_runs)
-    output.show({"deleted": which}, as_json, f"Deleted {title}.")
+    client = fnnlab.Client()
+    found = names.find_dataset(client, which)
+    output.confirm(f"Delete {found.title}{' and its runs' * with_runs} for good?", yes)
+    client.datasets.delete(found.id, with_runs=with_runs)
+    output.show({"deleted": found.id}, as_json, f"Deleted {found.title}.")

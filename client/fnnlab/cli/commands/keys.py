@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 import typer
 
 import fnnlab
-from fnnlab.cli.options import Json, Origins, group
+from fnnlab.cli.options import Json, Origins, Remove, amended, group
 
 app = group("Issue and revoke keys for teachers and integrations.")
-KeyId = Annotated[str, typer.Argument(metavar="KEY", help="Its id, from `fnnlab key list`.")]
+Which = Annotated[str, typer.Argument(metavar="KEY", help="Its name or id.")]
 
 
 @app.command()
@@ -31,32 +31,42 @@ def list_keys(as_json: Json = False) -> None:
     from fnnlab.cli import output
 
     keys = list(fnnlab.Client().keys)
-    rows = ([k.id, k.name, k.role, f"{k.created:%Y-%m-%d}", "revoked" * k.revoked] for k in keys)
-    output.show(keys, as_json, output.table(["Key", "Name", "Role", "Issued", ""], rows))
+    rows = (
+        [k.id, k.name, k.role, f"{k.created:%Y-%m-%d}", " ".join(k.origins), "revoked" * k.revoked]
+        for k in keys
+    )
+    output.show(keys, as_json, output.table(["Key", "Name", "Role", "Issued", "Origins", ""], rows))
 
 
 @app.command()
-def change(key_id: KeyId, origins: Origins = None, as_json: Json = False) -> None:
-    """Set a key's origins."""
-    from fnnlab.cli import output
+def change(
+    which: Which, origins: Origins = None, remove: Remove = False, as_json: Json = False
+) -> None:
+    """Add origins to a key, or remove some."""
+    from fnnlab.cli import names, output
 
-    key = fnnlab.Client().keys.change(key_id, origins=origins or ())
+    client = fnnlab.Client()
+    key = names.find_key(client, which)
+    key = client.keys.change(key.id, origins=amended(key.origins, origins, remove))
     output.show(key, as_json, f"Origins of {key.name}: {' '.join(key.origins) or 'none'}")
 
 
 @app.command()
-def replace_token(key_id: KeyId, as_json: Json = False) -> None:
+def replace_token(which: Which, as_json: Json = False) -> None:
     """Give a key a new token. It keeps its classes."""
-    from fnnlab.cli import listings, output
+    from fnnlab.cli import listings, names, output
 
-    key = fnnlab.Client().keys.replace_token(key_id)
+    client = fnnlab.Client()
+    key = client.keys.replace_token(names.find_key(client, which).id)
     output.show(key, as_json, *listings.issued(key))
 
 
 @app.command()
-def revoke(key_id: KeyId, as_json: Json = False) -> None:
+def revoke(which: Which, as_json: Json = False) -> None:
     """Revoke a key. Its classes stay."""
-    from fnnlab.cli import output
+    from fnnlab.cli import names, output
 
-    fnnlab.Client().keys.revoke(key_id)
-    output.show({"revoked": key_id}, as_json, f"Revoked {key_id}.")
+    client = fnnlab.Client()
+    key = names.find_key(client, which)
+    client.keys.revoke(key.id)
+    output.show({"revoked": key.id}, as_json, f"Revoked {key.name}.")

@@ -1,5 +1,6 @@
 """Signing in and out."""
 
+import re
 import sys
 from typing import Annotated
 
@@ -8,8 +9,10 @@ from typer import Argument, Option
 
 import fnnlab
 from fnnlab.cli.options import Json, group
+from fnnlab.errors import Unauthorized
 
 app = group()
+JOIN_CODE = re.compile(r"\w{5}[- ]?\w{5}")
 
 
 @app.command()
@@ -17,10 +20,14 @@ def login(
     url: Annotated[
         str | None, Argument(help="The service, such as https://lab.example.org.")
     ] = None,
-    token: Annotated[
-        str | None, Option(help="From a slip or a key. Asked for if left out.")
+    code: Annotated[
+        str | None,
+        Option(
+            "--code",
+            "--token",
+            help="From a slip or a key, or a class's join code. Asked for if left out.",
+        ),
     ] = None,
-    code: Annotated[str | None, Option(help="A class's join code: takes a free seat.")] = None,
     as_json: Json = False,
 ) -> None:
     """Sign in to a service, and remember it."""
@@ -28,15 +35,24 @@ def login(
     from fnnlab.cli import output
 
     url = credentials.find_url(url)
-    if code:
-        client = fnnlab.Client.join(url, code)
-    else:
-        if not token and sys.stdin.isatty():
-            token = typer.prompt("Token", hide_input=True, err=True)
-        client = fnnlab.Client(url, token or sys.stdin.readline().strip())
-    caller = client.me()
+    if not code:
+        code = (
+            typer.prompt("Code", hide_input=True, err=True)
+            if sys.stdin.isatty()
+            else sys.stdin.readline().strip()
+        )
+    client, said = fnnlab.Client(url, code), []
+    try:
+        caller = client.me()
+    except Unauthorized:
+        if not JOIN_CODE.fullmatch(client.token):
+            raise
+        client = fnnlab.Client.join(url, client.token)
+        caller, said = client.me(), [f"Write down your personal code, to come back: {client.token}"]
     credentials.Login(client.url, client.token).save()
-    output.show(caller, as_json, f"Signed in to {client.url} as {caller.name} ({caller.role}).")
+    output.show(
+        caller, as_json, f"Signed in to {client.url} as {caller.name} ({caller.role}).", *said
+    )
 
 
 @app.command()
@@ -54,4 +70,6 @@ def logout(as_json: Json = False) -> None:
     from fnnlab.cli import output
 
     credentials.login_file().unlink(missing_ok=True)
-    output.show({"signed_in": False}, as_json, "Signed out.")
+    output.show(
+        {"signed_in": False}, as_json, "Signed out. To come back, you need your code again."
+    )

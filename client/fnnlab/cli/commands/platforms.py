@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import fnnlab
-from fnnlab.cli.options import Json, Origins, Yes, group
+from fnnlab.cli.options import Json, Origins, Remove, Yes, amended, group
 
 if TYPE_CHECKING:
     from fnnlab_shared.specs.lms import Platform, Tool
 
 app = group("Register Moodle, Canvas or another LMS for LTI 1.3.")
-Which = Annotated[str, Argument(metavar="PLATFORM", help="Its id, from `fnnlab platform list`.")]
+Which = Annotated[str, Argument(metavar="PLATFORM", help="Its name or id.")]
 Name = Annotated[str, Argument(help="What you call it.")]
 Deployments = Annotated[list[str] | None, Option("--deployment", help="Its ID. Repeatable.")]
 Audience = Annotated[str | None, Option(help="If it is not the token URL. Empty for none.")]
@@ -23,6 +23,7 @@ def invite(name: Name, origins: Origins = None, as_json: Json = False) -> None:
     from fnnlab.cli import output
 
     link = fnnlab.Client().platforms.invite(name, origins or ())
+    _warn_unless_public(link.url)
     output.errors.print("Paste this into the LMS. It works once, within a day.")
     output.show_link(link, as_json)
 
@@ -73,7 +74,7 @@ def change(
     which: Which,
     deployments: Deployments = None,
     origins: Origins = None,
-    remove: Annotated[bool, Option("--remove", help="Take those two away, not add.")] = False,
+    remove: Remove = False,
     name: str | None = None,
     auth_url: str | None = None,
     token_url: str | None = None,
@@ -83,15 +84,14 @@ def change(
 ) -> None:
     """Add deployments or origins, or correct an address."""
 
-    def merged(known: list[str], given: list[str] | None) -> list[str]:
-        return sorted({*known} - {*(given or ())} if remove else {*known, *(given or ())})
+    from fnnlab.cli import names
 
-    platforms = fnnlab.Client().platforms
-    before = platforms.get(which)
-    changed = platforms.change(
-        which,
-        deployments=merged(before.deployments, deployments),
-        origins=merged(before.origins, origins),
+    client = fnnlab.Client()
+    before = names.find_platform(client, which)
+    changed = client.platforms.change(
+        before.id,
+        deployments=amended(before.deployments, deployments, remove),
+        origins=amended(before.origins, origins, remove),
         name=name,
         auth_url=auth_url,
         token_url=token_url,
@@ -104,13 +104,13 @@ def change(
 @app.command()
 def delete(which: Which, yes: Yes = False, as_json: Json = False) -> None:
     """Delete a registration. Its classes stay, but no link leads to them again."""
-    from fnnlab.cli import output
+    from fnnlab.cli import names, output
 
-    platforms = fnnlab.Client().platforms
-    name = platforms.get(which).name
-    output.confirm(f"Delete {name}? Its links will stop working.", yes)
-    platforms.delete(which)
-    output.show({"deleted": which}, as_json, f"Deleted {name}.")
+    client = fnnlab.Client()
+    found = names.find_platform(client, which)
+    output.confirm(f"Delete {found.name}? Its links will stop working.", yes)
+    client.platforms.delete(found.id)
+    output.show({"deleted": found.id}, as_json, f"Deleted {found.name}.")
 
 
 @app.command()
@@ -140,9 +140,17 @@ def _show(value: object, platforms: "list[Platform]", as_json: bool) -> None:
 def _show_tool(tool: "Tool", as_json: bool) -> None:
     from fnnlab.cli import output
 
+    _warn_unless_public(tool.launch_url)
     urls = (
         f"Login URL    {tool.login_url}",
         f"Launch URL   {tool.launch_url}",
         f"Key set URL  {tool.jwks_url}",
     )
     output.show(tool, as_json, *urls, "", *tool.public_key.splitlines())
+
+
+def _warn_unless_public(url: str) -> None:
+    from fnnlab.cli import output
+
+    if not url.startswith("https://"):
+        output.errors.print("An LMS needs an https address. Set FNNLAB_PUBLIC_URL on the server.")

@@ -30,7 +30,8 @@ def compare(
 ) -> None:
     """Train CCE and MSE from one start. Or what --vary names."""
     design = {"seeds": seeds, "metric": metric, "choose": False}
-    _study(spec.request(), vary or ["loss=cce,mse"], design, reading, waiting, showing)
+    usual = "degree=1,3" if spec.optimizer == "exact" else "loss=cce,mse"
+    _study(spec.request(), vary or [usual], design, reading, waiting, showing)
 
 
 @app.command()

@@ -30,17 +30,27 @@ def train(spec: SpecOptions, reading: Reading, waiting: Waiting, showing: Showin
 @app.command()
 def runs(
     limit: Limit = 20,
-    seat: Annotated[str | None, Option(help="A seat's runs, by its id.")] = None,
+    seat: Annotated[
+        str | None, Option(help="A seat's runs: by its id, or with --class as you like.")
+    ] = None,
     classroom: Annotated[str | None, Option("--class", help="A class's runs.")] = None,
     as_json: Json = False,
 ) -> None:
     """List runs, newest first."""
-    from fnnlab.cli import listings, output
+    from fnnlab.cli import listings, names, output
 
     client = fnnlab.Client()
-    class_id = classroom and listings.find_class(client, classroom).id
+    found = names.find_class(client, classroom) if classroom else None
+    class_id = found.id if found and not seat else None
+    seat = names.find_seat(found, seat).id if found and seat else seat
     states = [run.state for run in islice(client.runs(seat_id=seat, class_id=class_id), limit)]
-    output.show(states, as_json, listings.runs(states) if states else "There are no runs yet.")
+    output.show(
+        states,
+        as_json,
+        listings.runs(states)
+        if states
+        else "There are no runs yet." + " A class's are listed by --class." * (not (found or seat)),
+    )
 
 
 @app.command()

@@ -83,7 +83,12 @@ export async function assignmentPage(page, path, reopen) {
         h("span", { class: "hint" }, termsText(sample)),
       ),
       h("a", { href: address("lessons", { assignment: sample.id }) }, t("Lesson with solutions")),
-      h("a", { href: address("classes", { assignment: sample.id, projector: 1 }) }, t("Projector")),
+      sample.has_projector &&
+        h(
+          "a",
+          { href: address("classes", { assignment: sample.id, projector: 1 }) },
+          t("Projector"),
+        ),
     ),
     h(
       "div",

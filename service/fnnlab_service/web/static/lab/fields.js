@@ -36,7 +36,7 @@ export const FIELDS = {
   "split.test": { label: t("Test rows"), control: decimal },
   "split.train": { label: t("Training rows"), control: numeric({ empty: t("all") }) },
   normalize: { label: t("Scaling"), control: choice(named("minmax", "standard", "none")) },
-  "derived.degree": { label: t("Powers up to"), control: whole },
+  "derived.degree": { label: t("Degree"), control: whole },
   "derived.sine": { label: t("Add sines"), control: check },
   task: { label: t("Task"), control: choice(named("classification", "regression", "autoencoder")) },
   letter_case: { label: t("Letter case"), control: choice(named("distinct", "ignore")) },

@@ -17,6 +17,10 @@ const FIRST = [
 const TRAINING = ["optimizer", "epochs", "batch_size", "patience", "l1", "l2", "penalize_bias"].map(
   (key) => `training.${key}`,
 );
+const NOT_FOR_EXACT = [
+  "architecture.activation",
+  ...["learning_rate", "epochs", "batch_size", "patience"].map((key) => `training.${key}`),
+];
 const DATA = [
   "split.validation",
   "split.test",
@@ -189,8 +193,10 @@ export function settingsPanel(actions) {
     const asksCase = refusal?.field === "letter_case" || Boolean(effective.letter_case);
     const fromHand = () =>
       h("p", { class: "hint wide" }, t("Starts from the weights that were set by hand."));
+    const matters = (/** @type {string} */ path) =>
+      effective["training.optimizer"] !== "exact" || !NOT_FOR_EXACT.includes(path);
     arrange(first, [
-      ...FIRST.map(setting),
+      ...FIRST.filter(matters).map(setting),
       asksCase && setting("letter_case"),
       Boolean(settings.initial_weights) && kept("hand", 0, fromHand),
     ]);
@@ -210,7 +216,7 @@ export function settingsPanel(actions) {
       ...[...generated, ...DATA].map(setting),
       kept("hint", 0, hint),
     ]);
-    arrange(training, TRAINING.map(setting));
+    arrange(training, TRAINING.filter(matters).map(setting));
     arrange(comparing, comparisonSettings());
     const about = FIELDS[refusal?.field?.replace(/\.\d+$/, "") ?? ""]?.label;
     fill(problem, refusal && [about && h("b", {}, `${about}: `), refusal.message]);

@@ -11,7 +11,7 @@ const MOST_BARS = 21;
 /** @param {import("./feed.js").Feed} feed @param {string} name @param {number} at */
 export async function solution({ path, scores }, name, at) {
   /** @type {Schema["WeightsReply"]} */
-  const { inputs, layers } = await json(`${path}/weights`);
+  const { inputs, layers, equation } = await json(`${path}/weights`);
   const [weights] = layers[0].weights;
   const reach = Math.max(...weights.map(Math.abs)) || 1;
   const rows = Object.entries(scores).map(([part, { rmse, r2 }]) => [
@@ -22,11 +22,14 @@ export async function solution({ path, scores }, name, at) {
   const shown = weights
     .slice(0, MOST_BARS)
     .map((value, input) => ({ name: inputs[input], value, look: `run-${at}` }));
-  const title = t("{count} weights are not 0.", { count: weights.filter(Boolean).length });
+  const title = t("Weights of the scaled inputs. Not 0: {count}", {
+    count: weights.filter(Boolean).length,
+  });
   return h(
     "div",
     { class: "stack solved" },
     table([name, "RMSE", "R²"], rows, "RMSE"),
+    equation && h("p", {}, h("b", {}, equation)),
     bars(title, shown, [-reach, reach]),
   );
 }

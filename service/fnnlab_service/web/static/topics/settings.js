@@ -83,9 +83,9 @@ function varying(vary, change) {
 
 /**
  * @param {string} path @param {any} value @param {(value: any) => void} change
- * @param {Schema["DatasetInfo"][]} datasets
+ * @param {Schema["DatasetInfo"][]} datasets @param {string} chosen The id of the dataset.
  */
-export function setting(path, value, change, datasets) {
+export function setting(path, value, change, datasets, chosen) {
   const name = path.replace(/^base\./, "");
   if (name === "vary") return varying(value, change);
   if (name === "kernel" && typeof value === "object")
@@ -95,6 +95,14 @@ export function setting(path, value, change, datasets) {
       t("Dataset"),
       choice(datasets.map(({ id, title }) => [id, title]))(name, value, change),
     );
+  if (name === "target") {
+    const columns = datasets.find(({ id }) => id === chosen)?.columns ?? [];
+    const targets = choice(columns.map((column) => [column.name, column.name]));
+    return field(
+      t("Target"),
+      targets(name, value ?? datasets.find(({ id }) => id === chosen)?.suggested.target, change),
+    );
+  }
   const { label, control } = OWN[name] ?? FIELDS[name];
   const made = field(label, control(name, value ?? null, change));
   made.classList.toggle("wide", name === "gram");

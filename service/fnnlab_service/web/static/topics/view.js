@@ -30,6 +30,7 @@ function requestOf(topic, state) {
     delete request.base.features; // they were the other dataset's
     if (!changed.some((path) => path.includes("generator"))) delete request.base.generator;
   }
+  if (changed.includes("base.target")) delete request.base.features;
   if (request.dataset !== at(topic.request, "dataset")) delete request.generator;
   if (request.vary?.["architecture.hidden"] && request.base.training?.optimizer === "exact")
     delete request.base.training.optimizer;
@@ -71,7 +72,7 @@ export function topicsView(keep) {
     const controls = chosen.settings.map(
       (path, index) =>
         !varied.includes(path) &&
-        setting(path, values[index], (value) => change(path, value), datasets),
+        setting(path, values[index], (value) => change(path, value), datasets, run?.dataset),
     );
     fill(fields, controls);
     signature = shape();
@@ -88,6 +89,7 @@ export function topicsView(keep) {
   /** @param {string} path @param {any} value */
   function change(path, value) {
     state[path] = value;
+    if (path === "base.dataset") delete state["base.target"];
     store();
     if (shape() !== signature) showSettings();
     if (topic().route === "kernel-check") submit();
