@@ -217,7 +217,7 @@ def test_changing_a_key_or_a_platform_keeps_what_was_not_named(stack, client):
     assert [each.origins for each in client.keys if each.id == key.id] == [[]]
     urls = dict.fromkeys(("issuer", "auth_url", "token_url", "jwks_url"), one)
     made = client.platforms.create("amended", client_id="1", token_audience="aud", **urls)
-    assert client.platforms.change(made.id, name="other").token_audience == "aud"
-    stack.cli("platform", "change", "other", "--token-audience", "")
+    assert client.platforms.change(made.id, name="renamed").token_audience == "aud"
+    stack.cli("platform", "change", "renamed", "--token-audience", "").check_returncode()
     assert client.platforms.get(made.id).token_audience is None
     client.platforms.delete(made.id)

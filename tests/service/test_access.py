@@ -138,7 +138,7 @@ ROUTES = {
     "POST /seats/<seat_id>/sign-in-link": TEACHER,
     "POST /runs/<run_id>/embed-link": OWN_WORK,
     "GET /assignments/<assignment_id>/grades": TEACHER,
-    "POST /assignments/<assignment_id>/redeliver": TEACHER,
+    "POST /assignments/<assignment_id>/redeliver": (401, 401, 401, 403, 403, 409, 404, 404, 409),
     "GET /platforms": ADMIN_,
     "POST /platforms": ADMIN_,
     "GET /platforms/<platform_id>": ADMIN_,

@@ -112,7 +112,7 @@ def test_any_setting_can_be_compared_reopened_and_downloaded(pupil):
     pupil.field("dataset").select_option(label="Wave")
     expect(page.get_by_role("heading", name="Wave")).to_be_visible()
     page.get_by_text("What to compare").click()
-    pupil.field("vary").select_option(label="Powers up to")
+    pupil.field("vary").select_option(label="Degree")
     expect(pupil.field("value 1")).to_have_value("3")
     pupil.type("value 1", "5")
     pupil.button("Compare").click()
@@ -122,7 +122,7 @@ def test_any_setting_can_be_compared_reopened_and_downloaded(pupil):
 
     pupil.button("My runs").click()
     pupil.button("Open").click()
-    expect(page.locator(".column h3")).to_have_text(["Powers up to: 1", "Powers up to: 5"])
+    expect(page.locator(".column h3")).to_have_text(["Degree: 1", "Degree: 5"])
     expect(page.locator(".column").last).to_have_attribute("data-epoch", "600")
     pupil.button("Downloads").click()
     with page.expect_download() as download:

@@ -101,12 +101,11 @@ def test_a_polynomial_of_degree_20_is_accurate_all_the_way_to_the_client(client)
     assert weights.target_scaling.undo(float(value))[0] == pytest.approx(reference(0.5), abs=1e-5)
 
 
-@pytest.mark.parametrize(
-    "request_", [{"dataset": "moons"}, {"dataset": "wave", "architecture": {"hidden": [3]}}]
-)
-def test_only_a_linear_regression_can_be_solved(request_):
+def test_only_a_linear_regression_can_be_solved():
+    with pytest.raises(Invalid, match="holds classes"):
+        plan(dataset="moons", training={"optimizer": "exact"})
     with pytest.raises(Invalid, match="no hidden layer"):
-        plan(**request_, training={"optimizer": "exact"})
+        plan(dataset="wave", architecture={"hidden": [3]}, training={"optimizer": "exact"})
 
 
 def test_inputs_that_overflow_end_as_diverged(client):

@@ -97,7 +97,8 @@ def _describe(url: str, method: Any, references: References) -> Schema:
     }
     if operation.body:
         content = {JSON: {"schema": references[operation.body, "validation"]}}
-        described["requestBody"] = {"required": True, "content": content}
+        needed = any(field.is_required() for field in operation.body.model_fields.values())
+        described["requestBody"] = {"required": needed, "content": content}
     if operation.takes_file:
         fields = ReadingOptions.model_json_schema()["properties"]
         file = {"file": {"type": "string", "format": "binary"}}
