@@ -139,24 +139,20 @@ class Model:
 
     def rows(self, limit: int, offset: int = 0, **selection: Any) -> dict[str, Any]:
         """A page of predictions."""
-        every, chosen = self.select(**selection), self.chosen
-        which = every[offset : offset + limit]
-        columns = self.about_rows(which)
-        columns["inputs"] = [
-            [column.shown(value) for column, value in zip(chosen.features, row, strict=True)]
-            for row in chosen.inputs[which].tolist()
-        ]
+        columns = self.columns(offset, limit, **selection)
+        about = {name: columns.pop(name) for name in ("epoch", "classes", "total")}
+        columns["inputs"] = map(list, zip(*columns["inputs"], strict=True))
         rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-        return {"epoch": self.epoch, "classes": chosen.classes, "total": len(every), "rows": rows}
+        return about | {"rows": rows}
 
-    def columns(self, offset: int, **selection: Any) -> dict[str, Any]:
-        """A much longer page, with a list for each fact."""
+    def columns(self, offset: int, limit: int | None = None, **selection: Any) -> dict[str, Any]:
+        """The same with a list for each fact. Without a limit, the page is as long as is safe."""
         every, chosen = self.select(**selection), self.chosen
         width = len(chosen.features) + 2 * self.weights.sizes[-1] + 6
-        which = every[offset : offset + max(1, VALUES_IN_A_PAGE // width)]
+        which = every[offset : offset + (limit or max(1, VALUES_IN_A_PAGE // width))]
         inputs = [
-            list(map(column.shown, values.tolist())) if column.labels else values.astype(float)
-            for column, values in zip(chosen.features, chosen.inputs[which].T, strict=True)
+            list(map(column.shown, values)) if column.labels else values
+            for column, values in zip(chosen.features, chosen.inputs[which].T.tolist(), strict=True)
         ]
         about = {"epoch": self.epoch, "classes": chosen.classes, "total": len(every)}
         facts = self.about_rows(which)

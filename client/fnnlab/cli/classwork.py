@@ -23,11 +23,10 @@ def find(client: Client, which: str) -> Assignment:
     """By its id; or the newest of a class, which for a seat is `last`."""
     with suppress(NotFound):
         return client.assignments.get(which)
-    if client.me().role == "seat" and which != "last":
+    own_class = client.me().class_id
+    if own_class and which != "last":
         raise NotFound(f"There is no assignment {which!r}. `last` is the newest.")
-    for newest in client.assignments.list(
-        client.me().class_id or names.find_class(client, which).id
-    ):
+    for newest in client.assignments.list(own_class or names.find_class(client, which).id):
         return newest
     raise NotFound("This class has no assignment yet.")
 

@@ -14,6 +14,7 @@ from fnnlab_service.api.endpoint import endpoint, public_url
 from fnnlab_service.lab import lab
 from fnnlab_service.reading import RunReader
 from fnnlab_service.reporting import picture_of, report_of
+from fnnlab_service.web.pages import ancestors
 from fnnlab_shared.errors import Forbidden, NotFound, existing
 from fnnlab_shared.i18n import _
 from fnnlab_shared.results.points import Points
@@ -62,7 +63,7 @@ def show(signed: str) -> Response:
         raise reader.no_frame()
     if kind == "report":
         response = Response(report_of(reader), mimetype="text/html")
-        framed_by = " ".join(sorted(store.platforms.origins())) or "'none'"
+        framed_by = ancestors(store.platforms.origins())
         response.headers["Content-Security-Policy"] = REPORT_POLICY + framed_by
     else:
         picture = picture_of(reader.heatmap(frames[-1]), Points.of(reader.examples), kind)

@@ -19,8 +19,7 @@ MOST_LESSONS = 200
 
 
 def sources() -> dict[str, str]:
-    """A teacher's own lesson takes the place of a shipped one with the same id."""
-    return library.shipped() | lab().store.assignments.lessons_of(access.caller().id)
+    return library.sources_of(lab().store, access.caller().id)
 
 
 def source_of(lesson_id: str) -> str:

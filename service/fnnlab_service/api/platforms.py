@@ -1,7 +1,5 @@
 """The admin's side of LTI: registering platforms, and our signing keys."""
 
-from datetime import UTC, datetime, timedelta
-
 from flask import Response
 from flask_restx import Namespace, Resource
 
@@ -71,8 +69,7 @@ class Invitations(Resource):
     def post(self, body: InvitationRequest) -> Link:
         """Get a URL for dynamic registration. It registers one platform, within a day."""
         secret = lab().store.platforms.invite(body, INVITATION_SECONDS)
-        expires = datetime.now(UTC) + timedelta(seconds=INVITATION_SECONDS)
-        return Link(url=f"{public_url()}/lti/register?invitation={secret}", expires=expires)
+        return Link.lasting(INVITATION_SECONDS, f"{public_url()}/lti/register?invitation={secret}")
 
 
 @ns.route("/tool")

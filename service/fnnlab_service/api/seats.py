@@ -1,7 +1,5 @@
 """One seat: its slip, a sign-in link, its export and its deletion."""
 
-from datetime import UTC, datetime, timedelta
-
 from flask import Response, send_file
 from flask_restx import Namespace, Resource
 
@@ -63,7 +61,7 @@ class SignInLink(Resource):
             view = f"/lessons?assignment={body.assignment_id}"
         ticket = lab().store.keys.issue_ticket("seat", seat.id, VISIT)
         url = f"{public_url()}/{page_address(ticket, view, body.language)}"
-        return Link(url=url, expires=datetime.now(UTC) + timedelta(seconds=VISIT[0]))
+        return Link.lasting(VISIT[0], url)
 
 
 @ns.route("/seats/<seat_id>/export")

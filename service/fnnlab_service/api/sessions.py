@@ -1,7 +1,5 @@
 """Signing a browser in by a link, so that a key's own token never has to appear in one."""
 
-from datetime import UTC, datetime, timedelta
-
 from flask_restx import Namespace, Resource
 
 from fnnlab_service.api import access
@@ -22,8 +20,7 @@ class OwnSignInLink(Resource):
         """Get a link that signs a browser in as you. It works once, within a day."""
         caller = access.caller()
         ticket = lab().store.keys.issue_ticket(caller.role, caller.id, OWN_BROWSER)
-        expires = datetime.now(UTC) + timedelta(seconds=OWN_BROWSER[0])
-        return Link(url=f"{public_url()}/#ticket={ticket}", expires=expires)
+        return Link.lasting(OWN_BROWSER[0], f"{public_url()}/#ticket={ticket}")
 
 
 @ns.route("/session")

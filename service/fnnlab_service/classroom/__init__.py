@@ -1,5 +1,5 @@
 """Lessons that mark themselves.
 
 lesson_file: what a lesson is. variants: one seat's numbers. facts: right values, from the explorer
-or a stored run. marking: an answer against them. sheets, board and papers show the outcome.
+or a stored run. marking: an answer against them. classwork, board and papers show the outcome.
 """

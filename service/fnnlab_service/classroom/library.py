@@ -17,6 +17,7 @@ from fnnlab_shared.specs.limits import Limits
 from fnnlab_shared.specs.resolve import resolve
 from fnnlab_shared.specs.study import setting_paths
 from fnnlab_shared.specs.summary import PartSummary, Summary
+from fnnlab_shared.store.store import Store
 
 SHIPPED = (
     "ce-vs-mse",
@@ -34,6 +35,11 @@ TRIAL_DRAWS = 5
 def shipped() -> dict[str, str]:
     folder = files("fnnlab_data") / "lessons"
     return {name: (folder / f"{name}.toml").read_text("utf-8") for name in SHIPPED}
+
+
+def sources_of(store: Store, teacher: str) -> dict[str, str]:
+    """A teacher's own lesson takes the place of a shipped one with the same id."""
+    return shipped() | store.assignments.lessons_of(teacher)
 
 
 def describe(source: str) -> LessonInfo:

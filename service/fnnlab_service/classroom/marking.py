@@ -12,6 +12,7 @@ from fnnlab_service.classroom.facts import Evidence
 from fnnlab_service.classroom.lesson_file import Goal, Question
 from fnnlab_service.classroom.typed_numbers import read_number, read_vector
 from fnnlab_service.classroom.variants import Value, Variant, shown
+from fnnlab_shared.datasets.splits import part_names
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _, later, recall
 
@@ -138,5 +139,5 @@ def describe_shortfall(path: str, value: Value | None) -> str:
 
 def _in_words(path: str) -> str:
     part, _dot, score = path.partition(".")
-    parts = {"train": _("Training"), "validation": _("Validation"), "test": _("Test")}
+    parts = part_names()
     return f"{'R²' if score == 'r2' else score.upper()} ({parts[part]})" if part in parts else path

@@ -74,10 +74,8 @@ class Variant:
                 return "+" * follows_a_term + shown(-value, in_formula)
             return sign + shown(value, in_formula)
 
-        def put(piece: str) -> str:
-            return PLACEHOLDER.sub(filled, piece)
-
-        return "".join(map(put, FORMULA.split(in_language(text).strip())))
+        pieces = FORMULA.split(in_language(text).strip())
+        return "".join(PLACEHOLDER.sub(filled, piece) for piece in pieces)
 
     def request(self, experiment: str, run: int | None, changes: dict[str, Any]) -> RunRequest:
         """The experiment's preset; for a comparison, that of its left (0) or right (1) run."""

@@ -96,7 +96,7 @@ def _assignment(
 def _source(platform: Platform, classroom: Classroom, lesson: str) -> str:
     """A teacher's own lesson is linked as id@edition."""
     store = lab().store
-    known = library.shipped() | store.assignments.lessons_of(classroom.teacher)
+    known = library.sources_of(store, classroom.teacher)
     edition = lesson.partition("@")[2]
     if (
         source := store.platforms.kept_lesson(platform.id, edition)

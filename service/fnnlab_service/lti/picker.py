@@ -29,8 +29,7 @@ def offers(platform: Platform, launch: Launch, settings: LinkSettings, url: str)
         raise malformed("accept_types")
     store, sources = lab().store, library.shipped()
     if launch.course:
-        teacher = class_of(platform, launch, launch.course).teacher
-        sources = sources | store.assignments.lessons_of(teacher)
+        sources = library.sources_of(store, class_of(platform, launch, launch.course).teacher)
 
     def answer(**item: object) -> str:
         claims = {

@@ -8,7 +8,7 @@ import numpy as np
 from fnnlab_service.model import Model
 from fnnlab_service.reading import RunReader
 from fnnlab_service.topics.drawing import MOST_PICTURES, axis, mark, panel, scatter, strip
-from fnnlab_shared.datasets.splits import TRAIN, UNUSED
+from fnnlab_shared.datasets.splits import TRAIN, UNUSED, part_names
 from fnnlab_shared.errors import NotFound
 from fnnlab_shared.i18n import _
 from fnnlab_shared.maths.arrays import Floats
@@ -96,10 +96,9 @@ def autoencoder_findings(reader: RunReader) -> Findings:
 def _curves(reader: RunReader, pca_mse: float) -> Panel:
     metrics = reader.metrics()
     epochs = np.unique(np.linspace(0, reader.run.state.epoch, MOST_EPOCHS).round().astype(int))
-    names = {"train": _("Training"), "validation": _("Validation"), "test": _("Test")}
     marks = [
         mark("line", epochs, metrics[part]["mse"][epochs], name, colour)
-        for colour, (part, name) in enumerate(names.items())
+        for colour, (part, name) in enumerate(part_names().items())
         if metrics[part]
     ]
     up = axis("MSE", [pca_mse], *(each.y[len(epochs) > 2 :] for each in marks))

@@ -6,6 +6,7 @@ import numpy as np
 
 from fnnlab_service.topics.drawing import axis, category_axis
 from fnnlab_service.topics.statistics import StudyResults
+from fnnlab_shared.datasets.splits import part_names
 from fnnlab_shared.i18n import _, number
 from fnnlab_shared.specs.findings import Axis
 from fnnlab_shared.specs.study import Spread
@@ -19,7 +20,7 @@ class Labels:
         self.metric, self.settings = design.metric, results.settings
         self.varied = ", ".join(map(_setting_name, design.vary)) or _("Setting")
         self.values = [", ".join(map(_value_text, each.values())) or "–" for each in self.settings]
-        self.parts = {"train": _("Training"), "validation": _("Validation"), "test": _("Test")}
+        self.parts = part_names()
         names = {"accuracy": _("Accuracy, %"), "r2": "R²"}
         self.score_name = names.get(self.metric, self.metric.upper())
         self.unit = 100 if self.metric == "accuracy" else 1

@@ -46,8 +46,13 @@ def index() -> Response:
         return protect(response, [])
 
 
+def ancestors(origins: Iterable[str]) -> str:
+    """As a policy lists who may frame a page."""
+    return " ".join(sorted(origins)) or "'none'"
+
+
 def protect(response: Response, framed_by: Iterable[str], forms: str = "'none'") -> Response:
-    policy = POLICY.format(forms=forms, framed_by=" ".join(sorted(framed_by)) or "'none'")
+    policy = POLICY.format(forms=forms, framed_by=ancestors(framed_by))
     response.headers.update({"Content-Security-Policy": policy, "Referrer-Policy": "no-referrer"})
     return response
 

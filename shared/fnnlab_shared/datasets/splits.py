@@ -14,6 +14,10 @@ ROW_USES = (*PARTS, "unused")
 TRAIN, VALIDATION, TEST, UNUSED, SEALED = range(5)  # sealed: test rows that are not to be scored
 
 
+def part_names() -> dict[str, str]:
+    return {"train": _("Training"), "validation": _("Validation"), "test": _("Test")}
+
+
 def part_sizes(split: Split, rows: int, classes: int) -> dict[str, int]:
     """For regression, `classes` is 1."""
     validation, test = (_count(size, rows) for size in (split.validation, split.test))

@@ -1,6 +1,6 @@
 """Platforms, webhooks, deliveries and links: what the API takes and what it answers."""
 
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, ConfigDict, Field
@@ -98,6 +98,10 @@ class Tool(Reply):
 class Link(Reply):
     url: str
     expires: datetime
+
+    @classmethod
+    def lasting(cls, seconds: int, url: str) -> "Link":
+        return cls(url=url, expires=datetime.now(UTC) + timedelta(seconds=seconds))
 
 
 class SignInRequest(Request):

@@ -27,11 +27,11 @@ class Projecting:
         self.cloud, self.count = Cloud(table, spec), spec.components
         self.state: Arrays = {"steps": np.array(0)}
         self.result: Arrays = {}
-        self.steps = self._pca() if spec.method == "pca" else self._kernel_pca()
+        self.steps = self._steps()
 
     def restore(self, checkpoints: Sequence[bytes]) -> None:
         self.state = {name: each.copy() for name, each in unpack(checkpoints[0]).items()}
-        self.steps = self._pca() if self.cloud.spec.method == "pca" else self._kernel_pca()
+        self.steps = self._steps()
 
     def advance(self, deadline: float) -> list[Progress]:
         with np.errstate(all="ignore"):
@@ -49,6 +49,9 @@ class Projecting:
                 0, b"", [Frame(0, pack(self.result), b"")], b"", Ending("finished", None, None)
             )
         ]
+
+    def _steps(self) -> Iterator[None]:
+        return self._pca() if self.cloud.spec.method == "pca" else self._kernel_pca()
 
     def _pca(self) -> Iterator[None]:
         cloud, state, width = self.cloud, self.state, self.cloud.encoding.width
