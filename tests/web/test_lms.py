@@ -11,6 +11,10 @@ from tests.web.browser import Visitor, launch
 KEEPS_A_COOKIE = "(document.cookie = 'a=1; SameSite=None; Secure') && document.cookie !== ''"
 HAS_STORAGE = "() => { try { return Boolean(sessionStorage) } catch { return false } }"
 STORAGE_IS_LOST_IN_FRAMES = "if (self !== top) sessionStorage.clear()"
+SWITCH_WHILE_THE_ADDRESS_LAGS = """async () => {
+    (await import("./static/lib/route.js")).remember("lessons", {});
+    document.querySelector("button[lang=de]").click();
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +50,7 @@ def test_from_registration_to_the_gradebook(stack, client, lms):
 
     tool = opened(lms, lms.course_url("1"))
     tool.locator("form", has_text="Reading digits").get_by_role("button").click()
-    expect(tool.get_by_role("heading")).to_have_text("Added Reading digits")
+    expect(tool.get_by_role("heading", name="Added Reading digits")).to_be_visible()
     [link] = lms.links.values()
 
     tool = opened(lms, lms.course_url("11", link, locale="de-DE"))
@@ -80,6 +84,18 @@ def test_from_registration_to_the_gradebook(stack, client, lms):
     other_tab = lms.browser.context.new_page()
     other_tab.goto(stack.url)
     expect(other_tab.get_by_role("button", name="Join")).to_be_visible()
+
+
+@pytest.mark.parametrize("lms", [False], ids=["no storage"], indirect=True)
+def test_a_slow_change_of_language_signs_nobody_out(stack, lms):
+    register(stack, lms)
+    page, tool = lms.browser.page, opened(lms, lms.course_url("11", lms.add_link("digits")))
+    expect(tool.get_by_role("heading", name="Reading digits")).to_be_visible()
+    page.route("**/?language=de", lambda route: page.wait_for_timeout(700) or route.continue_())
+    page.frame("tool").evaluate(SWITCH_WHILE_THE_ADDRESS_LAGS)
+    expect(tool.locator("html")).to_have_attribute("lang", "de")
+    expect(tool.locator('[data-question="count"]')).to_be_visible()
+    assert page.frame("tool").evaluate("history.state") is None
 
 
 def test_a_frame_that_loses_its_storage_offers_a_new_window(stack, lms):

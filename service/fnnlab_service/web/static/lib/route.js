@@ -1,6 +1,6 @@
 /** The address holds the whole experiment: #/view?name=value, each value as JSON or plain text. */
 
-import { storage } from "./storage.js";
+import { isReloading, storage } from "./storage.js";
 
 /** @typedef {Record<string, any>} State */
 
@@ -45,7 +45,7 @@ export function remember(view, state) {
   const before = location.hash; // a link followed meanwhile must not be undone
   if (current().view === view)
     pending = setTimeout(
-      () => location.hash === before && history.replaceState(null, "", hash),
+      () => location.hash === before && !isReloading() && history.replaceState(null, "", hash),
       350,
     );
 }

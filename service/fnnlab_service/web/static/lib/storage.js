@@ -5,6 +5,7 @@
 
 /** In another site's frame, some browsers refuse all storage. @type {Map<string, string>} */
 const memory = new Map(history.state?.memory);
+history.replaceState(null, ""); // the history holds it only while `reload` is under way
 
 /** @returns {Pick<Storage, "getItem" | "setItem" | "clear">} */
 function ofThisTab() {
@@ -29,6 +30,9 @@ export function startAfresh(visit) {
   if (visit) ofThisTab().setItem("visit", "");
   else storage().clear();
 }
+
+/** Changing the address meanwhile would lose what is carried over. */
+export const isReloading = () => history.state !== null;
 
 export function reload(address = location.href) {
   history.replaceState({ memory: [...memory] }, "", address);
