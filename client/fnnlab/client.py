@@ -2,13 +2,11 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from functools import reduce
 from typing import Any, Self
 
 from fnnlab import credentials
 from fnnlab.comparison import Study
 from fnnlab.datasets import Datasets
-from fnnlab.errors import NotFound
 from fnnlab.findings import KernelCheck
 from fnnlab.lessons import Assignments, Lessons
 from fnnlab.lms import Platforms, Webhooks
@@ -27,7 +25,7 @@ from fnnlab_shared.specs.projections import ProjectionState
 from fnnlab_shared.specs.replies import RunState
 from fnnlab_shared.specs.run import RunRequest, merged
 from fnnlab_shared.specs.softmax import SoftmaxReply
-from fnnlab_shared.specs.study import StudyState
+from fnnlab_shared.specs.study import SWEEP_SPLIT, StudyState
 
 Spec = str | Mapping[str, Any] | RunRequest | DatasetInfo  # a string is a dataset's id
 Vary = Mapping[str, Iterable[Any]]
@@ -134,7 +132,7 @@ class Client:
 
         Unless the split says otherwise, each of the two parts has a fifth of the rows.
         """
-        base = merged({"split": {"validation": 0.2, "test": 0.2}}, _body(spec, {}))
+        base = merged(SWEEP_SPLIT, _body(spec, {}))
         return self.submit_study(base, vary=vary, choose=True, **settings).wait(timeout)
 
     def cross_validate(
@@ -165,7 +163,7 @@ class Client:
     def check_kernel(
         self, kernel: Mapping[str, Any] | None = None, *, gram: Any = None, points: Any = None
     ) -> KernelCheck:
-        """A kernel such as {"kind": "exp", "of": [{"kind": "linear"}]}, or a Gram matrix."""
+        """A kernel like {"kind": "exp", "of": [{"kind": "linear"}]}, or a matrix: rows or text."""
         return self._ask(
             KernelCheck, "/kernel-check", {"kernel": kernel, "gram": gram, "points": points}
         )
@@ -177,13 +175,8 @@ class Client:
         self, name: str, changes: Mapping[str, Any] | None = None
     ) -> Run | Study | Projection | KernelCheck:
         """Start a ready-made example, with `changes` such as {"base.dataset": "plane"}."""
-        topics = {each.id: each for each in self.topics()}
-        if name not in topics:
-            raise NotFound(f"There is no topic {name!r}.", choices=list(topics))
-        route, request = topics[name].route, topics[name].request
-        for path, value in (changes or {}).items():
-            *outer, last = path.split(".")
-            reduce(lambda inner, key: inner.setdefault(key, {}), outer, request)[last] = value
+        topic = self._ask(Topic, at("topics", name), {"changes": dict(changes or {})})
+        route, request = topic.route, topic.request
         if route == "studies":
             return self.submit_study(request.pop("base"), **request)
         if route == "kernel-check":

@@ -3,8 +3,6 @@ import json
 import pytest
 from PIL import Image
 
-from fnnlab.cli.kernel_text import read_kernel
-
 
 @pytest.mark.parametrize(
     ("words", "said"),
@@ -37,17 +35,3 @@ def test_each_topic_prints_its_point_and_saves_its_picture(stack, tmp_path, word
 )
 def test_a_gram_matrix_as_people_type_it(stack, typed):
     assert json.loads(stack.cli("kernel", typed, "--json").stdout)["eigenvalues"] == [1.5, 0.5]
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "2 0,5; 0,5 2",
-        "2, 0.5; 0.5, 2",
-        "sep=;\r2;;0,5\r;;\r0,5;;2",
-        'K\na,b\n2,"0,5"\n5e-1,2\n',
-        "2\t.5\n.5\t2",
-    ],
-)
-def test_a_gram_matrix_is_read_as_people_write_it(text):
-    assert read_kernel(text) == {"gram": [[2, 0.5], [0.5, 2]]}

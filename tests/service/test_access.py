@@ -91,6 +91,7 @@ ROUTES = {
     "POST /projections/<projection_id>/project": OWN_WORK,
     "GET /projections/<projection_id>/findings": OWN_WORK,
     "GET /topics": ANYONE,
+    "POST /topics/<topic_id>": ANYONE,
     "POST /kernel-check": ANYONE,
     "GET /classes": STAFF,
     "POST /classes": STAFF,
@@ -173,6 +174,7 @@ SPECIAL_WORK = {
 BODIES = {
     "POST /projections": {"dataset": "<dataset_id>"},
     "POST /projections/<projection_id>/project": {"inputs": [[0, 0]]},
+    "POST /topics/<topic_id>": {},
     "POST /kernel-check": {"gram": [[1]]},
     "PATCH /keys/<key_id>": {"origins": []},
     "POST /classes/<class_id>/runs": {"base": QUICK},
@@ -237,6 +239,7 @@ def make_world(stack, receiver, route=""):
     ids |= {"seat_id": seat.id, "key_id": colleague.id, "dataset_id": upload, "epoch": "last"}
     author = stack.client(teacher.token)
     ids |= {"lesson_id": author.lessons.upload(LESSON.replace("new", "own")).id, "question_id": "q"}
+    ids["topic_id"] = "pca"
     ids["assignment_id"] = author.assignments.create(classroom.id, "own").id
     ids["platform_id"] = admin.platforms.create("lms", client_id=teacher.id, **PLATFORM).id
     ids |= {"webhook_id": webhook.id, "receiver": receiver.url}

@@ -136,3 +136,30 @@ def test_an_asymmetric_matrix_and_bad_input(client):
 def test_a_kernel_that_overflows_on_the_usual_points_is_still_proved(client):
     steep = {"kind": "exp", "of": [{"kind": "polynomial", "degree": 4}]}
     assert client.check_kernel(steep).verdict == "valid"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2 0,5; 0,5 2",
+        "2, 0.5; 0.5, 2",
+        "[2 1/2;\n 1/2 2]",
+        "((2, 0.5), (0.5, 2))",
+        "[[2,0.5],\n [0.5,2]]",
+        "2 ,5\n,5 2",
+        "sep=;\r2;;0,5\r;;\r0,5;;2",
+        'K\na,b\n2,"0,5"\n5e-1,2\n',
+        "2\t.5\n.5\t2",
+    ],
+)
+def test_a_gram_matrix_is_read_as_people_write_it(client, text):
+    assert client.check_kernel(gram=text).gram == [[2, 0.5], [0.5, 2]]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("", "square"), ("1 2 3; 4 5 6", "square"), ("1 2; 2 x", "'x' is not"), ("1e99", "at most")],
+)
+def test_text_that_is_no_gram_matrix_is_refused_with_its_cause(client, text, cause):
+    with pytest.raises(Invalid, match=cause):
+        client.check_kernel(gram=text)

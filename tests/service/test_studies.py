@@ -225,3 +225,12 @@ def test_a_lasso_path_loses_its_weights_and_a_ridge_path_keeps_them(client):
     assert np.count_nonzero(lasso, axis=1)[[0, -2, -1]].tolist() == [6, 1, 0]
     assert ridge.all()
     assert (np.diff(np.linalg.norm(ridge, axis=1)) < 0).all()
+
+
+def test_a_topic_on_another_dataset_leaves_the_first_ones_settings_behind(client):
+    study = client.submit_topic("lasso", {"base.dataset": "plane", "folds": 2}).wait()
+    assert study.final.spec.features == ["x1", "x2"]
+    pca = client.submit_topic("kernel-pca", {"dataset": "iris"}).wait()
+    assert pca.scores.shape == (150, 2)
+    with pytest.raises(Invalid, match=r"base\.dataset\.x"):
+        client.submit_topic("lasso", {"base.dataset.x": 1})

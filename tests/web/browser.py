@@ -54,6 +54,10 @@ class Visitor:
         self.field(name).fill(text)
         self.field(name).press("Enter")
 
+    def ignore_refusals(self, status):
+        """Chromium logs every 4xx reply as an error, even one that the page is meant to get."""
+        self.errors[:] = [error for error in self.errors if str(status) not in error]
+
     def check_screen(self):
         """No serious accessibility finding, and nothing wider than the window."""
         findings = Axe().run(self.page).response["violations"]

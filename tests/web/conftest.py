@@ -10,7 +10,7 @@ from tests.web.browser import CHROMIUM, Visitor, launch
 def browser():
     if not CHROMIUM and not os.environ.get("CI"):
         pytest.skip("The browser tests need Chromium on the PATH, or its path in CHROMIUM.")
-    expect.set_options(timeout=20_000)
+    expect.set_options(timeout=60_000)  # some pages wait for 200 runs
     with sync_playwright() as playwright:
         launched = launch(playwright)
         launched.playwright = playwright

@@ -9,11 +9,6 @@ from tests.harness import Stack
 HTML = '<img src=x onerror="window.hacked=1">'
 
 
-def ignore_refusals(visitor, *statuses):
-    """Chromium logs every 4xx reply as an error, even one that the page is meant to get."""
-    visitor.errors[:] = [e for e in visitor.errors if not any(str(s) in e for s in statuses)]
-
-
 def tap(element, x, y):
     element.scroll_into_view_if_needed()
     box = element.bounding_box()
@@ -35,7 +30,7 @@ def test_the_page_forbids_other_servers_and_its_language_can_be_switched(pupil, 
     expect(pupil.page.get_by_role("alert").first).to_have_text(
         "Lernrate: Das muss größer als 0 sein."
     )
-    ignore_refusals(pupil, 422)
+    pupil.ignore_refusals(422)
 
 
 def test_a_rate_typed_with_a_comma_counts_and_divergence_is_explained(pupil):
@@ -90,7 +85,7 @@ def test_drawn_points_train_and_travel_in_a_link_that_holds_no_token(pupil, visi
     expect(friend.field("seed")).to_have_value("7")
     train(friend)
     assert next(other.runs()).summary == next(pupil.client.runs()).summary
-    ignore_refusals(friend, 404)
+    friend.ignore_refusals(404)
 
 
 def test_tapping_a_point_opens_its_logits(pupil):
@@ -185,7 +180,7 @@ def test_lines_are_dragged_by_hand_and_only_a_smooth_network_trains(pupil):
     pupil.button("Train from here").click()
     expect(page.locator(".standing")).to_contain_text("Epoch 300")
     assert next(pupil.client.runs()).weights(0).layers[0].bias[0] == 1.25
-    ignore_refusals(pupil, 422)
+    pupil.ignore_refusals(422)
 
 
 def test_stepping_through_shows_the_apis_numbers_and_goes_on(pupil):
@@ -224,4 +219,4 @@ def test_a_run_is_picked_up_after_a_lost_connection_and_a_restart(visit, tmp_pat
         expect(teacher.button("Join")).to_be_visible()
         assert page.evaluate("localStorage.length") == 0
         assert stack.redis.keys("fnnlab:session:*") == []
-        ignore_refusals(teacher, "net::ERR")
+        teacher.ignore_refusals("net::ERR")

@@ -46,3 +46,8 @@ def test_a_kernel_is_built_and_a_matrix_typed(pupil):
     pupil.field("gram").fill("1 0,5\n0,5 1")
     pupil.field("gram").blur()
     expect(headline).to_contain_text("positive semi-definite")
+    pupil.field("gram").fill("1 2 3\n4 5 6")
+    pupil.field("gram").blur()
+    expect(pupil.page.get_by_role("alert")).to_contain_text("A Gram matrix is square")
+    expect(headline).to_have_count(0)
+    pupil.ignore_refusals(422)

@@ -1,8 +1,5 @@
 """Ready-made requests for the lecture topics, the kernel check, and autoencoders."""
 
-import tomllib
-from functools import cache
-from importlib.resources import files
 from typing import Any
 
 from flask_restx import Namespace, Resource
@@ -10,13 +7,15 @@ from flask_restx import Namespace, Resource
 from fnnlab_service.api.endpoint import Paging, Waiting, endpoint
 from fnnlab_service.api.finding_frames import MAY_REPLAY, AtEpoch, find_frame
 from fnnlab_service.api.following import MAY_WAIT, require_ended, run_at_its_end
-from fnnlab_service.classroom.lesson_file import in_language
 from fnnlab_service.lab import lab
 from fnnlab_service.reading import RunReader
 from fnnlab_service.topics.autoencoders import Bottleneck, autoencoder_findings
+from fnnlab_service.topics.examples import TOPICS, topic
 from fnnlab_service.topics.kernel_findings import kernel_findings
 from fnnlab_service.topics.kernels import check_kernel
-from fnnlab_shared.specs.findings import Findings, Topic
+from fnnlab_service.topics.typed_matrix import read_matrix
+from fnnlab_shared.specs.base import parse
+from fnnlab_shared.specs.findings import Findings, Topic, TopicChanges
 from fnnlab_shared.specs.kernels import KernelCheck, KernelRequest
 from fnnlab_shared.specs.projections import Codes
 from fnnlab_shared.specs.replies import Page
@@ -24,24 +23,25 @@ from fnnlab_shared.specs.replies import Page
 ns = Namespace("topics")
 
 
-@cache
-def _topics() -> dict[str, Any]:
-    return tomllib.loads(files("fnnlab_data").joinpath("topics.toml").read_text("utf-8"))
-
-
 @ns.route("/topics")
 class Topics(Resource):
     @endpoint(Page[Topic])
     def get(self, query: Paging) -> Page[Topic]:
         """List ready-made requests, each of which makes one point."""
-        chosen, following = query.cut(list(_topics().items()))
-        items = [
-            Topic(
-                id=name, **each | {key: in_language(each[key]) for key in ("title", "description")}
-            )
-            for name, each in chosen
-        ]
-        return Page[Topic](items=items, total=len(_topics()), next=following)
+        chosen, following = query.cut(list(TOPICS))
+        items = [topic(name, {}) for name in chosen]
+        return Page[Topic](items=items, total=len(TOPICS), next=following)
+
+
+@ns.route("/topics/<topic_id>")
+class ChangedTopic(Resource):
+    @endpoint(Topic)
+    def post(self, topic_id: str, body: TopicChanges) -> Topic:
+        """Get a topic with changes to its request. Nothing is stored or started.
+
+        What they leave without sense goes, such as the features of another dataset.
+        """
+        return topic(topic_id, body.changes)
 
 
 @ns.route("/kernel-check")
@@ -49,6 +49,8 @@ class Kernels(Resource):
     @endpoint(KernelCheck)
     def post(self, body: KernelRequest) -> KernelCheck:
         """Check a kernel or a Gram matrix. Nothing is stored."""
+        if isinstance(body.gram, str):
+            body = parse(KernelRequest, {"gram": read_matrix(body.gram)})
         check = check_kernel(body)
         return check.model_copy(update={"findings": kernel_findings(check)})
 

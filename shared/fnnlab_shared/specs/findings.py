@@ -1,10 +1,10 @@
 """What a study, projection or check has shown, as text and as pictures that any client can draw."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from fnnlab_shared.specs.base import Reply
+from fnnlab_shared.specs.base import Reply, Request
 
 
 class Axis(Reply):
@@ -57,3 +57,9 @@ class Topic(Reply):
     route: Literal["studies", "projections", "runs", "kernel-check"]
     request: dict[str, Any] = Field(description="To be posted to `route`.")
     settings: list[str] = Field(description="Paths in the request that are worth changing.")
+
+
+class TopicChanges(Request):
+    changes: dict[Annotated[str, Field(max_length=100)], Any] = Field(
+        {}, max_length=50, description='By path, such as {"base.dataset": "plane"}.'
+    )

@@ -12,6 +12,7 @@ Matrix = Annotated[
     list[Annotated[list[Number], Field(min_length=1, max_length=100)]],
     Field(min_length=1, max_length=100),
 ]
+Typed = Annotated[str, Field(max_length=130_000)]  # `csv` reads no longer cell
 KNOWN = ("linear", "polynomial", "rbf", "sigmoid", "constant")
 OF_ONE = ("scale", "power", "exp", "compose")
 MOST_PARTS = 40
@@ -51,14 +52,14 @@ class KernelRequest(Request):
     model_config = ConfigDict(json_schema_extra={"examples": [{"gram": [[1, 2], [2, 1]]}]})
 
     kernel: Kernel | None = None
-    gram: Matrix | None = Field(None, description="In place of a kernel.")
+    gram: Matrix | Typed | None = Field(None, description="In place of a kernel: rows, or text.")
     points: Matrix | None = Field(None, description="To try the kernel on, in place of ours.")
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:
-        if (self.kernel is None) == (self.gram is None) or (self.gram and self.points):
+        if (self.kernel is None) == (self.gram is None) or (self.kernel is None and self.points):
             raise ValueError("Give either `kernel`, or `gram` alone")
-        if self.gram and set(map(len, self.gram)) != {len(self.gram)}:
+        if isinstance(self.gram, list) and set(map(len, self.gram)) != {len(self.gram)}:
             raise ValueError("A Gram matrix has as many columns as rows")
         if self.points and len(set(map(len, self.points))) > 1:
             raise ValueError("All points need the same number of coordinates")

@@ -14,6 +14,7 @@ from fnnlab_shared.specs.run import Count, Generator, RunRequest, merged, nested
 from fnnlab_shared.specs.summary import Status
 
 Metric = Literal["accuracy", "cce", "mse", "rmse", "mae", "r2"]
+SWEEP_SPLIT = {"split": {"validation": 0.2, "test": 0.2}}
 
 
 class StudyRequest(Request):

@@ -46,7 +46,9 @@ def sweep(
     metric: Metric = None,
 ) -> None:
     """Choose a setting on validation rows. The test rows are then scored once."""
-    request = spec.request({"split": {"validation": 0.2, "test": 0.2}})
+    from fnnlab_shared.specs.study import SWEEP_SPLIT
+
+    request = spec.request(SWEEP_SPLIT)
     design = {"seeds": seeds, "metric": metric, "choose": True}
     _study(request, vary or ["l2=0,0.0001,0.001,0.01,0.1"], design, reading, waiting, showing)
 

@@ -1,14 +1,15 @@
 """Projections, the kernel check, and ready-made examples."""
 
+import json
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 import fnnlab
-from fnnlab.cli.kernel_text import read_kernel
 from fnnlab.cli.options import Reading, Showing, Waiting, decimal, flattened, group
 from fnnlab.cli.text import read_text
+from fnnlab_shared.errors import Invalid
 
 app = group()
 
@@ -67,10 +68,12 @@ def kernel(
 
     presenting.check(showing)
     is_file = len(what) < 200 and Path(what).is_file()
-    presenting.present(
-        fnnlab.Client().check_kernel(**read_kernel(read_text(Path(what)) if is_file else what)),
-        showing,
-    )
+    text, client = (read_text(Path(what)) if is_file else what).strip(), fnnlab.Client()
+    try:
+        asked = {"kernel": json.loads(text)} if text.startswith("{") else {"gram": text}
+    except (ValueError, RecursionError) as error:
+        raise Invalid(f"This is not valid JSON: {error}.") from None
+    presenting.present(client.check_kernel(**asked), showing)
 
 
 @app.command()

@@ -2,7 +2,7 @@
 
 import { choice, field, numeric } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
-import { number, parseNumber, t } from "../lib/i18n.js";
+import { number, t } from "../lib/i18n.js";
 
 /** Each kind's label, how many parts it takes, and its settings. @type {Record<string, [string, number, ...string[]]>} */
 const KINDS = {
@@ -66,32 +66,11 @@ export function kernelBuilder(name, kernel, change) {
   );
 }
 
-/** A matrix is square, which tells a decimal comma from one that parts the numbers. @param {string} text */
-function readMatrix(text) {
-  const lines = text
-    .split(text.trim().includes("\n") ? "\n" : ";")
-    .map((line) =>
-      line
-        .replace(/[[\]()]/g, "")
-        .trim()
-        .replace(/[;,]$/, ""),
-    )
-    .filter(Boolean);
-  return [/\s*[;|]\s*/, /,?\s+/, /\s*,\s*/]
-    .map((separator) => lines.map((line) => line.split(separator).map(parseNumber)))
-    .find((rows) => rows.every((row) => row.length === rows.length && row.every(Number.isFinite)));
-}
-
-/** @type {import("../lib/controls.js").Control} */
-export function matrixBox(name, rows, change) {
-  const text = rows.map((/** @type {number[]} */ row) =>
-    row.map((each) => number(each, 12)).join("  "),
-  );
-  const box = h("textarea", { name, rows: 6, spellcheck: "false" }, text.join("\n"));
-  box.addEventListener("change", () => {
-    const read = readMatrix(box.value);
-    box.setCustomValidity(read ? "" : t("Type as many numbers in a line as there are lines."));
-    if (box.reportValidity()) change(read);
-  });
+/** The server reads what was typed. @type {import("../lib/controls.js").Control} */
+export function matrixBox(name, matrix, change) {
+  const line = (/** @type {number[]} */ row) => row.map((each) => number(each, 12)).join("  ");
+  const text = Array.isArray(matrix) ? matrix.map(line).join("\n") : matrix;
+  const box = h("textarea", { name, rows: 6, spellcheck: "false" }, text);
+  box.addEventListener("change", () => change(box.value));
   return box;
 }

@@ -1,7 +1,7 @@
 /** The lecture topics: a ready-made request, a few of its settings, and its findings. */
 
 import { findingsCard } from "../draw/findings.js";
-import { json } from "../lib/api.js";
+import { json, oneAtATime } from "../lib/api.js";
 import { button, choice, field, notice } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
@@ -15,26 +15,9 @@ const WORK = /^\/(studies|projections|runs)\/\w+$/;
 const at = (object, path) => path.split(".").reduce((inner, key) => inner?.[key], object);
 
 /** The topic's request, with those of its settings that were changed. @param {Schema["Topic"]} topic @param {Record<string, any>} state */
-function requestOf(topic, state) {
-  /** @type {any} */
-  const request = structuredClone(topic.request);
-  const changed = topic.settings.filter((path) => state[path] !== undefined);
-  for (const path of changed) {
-    const keys = path.split(".");
-    const inner = keys
-      .slice(0, -1)
-      .reduce((outer, key) => Object.assign(outer, { [key]: outer[key] ?? {} })[key], request);
-    inner[keys[keys.length - 1]] = state[path];
-  }
-  if (request.base && request.base.dataset !== at(topic.request, "base.dataset")) {
-    delete request.base.features; // they were the other dataset's
-    if (!changed.some((path) => path.includes("generator"))) delete request.base.generator;
-  }
-  if (changed.includes("base.target")) delete request.base.features;
-  if (request.dataset !== at(topic.request, "dataset")) delete request.generator;
-  if (request.vary?.["architecture.hidden"] && request.base.training?.optimizer === "exact")
-    delete request.base.training.optimizer;
-  return request;
+async function requestOf({ id, settings }, state) {
+  const changes = Object.fromEntries(settings.map((path) => [path, state[path]]));
+  return (await json(`/topics/${id}`, { body: { changes } })).request;
 }
 
 /** In a lesson, `keep` is given, and the topic is fixed. @param {(state: Record<string, any>) => void} [keep] */
@@ -56,8 +39,9 @@ export function topicsView(keep) {
   let signature = "";
 
   /** With what the API fills in, so that no box is empty. */
-  async function showSettings() {
-    const [chosen, request] = [topic(), requestOf(topic(), state)];
+  const showSettings = oneAtATime(async () => {
+    const chosen = topic();
+    const request = await requestOf(chosen, state);
     const run = chosen.route === "runs" ? request : request.base;
     const spec = run && (await json("/networks/preview", { body: run }).catch(() => null))?.spec;
     const filled = {
@@ -76,7 +60,7 @@ export function topicsView(keep) {
     );
     fill(fields, controls);
     signature = shape();
-  }
+  });
 
   /** Controls are made anew only when others are needed, so that typing is not disturbed. */
   const shape = () =>
@@ -95,21 +79,23 @@ export function topicsView(keep) {
     if (topic().route === "kernel-check") submit();
   }
 
-  async function submit() {
+  const submit = oneAtATime(async () => {
     const boxes = /** @type {HTMLInputElement[]} */ ([
       ...fields.querySelectorAll("input, textarea"),
     ]);
     if (!boxes.every((box) => box.reportValidity())) return;
-    const { route } = topic();
+    const [chosen, asked] = [topic(), state];
     start.disabled = true;
-    await problem.guard(async () => {
-      const reply = await json(`/${route}`, { body: requestOf(topic(), state) });
-      state.show = reply.id && `/${route}/${reply.id}`;
+    const done = await problem.guard(async () => {
+      const reply = await json(`/${chosen.route}`, { body: await requestOf(chosen, asked) });
+      if (asked !== state) return; // another topic was opened meanwhile
+      state.show = reply.id && `/${chosen.route}/${reply.id}`;
       fill(stage, state.show ? outcomeView(state.show).element : findingsCard(reply.findings));
       store();
     });
+    if (!done && chosen.route === "kernel-check") fill(stage); // it judged something else
     start.disabled = false;
-  }
+  });
 
   const start = button(t("Start"), submit, { class: "primary" });
 
@@ -130,12 +116,13 @@ export function topicsView(keep) {
         ),
       !keep && h("p", {}, topic().description),
     );
+    fill(fields);
     fill(problem.element);
     fill(stage, WORK.test(state.show) && outcomeView(state.show).element);
     start.hidden = topic().route === "kernel-check";
     store();
     await showSettings();
-    if (start.hidden) await submit();
+    if (state === given && start.hidden) await submit();
   }
 
   const side = h(
