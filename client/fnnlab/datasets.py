@@ -1,6 +1,7 @@
 """`client.datasets`"""
 
 from collections.abc import Iterable, Iterator
+from http import HTTPStatus
 from typing import Any
 
 from fnnlab.school import Collection
@@ -26,6 +27,15 @@ class Datasets(Collection):
         """
         form = as_form(data, target, reading)
         return self._transport.fetch(DatasetInfo, "POST", "/datasets", form=form)
+
+    def find_or_upload(
+        self, data: Any, target: Any = None, **reading: Any
+    ) -> tuple[DatasetInfo, bool]:
+        """`upload`, unless you have this very upload already. Also says whether it is new."""
+        form = as_form(data, target, reading)
+        reply = self._transport.send("POST", "/datasets", form=form, repeatable=True, reuse=True)
+        info = DatasetInfo.model_validate_json(reply.content, extra="ignore")
+        return info, reply.status_code == HTTPStatus.CREATED
 
     def preview(self, data: Any, target: Any = None, **reading: Any) -> DatasetInfo:
         """What `upload` would make of it. Nothing is stored."""

@@ -1,6 +1,8 @@
 """From what was typed to the thing that it stands for."""
 
+import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import TypeVar
 
 from fnnlab.client import Client
@@ -47,6 +49,9 @@ def find_seat(classroom: Classroom, which: str) -> Seat:
 
 
 def find_dataset(client: Client, which: str) -> DatasetInfo:
+    if re.fullmatch(r"[\w-]+", which):  # an id needs no list
+        with suppress(NotFound):
+            return client.datasets.get(which)
     return _find("dataset", which, client.datasets, lambda each: [each.owner and each.title])
 
 

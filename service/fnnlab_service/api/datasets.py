@@ -42,6 +42,10 @@ class Download(Drawing, SheetQuery):
     pass
 
 
+class Uploading(Query):
+    reuse: bool = Field(False, description="If you have this very upload already, get that (200).")
+
+
 class Deletion(Query):
     with_runs: bool = Field(False, description="Also delete every run and study that uses it.")
 
@@ -56,15 +60,19 @@ class Datasets(Resource):
         items = [_info(name, Drawing()) for name in chosen]
         return Page[DatasetInfo](items=items, total=len(names), next=following)
 
-    @endpoint(DatasetInfo, status=201)
-    def post(self, file: UploadedFile) -> Response:
+    @endpoint(DatasetInfo, status=201, also={200: DatasetInfo})
+    def post(self, file: UploadedFile, query: Uploading) -> Response:
         """Upload a table: CSV, TSV, text, xlsx, xls or ods.
 
         It is private until it is shared, and never changes. `notes` lists every guess.
         """
         parsed = file.read()
-        dataset_id = lab().store.datasets.add(access.as_owner(), parsed.info, parsed.packed)
-        return send_json(_info(dataset_id, Drawing()), 201, f"/datasets/{dataset_id}")
+        store, upload = lab().store.datasets, (access.as_owner(), parsed.info, parsed.packed)
+        twin = store.twin(*upload) if query.reuse else None
+        dataset_id = twin or store.add(*upload)
+        return send_json(
+            _info(dataset_id, Drawing()), 200 if twin else 201, f"/datasets/{dataset_id}"
+        )
 
 
 @ns.route("/dataset-preview")

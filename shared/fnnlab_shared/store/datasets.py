@@ -36,6 +36,14 @@ class Datasets:
         self._submissions.place("add_dataset", [(owner, size, order)], described, packed)
         return dataset_id
 
+    def twin(self, owner: Owner, info: DatasetInfo, packed: bytes) -> str | None:
+        """An upload of the owner's with the same name and table, read in the same way."""
+        ids, table = self._connection.all_of("datasets", owner.id), digest_of(packed)
+        for dataset_id, record in zip(ids, self._connection.records("dataset", ids), strict=True):
+            if record.get("table") == table and self.info(dataset_id) == info:
+                return dataset_id
+        return None
+
     def get(self, ids: Sequence[str]) -> list[Upload]:
         uploads = []
         for dataset_id, record in zip(ids, self._connection.records("dataset", ids), strict=True):
