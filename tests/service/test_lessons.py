@@ -97,6 +97,7 @@ def test_typical_mistakes_get_their_hints_and_reach_the_board(stack, teacher):
     pupils[0].answer("largest", "0,5")
     board = teacher.assignments.board(made)
     [common] = next(q.wrong for q in board.questions if q.id == "mse")
+    assert "(…; " in next(q.prompt.text for q in board.questions if q.id == "numerical")
     assert (common.count, "½" in common.answer) == (3, True)
     assert [(seat.step, seat.stuck) for seat in board.seats] == [(4, True), (4, False), (4, False)]
 
@@ -221,6 +222,15 @@ def test_answers_outlive_the_table_of_their_lesson(stack, teacher):
     assert sample.steps[0].experiment is None
     assert "my words" in teacher.assignments.papers(made, "report")
     assert "Small" in teacher.assignments.class_report(made)
+
+
+def test_a_table_that_only_a_trace_uses_is_shared_and_kept(stack, teacher):
+    table = teacher.datasets.upload({"x": [1, 2, 3, 4], "y": ["a", "a", "b", "b"]}).id
+    source = f'{SMALL}[traces.own]\nrow = 1\nnetwork.dataset = "{table}"\n'
+    *_, [pupil] = give(stack, teacher, source=source)
+    assert pupil.client.datasets.get(table).rows == 4
+    with pytest.raises(Conflict, match="assignment"):
+        teacher.datasets.delete(table)
 
 
 def test_marking_and_grades_in_the_terminal(stack, teacher, tmp_path):

@@ -8,6 +8,8 @@ from fnnlab_service.classroom import marking
 from fnnlab_service.classroom.classwork import Classwork, SeatWork
 from fnnlab_service.classroom.grades import gradebook
 from fnnlab_service.classroom.lesson_file import Question
+from fnnlab_service.classroom.rich_text import rich
+from fnnlab_service.classroom.variants import filled_in
 from fnnlab_shared import wording
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
@@ -26,7 +28,7 @@ def board(classwork: Classwork, assignment: StoredAssignment) -> Board:
     )
     works = classwork.work(assignment, [seat.id for seat in seats])
     rows = [_seat(seat, work) for seat, work in zip(seats, works, strict=True)]
-    questions = []
+    questions, blanks = [], dict.fromkeys(lesson.variables, "…")
     for column, (step, question) in enumerate(lesson.questions.values()):
         states = [row.answers[column] for row in rows]
         wrong = Counter(
@@ -36,12 +38,17 @@ def board(classwork: Classwork, assignment: StoredAssignment) -> Board:
         )
         common = [WrongAnswer(answer=a, count=n) for a, n in wrong.most_common(MOST_WRONG_ANSWERS)]
         questions.append(
-            BoardQuestion(id=question.id, step=step, right=states.count("right"), wrong=common)
+            BoardQuestion(
+                id=question.id,
+                step=step,
+                prompt=rich(filled_in(question.prompt, blanks)),
+                right=states.count("right"),
+                wrong=common,
+            )
         )
-    titles = [works[0].variant.text(step.title) for step in lesson.steps] if works else []
     return Board(
         assignment=classwork.describe(assignment),
-        steps=titles,
+        steps=[filled_in(step.title, blanks) for step in lesson.steps],
         questions=questions,
         seats=rows,
         gradebook=gradebook(classwork.store, assignment),

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache, reduce
 from typing import Any
 
@@ -62,20 +62,7 @@ class Variant:
         return value
 
     def text(self, text: Text, **more: Value | str) -> str:
-        known: dict[str, Any] = self.values | more
-
-        def filled(found: re.Match[str]) -> str:
-            sign, name = found.groups()
-            if name not in known:
-                return found[0]
-            value, in_formula = known[name], found.string.startswith("$")
-            if sign and isinstance(value, int | float) and value < 0:
-                follows_a_term = found.string[: found.start()][-1:].isalnum()
-                return "+" * follows_a_term + shown(-value, in_formula)
-            return sign + shown(value, in_formula)
-
-        pieces = FORMULA.split(in_language(text).strip())
-        return "".join(PLACEHOLDER.sub(filled, piece) for piece in pieces)
+        return filled_in(text, self.values | more)
 
     def request(self, experiment: str, run: int | None, changes: dict[str, Any]) -> RunRequest:
         """The experiment's preset; for a comparison, that of its left (0) or right (1) run."""
@@ -96,6 +83,21 @@ class Variant:
 
     def runs_of(self, experiment: str) -> range:
         return range(2 if self.lesson.experiments[experiment].vary else 1)
+
+
+def filled_in(text: Text, known: Mapping[str, Value | str]) -> str:
+    def filled(found: re.Match[str]) -> str:
+        sign, name = found.groups()
+        if name not in known:
+            return found[0]
+        value, in_formula = known[name], found.string.startswith("$")
+        if sign and isinstance(value, int | float) and value < 0:
+            follows_a_term = found.string[: found.start()][-1:].isalnum()
+            return "+" * follows_a_term + shown(-value, in_formula)
+        return sign + shown(value, in_formula)
+
+    pieces = FORMULA.split(in_language(text).strip())
+    return "".join(PLACEHOLDER.sub(filled, piece) for piece in pieces)
 
 
 def shown(value: Value | str, in_formula: bool = False) -> str:

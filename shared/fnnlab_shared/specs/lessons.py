@@ -157,6 +157,7 @@ class WrongAnswer(Reply):
 class BoardQuestion(Reply):
     id: str
     step: int
+    prompt: Rich = Field(description="With … for the numbers that differ between seats.")
     right: int
     wrong: list[WrongAnswer] = Field(description="The most common first.")
 

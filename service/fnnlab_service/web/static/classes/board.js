@@ -1,6 +1,6 @@
 /** The live board, and marking a seat's answers from it. */
 
-import { pointsText, questionForm } from "../lessons/question.js";
+import { pointsText, questionForm, rich } from "../lessons/question.js";
 import { json } from "../lib/api.js";
 import { button, dialog, field, notice, numeric } from "../lib/controls.js";
 import { fill, h, table } from "../lib/dom.js";
@@ -81,6 +81,7 @@ export function boardPanels({ assignment, steps, questions, seats, gradebook }, 
       },
       STATES[state][0],
     );
+  const asked = questions.map(({ step, prompt }) => `${step + 1}: ${rich(prompt).textContent}`);
   const linked = seats.some((seat) => seat.external_id);
   const rows = seats.map((seat) => [
     button(seat.pseudonym, () => problem.guard(() => markingDialog(assignment.id, seat)), {
@@ -89,7 +90,7 @@ export function boardPanels({ assignment, steps, questions, seats, gradebook }, 
     }),
     ...(linked ? [whoIsIt(seat, gradebook)] : []),
     seat.joined ? (seat.step === null ? "–" : seat.step + 1) : t("not started"),
-    seat.answers.map((state, at) => sign(state, `${questions[at].step + 1}: ${questions[at].id}`)),
+    seat.answers.map((state, at) => sign(state, asked[at])),
     number(seat.points),
     [seat.stuck && t("stuck"), seat.latest_run === "diverged" && NAMES.diverged].map(
       (trouble) => trouble && h("b", { class: "remark" }, trouble),
@@ -106,12 +107,9 @@ export function boardPanels({ assignment, steps, questions, seats, gradebook }, 
         h(
           "div",
           {},
+          h("span", { class: "hint" }, `${question.step + 1}. ${steps[question.step]}`),
+          h("div", { class: "hint" }, rich(question.prompt)),
           answer,
-          h(
-            "span",
-            { class: "hint" },
-            `${question.step + 1}. ${steps[question.step]}: ${question.id}`,
-          ),
         ),
       ),
     );
