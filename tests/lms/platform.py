@@ -58,6 +58,7 @@ class Platform(Listener):
 
     def __init__(self, issuer=None):
         super().__init__()
+        self.may_erase = False
         self.issuer, self.client_id, self.deployment = issuer or self.url, secrets.token_hex(6), "1"
         self.key, self.tool, self.scopes = rsa_key("first"), None, set()
         self.learners, self.links, self.tokens = ["11", "12", "13", "14", "15"], {}, {}
@@ -304,9 +305,8 @@ class Platform(Listener):
         self._require(
             request.content_type == "application/vnd.ims.lis.v1.score+json", "content type"
         )
-        self._require(
-            score["gradingProgress"] == "FullyGraded" and "scoreGiven" in score, "erases the grade"
-        )
+        is_grade = score["gradingProgress"] == "FullyGraded" and "scoreGiven" in score
+        self._require(is_grade or self.may_erase, "erases the grade")
         if score["userId"] not in self.learners:
             abort(400)
         score["second"] = int(datetime.fromisoformat(score["timestamp"]).timestamp())

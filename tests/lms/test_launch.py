@@ -11,7 +11,7 @@ from lti1p3platform.message_launch import MessageLaunchAbstract
 from lti1p3platform.registration import Registration
 from lti1p3platform.request import Request
 
-from fnnlab.errors import Forbidden, NotFound, Unauthorized
+from fnnlab.errors import Conflict, Forbidden, NotFound, Unauthorized
 from tests.harness import QUICK, eventually
 from tests.lms.launching import Login, register, step_of
 from tests.lms.platform import ID_NUMBER, PERSONAL, ROLES, SESSKEY, Platform, rsa_key
@@ -231,6 +231,23 @@ def test_one_platform_never_reaches_anothers_classes(stack, lms):
         for reach in (lambda c: c.run(run.id), lambda c: c.assignments.get(pupil.assignment)):
             with pytest.raises(NotFound):
                 reach(stranger)
+
+
+def test_an_lms_that_moves_keeps_its_classes(stack, client, lms):
+    link, former = lms.add_link("digits"), lms.client_id
+    seat = lms.login("11", link).enter().me().id
+    [platform] = (each for each in client.platforms if each.client_id == former)
+    lms.issuer, lms.client_id = "https://moved.invalid", f"{former}-2"
+    changes = ["--issuer", lms.issuer, "--client-id", lms.client_id]
+    stack.cli("platform", "change", platform.id, *changes).check_returncode()
+    assert lms.login("11", link).enter().me().id == seat
+
+    urls = platform.model_dump(include={"issuer", "auth_url", "token_url", "jwks_url"})
+    other = client.platforms.create("in its old place", client_id=former, **urls)
+    with pytest.raises(Conflict, match="registered already"):
+        client.platforms.change(other.id, issuer=lms.issuer, client_id=lms.client_id)
+    client.platforms.delete(other.id)
+    assert lms.login("11", link).enter().me().id == seat
 
 
 def test_an_instructor_gets_nothing_that_outlasts_the_registration(stack, lms):

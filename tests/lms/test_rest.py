@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 import requests
+from jsonschema import Draft202012Validator
 from PIL import Image
 from standardwebhooks import Webhook
 
@@ -160,6 +161,12 @@ def test_webhooks_tell_of_endings_and_grades_in_ones_own_classes(stack, plugin):
         study.cancel()
         eventually(lambda: len(receiver.received) == 3)
         ran, graded, studied = messages(receiver, webhook)
+    document = requests.get(f"{stack.url}/openapi.json").json()
+    for message in (ran, graded, studied):
+        [content] = document["webhooks"][message["type"]]["post"]["requestBody"]["content"].values()
+        schema = Draft202012Validator(document | content["schema"])
+        schema.validate(message)
+        assert not schema.is_valid(message | {"data": {}})
     assert (ran["type"], ran["data"]["run_id"], ran["data"]["status"]) == (
         "run.ended",
         run.id,
@@ -187,7 +194,9 @@ def test_a_webhook_is_retried_logged_and_redelivered_under_one_id(stack, key, pl
         eventually(lambda: logged("delivered"))
         sent = len(receiver.received)
         plugin.webhooks.redeliver(webhook.id, failing.id)
-        eventually(lambda: len(receiver.received) > sent)
+        eventually(lambda: len(receiver.received) > sent and logged("delivered"))
+        plugin.webhooks.redeliver(webhook.id, receiver.received[0][1]["Webhook-Id"])
+        eventually(lambda: len(receiver.received) > sent + 1)
     assert len({headers["Webhook-Id"] for _, headers in receiver.received}) == 1
     assert {each["data"]["status"] for each in messages(receiver, webhook)} == {"cancelled"}
     with pytest.raises(Invalid, match="FNNLAB_ALLOWED_HOSTS"):
@@ -217,7 +226,7 @@ def test_changing_a_key_or_a_platform_keeps_what_was_not_named(stack, client):
     assert [each.origins for each in client.keys if each.id == key.id] == [[]]
     urls = dict.fromkeys(("issuer", "auth_url", "token_url", "jwks_url"), one)
     made = client.platforms.create("amended", client_id="1", token_audience="aud", **urls)
-    assert client.platforms.change(made.id, name="renamed").token_audience == "aud"
-    stack.cli("platform", "change", "renamed", "--token-audience", "").check_returncode()
+    assert client.platforms.change(made.id, name="amended again").token_audience == "aud"
+    stack.cli("platform", "change", "amended again", "--token-audience", "").check_returncode()
     assert client.platforms.get(made.id).token_audience is None
     client.platforms.delete(made.id)

@@ -36,6 +36,15 @@ def test_marks_and_overrides_arrive_in_order_on_one_access_token(lms):
     assert lms.asked.count("_token") == 2  # one for scores, and one for the roster
 
 
+def test_taking_back_the_only_mark_empties_the_grade(lms):
+    link, lms.may_erase = lms.add_link("digits"), True
+    pupil, teacher = lms.login("11", link).enter(), lms.login("1", link).enter()
+    teacher.assignments.mark(pupil.assignment, pupil.me().id, "count", 1)
+    assert eventually(lambda: link.scores)["11"]["scoreGiven"] == 1
+    teacher.assignments.mark(pupil.assignment, pupil.me().id, "count", None)
+    eventually(lambda: "scoreGiven" not in link.scores["11"])
+
+
 def test_a_change_during_a_slow_delivery_is_sent_after_it(stack, lms):
     arrived, go_on = threading.Event(), threading.Event()
     lms.outage = lambda: arrived.set() or (go_on.wait(8) and None)

@@ -16,12 +16,18 @@ from fnnlab_service.api.endpoint import JSON, PREFIX, Operation
 from fnnlab_service.api.problems import PROBLEM_JSON
 from fnnlab_shared.specs.datasets import ReadingOptions
 from fnnlab_shared.specs.replies import Problem
+from fnnlab_shared.specs.webhooks import MESSAGES
 
 Schema = dict[str, Any]
 References = dict[Any, Schema]
 
 PATH_PARAMETER = re.compile(r"<(\w+)>")
-PATH_EXAMPLES = {"dataset_id": "penguins", "epoch": "last", "lesson_id": "ce-vs-mse"}
+PATH_EXAMPLES = {
+    "dataset_id": "penguins",
+    "epoch": "last",
+    "lesson_id": "ce-vs-mse",
+    "topic_id": "lasso",
+}
 IDEMPOTENCY_KEY = {
     "name": "Idempotency-Key",
     "in": "header",
@@ -32,7 +38,9 @@ IDEMPOTENCY_KEY = {
 
 def document(api: Api) -> Schema:
     methods = list(_methods(api))
-    used: dict[tuple[type[BaseModel], JsonSchemaMode], None] = {(Problem, "serialization"): None}
+    used: dict[tuple[type[BaseModel], JsonSchemaMode], None] = dict.fromkeys(
+        (model, "serialization") for model in (Problem, *MESSAGES)
+    )
     for *_, method in methods:
         operation: Operation = method.operation
         replies = [reply for reply in operation.replies.values() if isinstance(reply, type)]
@@ -50,6 +58,10 @@ def document(api: Api) -> Schema:
         "info": {"title": api.title, "version": version("fnnlab")},
         "security": [{"bearer": []}],
         "paths": paths,
+        "webhooks": {
+            message.model_fields["type"].default: {"post": _describe_message(message, references)}
+            for message in MESSAGES
+        },
         "components": {
             "schemas": models["$defs"],
             "securitySchemes": {"bearer": {"type": "http", "scheme": "bearer"}},
@@ -109,6 +121,20 @@ def _describe(url: str, method: Any, references: References) -> Schema:
     return described
 
 
+def _describe_message(message: type[BaseModel], references: References) -> Schema:
+    content = {JSON: {"schema": references[message, "serialization"]}}
+    return {
+        "summary": message.__doc__,
+        "security": [],
+        "parameters": [
+            {"name": name, "in": "header", "required": True, "schema": {"type": "string"}}
+            for name in ("webhook-id", "webhook-timestamp", "webhook-signature")
+        ],
+        "requestBody": {"required": True, "content": content},
+        "responses": {"2XX": {"description": "Delivered. After any other reply it is sent again."}},
+    }
+
+
 def _without_null(schema: Schema) -> Schema:
     """A query or a form has no way to say null: the field is left out."""
     first: Schema = schema.pop("anyOf", [{}])[0]
@@ -124,6 +150,7 @@ def as_version_3_0(node: Any) -> Any:
     older = {name: as_version_3_0(value) for name, value in node.items()}
     if "openapi" in older:
         older["openapi"] = "3.0.3"
+        del older["webhooks"]
     if {"type": "null"} in older.get("anyOf", ()):
         older["anyOf"].remove({"type": "null"})
         older["nullable"] = True

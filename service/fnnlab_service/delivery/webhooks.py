@@ -1,9 +1,7 @@
 """Webhooks in the Standard Webhooks format."""
 
 from http import HTTPStatus
-from typing import Any
 
-from pydantic_core import to_json
 from standardwebhooks import Webhook
 
 from fnnlab_service.classroom.classwork import Classwork
@@ -11,7 +9,16 @@ from fnnlab_service.classroom.grades import grade_of
 from fnnlab_service.delivery.courier import Refused
 from fnnlab_service.delivery.outgoing import Outgoing, Trouble
 from fnnlab_shared.errors import existing
+from fnnlab_shared.specs.base import Reply
 from fnnlab_shared.specs.study import study_status
+from fnnlab_shared.specs.webhooks import (
+    ChangedGrade,
+    EndedRun,
+    EndedStudy,
+    GradeChanged,
+    RunEnded,
+    StudyEnded,
+)
 from fnnlab_shared.store.outbox import Errand
 from fnnlab_shared.store.submissions import Owner
 
@@ -22,9 +29,7 @@ class Webhooks:
 
     def send(self, errand: Errand) -> None:
         webhook = existing(self._store.outbox.webhooks([errand.target], with_secret=True))
-        body = to_json(
-            {"type": errand.event, "timestamp": errand.created, "data": self._data(errand)}
-        )
+        body = self._message(errand).model_dump_json().encode()
         message_id = f"msg_{errand.id}_{errand.message}"
         headers = {
             "Content-Type": "application/json",
@@ -39,25 +44,27 @@ class Webhooks:
         except Trouble as trouble:
             raise Refused(trouble.cause) if trouble.status == HTTPStatus.GONE else trouble from None
 
-    def _data(self, errand: Errand) -> dict[str, Any]:
-        runs = self._store.runs
+    def _message(self, errand: Errand) -> Reply:
+        runs, created = self._store.runs, errand.created
         if errand.event == "run.ended":
             run = existing(runs.get([errand.subject]))
-            facts = run.state.model_dump(include={"status", "epoch", "summary", "error"})
-            return {"run_id": errand.subject, **facts, **self._whose(run.owner)}
+            facts = vars(run.state) | self._whose(run.owner)
+            return RunEnded(timestamp=created, data=EndedRun(run_id=errand.subject, **facts))
         if errand.event == "study.ended":
             study = existing(runs.studies([errand.subject]))
-            status = study_status([run.state for run in runs.get(study.all_runs)])
-            facts = {
-                "study_id": study.id,
-                "status": status,
-                "runs": study.runs,
-                "final": study.final,
-            }
-            return facts | self._whose(study.owner)
+            ended = EndedStudy(
+                study_id=study.id,
+                status=study_status([run.state for run in runs.get(study.all_runs)]),
+                runs=study.runs,
+                final=study.final,
+                **self._whose(study.owner),
+            )
+            return StudyEnded(timestamp=created, data=ended)
         assignment, grade = grade_of(self._classwork, *errand.subject.split(":"))
-        whose = self._whose(Owner(grade.seat_id, assignment.class_id))
-        return grade.model_dump() | whose | {"version": int(errand.message)}
+        changed = ChangedGrade(
+            **vars(grade), class_id=assignment.class_id, version=int(errand.message)
+        )
+        return GradeChanged(timestamp=created, data=changed)
 
     def _whose(self, owner: Owner) -> dict[str, str | None]:
         seat = existing(self._store.classes.seats([owner.id])) if owner.class_id else None

@@ -54,6 +54,8 @@ class PlatformChanges(Request):
     """Only the keys that are sent change."""
 
     name: Label | None = None
+    issuer: Url | None = None
+    client_id: ExternalId | None = None
     deployments: Deployments | None = None
     auth_url: Url | None = None
     token_url: Url | None = None

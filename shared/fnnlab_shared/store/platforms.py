@@ -47,20 +47,20 @@ class Platforms:
 
     def add(self, request: PlatformRequest) -> Platform:
         platform = Platform(id=new_id(), created=datetime.now(UTC), **request.model_dump())
-        if not self._save(platform, is_new=True):
-            raise Conflict(_("This issuer and client ID are registered already."))
+        self._save(platform, is_new=True)
         return platform
 
     def change(self, platform: Platform) -> None:
-        if not self._save(platform, is_new=False):
-            raise just_deleted()
+        self._save(platform, is_new=False)
 
-    def _save(self, platform: Platform, *, is_new: bool) -> bool:
+    def _save(self, platform: Platform, *, is_new: bool) -> None:
         name, origins = f"{platform.issuer} {platform.client_id}", " ".join(platform.all_origins)
         settings = platform.model_dump_json()
-        return bool(
-            self._script("save_platform", platform.id, name, settings, origins, int(is_new))
-        )
+        match self._script("save_platform", platform.id, name, settings, origins, int(is_new)):
+            case "taken":
+                raise Conflict(_("This issuer and client ID are registered already."))
+            case "deleted":
+                raise just_deleted()
 
     def delete(self, platform_id: str) -> None:
         self._script("remove_platform", platform_id)

@@ -76,14 +76,15 @@ def change(
     origins: Origins = None,
     remove: Remove = False,
     name: str | None = None,
+    issuer: str | None = None,
+    client_id: str | None = None,
     auth_url: str | None = None,
     token_url: str | None = None,
     jwks_url: str | None = None,
     token_audience: Audience = None,
     as_json: Json = False,
 ) -> None:
-    """Add deployments or origins, or correct an address."""
-
+    """Add deployments or origins, or correct a setting. Its classes and links stay."""
     from fnnlab.cli import names
 
     client = fnnlab.Client()
@@ -93,6 +94,8 @@ def change(
         deployments=amended(before.deployments, deployments, remove),
         origins=amended(before.origins, origins, remove),
         name=name,
+        issuer=issuer,
+        client_id=client_id,
         auth_url=auth_url,
         token_url=token_url,
         jwks_url=jwks_url,

@@ -1,16 +1,18 @@
 -- Registered LTI platforms, and what their launches tell us about courses and links.
 
--- `name` is the issuer and the client id. Returns 0 if another registration has it.
+-- `name` is the issuer and the client id.
 local function save_platform(id, name, settings, origins, is_new)
-  if is_new == '1' then
-    if redis.call('HSETNX', key('platform-names'), name, id) == 0 then return 0 end
+  local former = redis.call('HGET', key('platform', id), 'name')
+  if not former and is_new == '0' then return 'deleted' end
+  if name ~= former and redis.call('HSETNX', key('platform-names'), name, id) == 0 then return 'taken' end
+  if not former then
     redis.call('ZADD', key('platforms'), next_number(), id)
-  elseif redis.call('EXISTS', key('platform', id)) == 0 then
-    return 0
+  elseif name ~= former then
+    redis.call('HDEL', key('platform-names'), former)
   end
   redis.call('HSET', key('platform', id), 'settings', settings, 'name', name)
   redis.call('HSET', key('origins'), id, origins)
-  return 1
+  return 'saved'
 end
 
 -- Its classes stay, for the admin. Its teachers are signed out, and nothing more is sent.
