@@ -16,8 +16,8 @@ from fnnlab_shared.maths.arrays import Floats, constant, zeros_like
 class Activation(ABC):
     silences_half: ClassVar[bool] = False  # decides between He and Glorot initial weights
 
-    def __init__(self, outputs: Floats) -> None:
-        self.a = outputs
+    def __init__(self, outputs: Floats, signal: Floats) -> None:
+        self.a, self.signal = outputs, signal
         self.one = constant(1, outputs)
         self.zero = constant(0, outputs)
         self.slope: NDArray[Any] = zeros_like(outputs)
@@ -30,22 +30,23 @@ class Activation(ABC):
     def derivative(self) -> None:
         """slope = f′(z)"""
 
-    def backward(self, signal: Floats) -> None:
+    def backward(self) -> None:
         """signal ·= f′(z)"""
         self.derivative()
-        signal *= self.slope
+        self.signal *= self.slope
 
 
 class ReLU(Activation):
     silences_half = True
 
-    def __init__(self, outputs: Floats) -> None:
-        super().__init__(outputs)
+    def __init__(self, outputs: Floats, signal: Floats) -> None:
+        super().__init__(outputs, signal)
         self.floor = zeros_like(outputs)  # NumPy vectorises max(array, array) only
         # NumPy is twice as fast at the derivative if a number's bits are read as a whole number.
         # That is 0 only for 0, and times 1 it stays as it is.
-        self.bits = np.dtype(f"u{outputs.itemsize}")
-        self.a_bits, self.slope = outputs.view(self.bits), self.slope.view(self.bits)
+        bits = np.dtype(f"u{outputs.itemsize}")
+        self.a_bits, self.signal_bits = outputs.view(bits), signal.view(bits)
+        self.slope = self.slope.view(bits)
 
     def forward(self) -> None:
         # max(z, 0)
@@ -55,18 +56,17 @@ class ReLU(Activation):
         # 1 where z > 0, else 0
         np.sign(self.a_bits, out=self.slope)
 
-    def backward(self, signal: Floats) -> None:
+    def backward(self) -> None:
         self.derivative()
-        bits = signal.view(self.bits)
-        bits *= self.slope
+        self.signal_bits *= self.slope
 
 
 class LeakyReLU(Activation):
     silences_half = True
     LEAK = 0.01
 
-    def __init__(self, outputs: Floats) -> None:
-        super().__init__(outputs)
+    def __init__(self, outputs: Floats, signal: Floats) -> None:
+        super().__init__(outputs, signal)
         self.leak = constant(self.LEAK, outputs)
         self.rise = self.one - self.leak
 

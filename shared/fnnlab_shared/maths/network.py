@@ -26,10 +26,10 @@ class HiddenLayer:
         self.outputs_and_one, self.transposed = room, room.mT
         self.outputs_and_one[..., -1, :] = 1
         self.outputs = room[..., :-1, :]
-        self.activation = ACTIVATIONS[activation](self.outputs)
         # δ = ∂loss/∂z, the error signal of each unit for each row. The constant's is never used.
         self.signal_and_spare: Floats = zeros_like(room)
         self.signal = self.signal_and_spare[..., :-1, :]
+        self.activation = ACTIVATIONS[activation](self.outputs, self.signal)
 
 
 class Network:
@@ -79,7 +79,7 @@ class Network:
             product(signal, layer.transposed, gradient.layers[depth])
             # One layer down, δ = (Wᵀ δ) · f′(z)
             product(self.weights.transposed[depth], signal, layer.signal_and_spare)
+            layer.activation.backward()
             signal = layer.signal
-            layer.activation.backward(signal)
             depth -= 1
         product(signal, self.inputs.mT, gradient.layers[0])

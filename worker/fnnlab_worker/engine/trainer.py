@@ -34,7 +34,8 @@ class Trainer(Learner):
 
     def train(self, deadline: float) -> bool:
         if self.batches is None:  # the meter has just found the gradient
-            self._step(self.share_of_all)
+            self.gradient.flat *= self.share_of_all
+            self._step()
             return monotonic() <= deadline
         weights, gradient, loss = self.weights, self.gradient, self.loss
         for rows, batches in self.batches.of_epoch(*divmod(self.steps, self.steps_per_epoch)):
@@ -43,16 +44,17 @@ class Trainer(Learner):
             for inputs, targets in batches:
                 network.forward(weights, inputs)
                 output.compare(targets)
-                network.backward(output.gradient(loss), gradient)
-                self._step(share)
+                signal = output.gradient(loss)
+                signal *= share  # the loss is a mean over the rows
+                network.backward(signal, gradient)
+                self._step()
                 if monotonic() > deadline:
                     return False
         return True
 
-    def _step(self, share: np.ndarray) -> None:
+    def _step(self) -> None:
         self.steps += 1
         gradient, penalty = self.gradient.flat, self.penalty
-        gradient *= share  # the loss is a mean over the rows
         if penalty.has_l2:
             penalty.add_gradient()
         self.optimiser.step(gradient, self.steps)
