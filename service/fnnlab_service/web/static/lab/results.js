@@ -68,7 +68,7 @@ export function resultsView(runs) {
   const details = detailTabs(feeds, names, { epoch: () => epoch, pick, openRow });
   const [headline, key, curves, readout] = [
     h("h2", { "aria-live": "polite" }),
-    h("div"),
+    h("div", { class: "footnotes" }),
     h("div", { class: "curves" }),
     h("span", { class: "readout" }),
   ];
@@ -210,9 +210,9 @@ export function resultsView(runs) {
       "div",
       { class: `board of-${runs.length}` },
       columns.map((column) => column.element),
+      key,
       curves,
     ),
-    key,
     details.element,
   );
   arrived();
