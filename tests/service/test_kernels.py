@@ -147,6 +147,7 @@ def test_a_kernel_that_overflows_on_the_usual_points_is_still_proved(client):
         "((2, 0.5), (0.5, 2))",
         "[[2,0.5],\n [0.5,2]]",
         "2 ,5\n,5 2",
+        "２ ０．５; ０．５ ２",
         "sep=;\r2;;0,5\r;;\r0,5;;2",
         'K\na,b\n2,"0,5"\n5e-1,2\n',
         "2\t.5\n.5\t2",

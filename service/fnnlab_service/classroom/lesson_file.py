@@ -28,6 +28,7 @@ class Variable(Request):
     between: Annotated[list[Number], Field(min_length=2, max_length=2)] | None = None
     step: float = Field(1, ge=1e-6)
     one_of: Annotated[list[Number], Field(min_length=1)] | None = None
+    without: list[Number] = Field([], max_length=200)
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:
@@ -35,7 +36,22 @@ class Variable(Request):
             self.between or []
         ):
             raise ValueError("Give either between = [low, high] or one_of = [...]")
+        if all(self.value(at) in self.without for at in range(self.count)):
+            raise ValueError("`without` leaves no value")
         return self
+
+    @property
+    def count(self) -> int:
+        if self.between:
+            return int((self.between[1] - self.between[0]) / self.step + 1e-9) + 1
+        return len(self.one_of or ())
+
+    def value(self, position: int) -> float:
+        if self.between:
+            value = round(self.between[0] + position * self.step, 9)
+        else:
+            value = (self.one_of or [])[position]
+        return int(value) if value % 1 == 0 else value
 
 
 class ExperimentFile(Request):

@@ -14,7 +14,6 @@ from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.base import located
 from fnnlab_shared.specs.lessons import LessonInfo
 from fnnlab_shared.specs.limits import Limits
-from fnnlab_shared.specs.resolve import resolve
 from fnnlab_shared.specs.study import setting_paths
 from fnnlab_shared.specs.summary import PartSummary, Summary
 from fnnlab_shared.store.store import Store
@@ -127,7 +126,7 @@ def _check_question(variant: Variant, question: Question) -> None:
             layers = goal.example.get("initial_weights") or []
             facts.shortfalls(goal, facts.hand_facts(variant, goal, layers))
         else:
-            resolve(variant.request(goal.experiment, 0, goal.example), variant.limits, variant.find)
+            variant.example(question.id)
             facts.shortfalls(goal, of_a_run)
 
 

@@ -10,7 +10,7 @@ from fnnlab_service.classroom.lesson_file import Question
 from fnnlab_shared.errors import Conflict, Invalid
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.lessons import Rehearsal, RehearsalProblem
-from fnnlab_shared.specs.resolve import Plan, resolve
+from fnnlab_shared.specs.resolve import Plan
 from fnnlab_shared.store.assignments import StoredAssignment
 from fnnlab_shared.store.submissions import Owner
 
@@ -34,6 +34,7 @@ class Rehearser:
 
     def evidence(self, work: SeatWork) -> Evidence:
         runs = [self.runs[key] for key in self.plans[work.seat] if key in self.runs]
+        runs.reverse()  # as if the steps had been taken in order: newest first
         return Evidence(self.store, work.variant, lambda: runs)
 
     def report(self) -> Rehearsal:
@@ -68,9 +69,8 @@ def _plans(work: SeatWork) -> Iterator[Plan]:
         with suppress(Invalid):  # the report names it as this question's problem
             if question.value and question.value.experiment:
                 yield variant.plan(question.value.experiment, question.value.run)
-            elif (goal := question.goal) and not work.lesson.is_by_hand(question):
-                request = variant.request(goal.experiment, 0, goal.example)
-                yield resolve(request, variant.limits, variant.find)
+            elif question.goal and not work.lesson.is_by_hand(question):
+                yield variant.example(question.id)
 
 
 def _problem(question: Question, evidence: Evidence) -> str | None:

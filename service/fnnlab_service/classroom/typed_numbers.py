@@ -7,6 +7,7 @@ from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
 
 TIDY = str.maketrans("−–·×⋅⁻⁰¹²³⁴⁵⁶⁷⁸⁹\xa0\u202f", "--***-0123456789  ")
+TIDY |= str.maketrans("０１２３４５６７８９．，－", "0123456789.,-")
 DECIMAL = r"(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)"
 NUMBER = re.compile(
     rf"([-+]?{DECIMAL})(?:(?:e|\*10\^)\(?([-+]?[0-9]{{1,3}})\)?)?(?:/({DECIMAL}))?(%?)"

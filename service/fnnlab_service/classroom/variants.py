@@ -29,20 +29,17 @@ class Variant:
         self.lesson, self.seed, self.limits, self.find = lesson, seed, limits, find
         self.values = {name: self._draw(name, each) for name, each in lesson.variables.items()}
         self.spec, self.plan = cache(self._spec), cache(self._plan)
+        self.example = cache(self._example)
 
     def _chance(self, purpose: str) -> int:
         # A hash, so that no release of any library can change an assignment that has been given.
         return int.from_bytes(hashlib.sha256(f"{self.seed} {purpose}".encode()).digest())
 
     def _draw(self, name: str, variable: Variable) -> float:
-        if variable.between:
-            low, high = variable.between
-            count = int((high - low) / variable.step + 1e-9) + 1
-            value = round(low + self._chance(name) % count * variable.step, 9)
-        else:
-            choices = variable.one_of or [0]
-            value = choices[self._chance(name) % len(choices)]
-        return int(value) if value % 1 == 0 else value
+        position = self._chance(name) % variable.count
+        while variable.value(position) in variable.without:
+            position = (position + 1) % variable.count
+        return variable.value(position)
 
     def order(self, question: Question) -> list[int]:
         """The options as this seat sees them, by their positions in the file."""
@@ -80,6 +77,12 @@ class Variant:
 
     def _plan(self, experiment: str, run: int | None) -> Plan:
         return resolve(self.request(experiment, run, {}), self.limits, self.find)
+
+    def _example(self, question_id: str) -> Plan:
+        """The lesson's own way to a question's goal."""
+        goal = self.lesson.questions[question_id][1].goal
+        assert goal is not None
+        return resolve(self.request(goal.experiment, 0, goal.example), self.limits, self.find)
 
     def runs_of(self, experiment: str) -> range:
         return range(2 if self.lesson.experiments[experiment].vary else 1)
