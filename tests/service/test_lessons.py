@@ -299,17 +299,17 @@ def test_other_spellings_of_numbers():
 
 
 @pytest.mark.parametrize("mistake", ['{ hint = "x" }', '{ times = 2, equals = 1, hint = "x" }'])
+def test_a_mistake_needs_exactly_one_way_to_match(client, mistake):
+    with pytest.raises(Invalid, match="either times or equals"):
+        client.lessons.check(SMALL.replace("solution =", f"mistakes = [{mistake}]\nsolution ="))
+
+
 def test_a_value_that_is_left_out_is_never_drawn(stack, teacher):
     source = SMALL.replace("one_of = [1, 400]", "between = [1, 4], without = [1, 2, 4]")
     *_, pupils = give(stack, teacher, seats=12, source=source)
     assert {p.sheet.steps[0].experiment.spec["training"]["epochs"] for p in pupils} == {3}
     with pytest.raises(Invalid, match="leaves no value"):
         teacher.lessons.upload(source.replace("[1, 2, 4]", "[1, 2, 3, 4]"))
-
-
-def test_a_mistake_needs_exactly_one_way_to_match(client, mistake):
-    with pytest.raises(Invalid, match="either times or equals"):
-        client.lessons.check(SMALL.replace("solution =", f"mistakes = [{mistake}]\nsolution ="))
 
 
 def test_a_minus_before_a_negative_variable_gives_a_plus(stack, teacher):

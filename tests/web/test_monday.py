@@ -103,7 +103,7 @@ def test_mondays_lesson(visit, stack):
     rows = page.locator(".overview tbody tr")
     expect(rows.nth(2)).to_contain_text("stuck")
     expect(page.locator(".overview .history li").first).to_contain_text(
-        re.compile("2 ×.*exactly 1")
+        re.compile("2 ×.*largest probability.*exactly 1", re.DOTALL)
     )
     teacher.check_screen()
     rows.nth(1).get_by_role("button").click()
