@@ -25,7 +25,8 @@ def test_softmax_gives_the_values_of_the_course(client):
     assert client.softmax([1e6, -1e6], 1).cce.loss == 2e6
 
 
-def test_a_dataset_is_described_as_its_download_is(client):
+def test_a_dataset_is_described_as_its_download_is(stack):
+    _, [client] = stack.seats(1)  # who has no uploads
     for dataset in client.datasets:
         sheet = pd.read_csv(io.StringIO(client.datasets.csv(dataset.id)))
         assert len(sheet) == dataset.rows
