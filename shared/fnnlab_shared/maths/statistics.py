@@ -1,5 +1,7 @@
 """How sure a difference between two settings is."""
 
+from functools import cache
+
 import numpy as np
 
 from fnnlab_shared.maths.arrays import Floats
@@ -7,6 +9,7 @@ from fnnlab_shared.maths.arrays import Floats
 CONFIDENCE = 0.95
 
 
+@cache
 def student_t(freedom: int) -> float:
     """The t for which Student's distribution has 95% of its mass between −t and t."""
     # With t = √ν tan θ, the density is proportional to cos θ to the power ν − 1.
