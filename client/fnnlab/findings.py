@@ -8,7 +8,7 @@ from fnnlab.errors import Invalid
 from fnnlab_shared.specs import findings, kernels
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from fnnlab_shared.plots.canvas import Sheet
 
 FORMATS = (".png", ".svg", ".pdf", ".html")
 
@@ -17,28 +17,26 @@ class Findings(findings.Findings):
     def __str__(self) -> str:
         return "\n".join([self.headline, *self.notes])
 
-    def plot(self) -> "Figure":
+    def plot(self) -> "Sheet":
         from fnnlab_shared.plots.findings import findings_figure
 
         return findings_figure(self)
 
     def save(self, path: str | PathLike[str]) -> Path:
         """The figure as .png, .svg or .pdf, or with the table as .html."""
-        from fnnlab_shared.plots.findings import findings_figure, findings_page
+        from fnnlab_shared.plots.findings import findings_page
 
         path = Path(path)
         if (ending := path.suffix.lower()) not in FORMATS:
             raise Invalid(f"These results cannot be saved as {path.name!r}.", choices=FORMATS)
         is_page = ending == ".html"
         path.write_bytes(
-            findings_page(self).encode() if is_page else findings_figure(self).to_bytes(ending[1:])
+            findings_page(self).encode() if is_page else self.plot().to_bytes(ending[1:])
         )
         return path
 
     def _repr_png_(self) -> bytes:
-        from fnnlab_shared.plots.findings import findings_figure
-
-        return findings_figure(self).to_bytes("png")
+        return self.plot().to_bytes("png")
 
 
 class KernelCheck(kernels.KernelCheck):

@@ -9,7 +9,7 @@ from fnnlab_service.classroom.classwork import Classwork, SeatWork
 from fnnlab_service.classroom.grades import gradebook
 from fnnlab_service.classroom.lesson_file import Question
 from fnnlab_service.classroom.rich_text import rich
-from fnnlab_service.classroom.variants import filled_in
+from fnnlab_service.classroom.variants import with_values
 from fnnlab_shared import wording
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
@@ -41,14 +41,14 @@ def board(classwork: Classwork, assignment: StoredAssignment) -> Board:
             BoardQuestion(
                 id=question.id,
                 step=step,
-                prompt=rich(filled_in(question.prompt, blanks)),
+                prompt=rich(with_values(question.prompt, blanks)),
                 right=states.count("right"),
                 wrong=common,
             )
         )
     return Board(
         assignment=classwork.describe(assignment),
-        steps=[filled_in(step.title, blanks) for step in lesson.steps],
+        steps=[with_values(step.title, blanks) for step in lesson.steps],
         questions=questions,
         seats=rows,
         gradebook=gradebook(classwork.store, assignment),

@@ -3,11 +3,11 @@
 import math
 import re
 
+from fnnlab_shared.datasets.reading.numerals import FULL_WIDTH
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
 
-TIDY = str.maketrans("−–·×⋅⁻⁰¹²³⁴⁵⁶⁷⁸⁹\xa0\u202f", "--***-0123456789  ")
-TIDY |= str.maketrans("０１２３４５６７８９．，－", "0123456789.,-")
+TIDY = str.maketrans("−–·×⋅⁻⁰¹²³⁴⁵⁶⁷⁸⁹\xa0\u202f", "--***-0123456789  ") | FULL_WIDTH
 DECIMAL = r"(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)"
 NUMBER = re.compile(
     rf"([-+]?{DECIMAL})(?:(?:e|\*10\^)\(?([-+]?[0-9]{{1,3}})\)?)?(?:/({DECIMAL}))?(%?)"

@@ -59,7 +59,7 @@ class Variant:
         return value
 
     def text(self, text: Text, **more: Value | str) -> str:
-        return filled_in(text, self.values | more)
+        return with_values(text, self.values | more)
 
     def request(self, experiment: str, run: int | None, changes: dict[str, Any]) -> RunRequest:
         """The experiment's preset; for a comparison, that of its left (0) or right (1) run."""
@@ -88,7 +88,7 @@ class Variant:
         return range(2 if self.lesson.experiments[experiment].vary else 1)
 
 
-def filled_in(text: Text, known: Mapping[str, Value | str]) -> str:
+def with_values(text: Text, known: Mapping[str, Value | str]) -> str:
     def filled(found: re.Match[str]) -> str:
         sign, name = found.groups()
         if name not in known:

@@ -8,9 +8,9 @@ from fnnlab_service.classroom.classwork import Classwork
 from fnnlab_service.classroom.grades import grade_of
 from fnnlab_service.delivery.courier import Refused
 from fnnlab_service.delivery.outgoing import Outgoing, Trouble
+from fnnlab_service.topics.statistics import StudyResults
 from fnnlab_shared.errors import existing
 from fnnlab_shared.specs.base import Reply
-from fnnlab_shared.specs.study import study_status
 from fnnlab_shared.specs.webhooks import (
     ChangedGrade,
     EndedRun,
@@ -54,7 +54,7 @@ class Webhooks:
             study = existing(runs.studies([errand.subject]))
             ended = EndedStudy(
                 study_id=study.id,
-                status=study_status([run.state for run in runs.get(study.all_runs)]),
+                status=StudyResults.read(self._store, study).status,
                 runs=study.runs,
                 final=study.final,
                 **self._whose(study.owner),

@@ -16,7 +16,7 @@ from fnnlab_shared.packing import Arrays, unpack
 from fnnlab_shared.specs.base import parse
 from fnnlab_shared.specs.cost import SECONDS_PER_CUBED_COLUMN, SECONDS_PER_WEIGHT_AND_ROW
 from fnnlab_shared.specs.limits import MEGABYTE, Limits, at_most
-from fnnlab_shared.specs.projections import ProjectionRequest, ProjectionSpec
+from fnnlab_shared.specs.projections import SPARE_VECTORS, ProjectionRequest, ProjectionSpec
 from fnnlab_shared.specs.resolve import Work, data_of, found_dataset
 from fnnlab_shared.store.runs import StoredProjection
 from fnnlab_shared.store.store import Store
@@ -67,7 +67,7 @@ def plan_projection(
     spec = parse(ProjectionSpec, defaults | asked | settled)
     data = data_of(dataset, spec.features, [], {"train": rows}, len(table) - complete)
     if with_kernel:
-        seconds, checkpoint = rows**2 * SECONDS_PER_KERNEL_ENTRY, 8 * rows * (count + 60)
+        seconds, checkpoint = rows**2 * SECONDS_PER_KERNEL_ENTRY, 8 * rows * (count + SPARE_VECTORS)
     else:
         seconds = (
             rows * inputs**2 * SECONDS_PER_WEIGHT_AND_ROW + inputs**3 * SECONDS_PER_CUBED_COLUMN

@@ -10,6 +10,9 @@ from fnnlab_shared.specs.replies import RunData
 from fnnlab_shared.specs.run import Count, Generator, Name, Normalize
 from fnnlab_shared.specs.summary import Status
 
+# Kernel PCA carries so many more along: the more, the fewer rounds the wanted ones need.
+SPARE_VECTORS = 60
+
 
 class ProjectionRequest(Request):
     model_config = ConfigDict(json_schema_extra={"examples": [{"dataset": "iris"}]})

@@ -1,6 +1,5 @@
 """LTI platforms, logins under way, and the service's own secrets."""
 
-import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -143,15 +142,15 @@ class Platforms:
         return found
 
     def note_instructor(self, class_id: str, user_id: str) -> None:
-        self._script("note_instructor", class_id, _digest(f"{class_id} {user_id}"))
+        self._script("note_instructor", class_id, tokens.hashed(f"{class_id} {user_id}"))
 
     def without_instructors(self, class_id: str, user_ids: Sequence[str]) -> list[str]:
         staff = self._redis.smembers(key("staff", class_id))
-        return [each for each in user_ids if _digest(f"{class_id} {each}") not in staff]
+        return [each for each in user_ids if tokens.hashed(f"{class_id} {each}") not in staff]
 
     def keep_lesson(self, platform_id: str, source: str) -> str:
         """A teacher's own lesson, for links to it, which a course copy takes elsewhere."""
-        edition = _digest(source)[:16]
+        edition = tokens.hashed(source)[:16]
         self._redis.hset(key("linked-lessons", platform_id), edition, source)
         return edition
 
@@ -168,7 +167,3 @@ class Platforms:
 
     def rotate_keys(self, fresh: str) -> None:
         self._script("rotate_keys", fresh)
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()

@@ -1,6 +1,5 @@
 """Accepting work: a run, a study's runs or a replay is written whole or not at all."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -18,6 +17,7 @@ from fnnlab_shared.specs.run import RunSpec
 from fnnlab_shared.specs.study import Design
 from fnnlab_shared.store.connection import Connection, Script, Unreachable, new_id
 from fnnlab_shared.store.jobs import Jobs
+from fnnlab_shared.store.tokens import hashed
 
 QUICK_SECONDS = 1.0  # a run estimated to take longer goes into its owner's long lane
 TURN_SECONDS = 0.1
@@ -213,4 +213,4 @@ def _describe(run_id: str, plan: Work, table_numbers: dict[str, int]) -> dict[st
 
 
 def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:32]
+    return hashed(text)[:32]

@@ -37,7 +37,11 @@ def as_printed(typed: str) -> str:
     return typed.upper().translate(_MISREAD)
 
 
+def hashed(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
 def digest(token: str) -> str:
     # Tokens are long and random, so a fast hash is as good as a slow one.
     is_slip = re.fullmatch(r"([A-Za-z0-9]{5}[- ]?){4}", token)
-    return hashlib.sha256((as_printed(token) if is_slip else token).encode()).hexdigest()
+    return hashed(as_printed(token) if is_slip else token)

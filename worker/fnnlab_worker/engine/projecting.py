@@ -13,9 +13,8 @@ from fnnlab_shared.maths.components import centred_kernel, largest_first, refine
 from fnnlab_shared.packing import Arrays, pack, unpack
 from fnnlab_shared.results.frames import Frame
 from fnnlab_shared.results.progress import Ending, Progress
-from fnnlab_shared.specs.projections import ProjectionSpec
+from fnnlab_shared.specs.projections import SPARE_VECTORS, ProjectionSpec
 
-SPARE_VECTORS = 60  # the more are carried along, the fewer rounds the wanted ones need
 MOST_ROUNDS = 200
 SETTLED = 1e-11
 

@@ -25,7 +25,8 @@ MISSING_NUMBER = re.compile(
 SPREADSHEET_ERROR = re.compile(r"#[A-ZÄÖÜ/0_]+[!?]|Err:\d+|#{3,}")
 SYMBOL = r"(?:%|€|\$|£|°C?|EUR)"
 LARGEST = 1e150  # its square is still a number
-TIDY = str.maketrans("−\xa0\u202f’０１２３４５６７８９．，－", "-  '0123456789.,-")
+FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－", "0123456789.,-")
+TIDY = str.maketrans("−\xa0\u202f’", "-  '") | FULL_WIDTH
 BOOKKEEPERS_MINUS = re.compile(r"(?<![^\0])(?:\(([0-9][0-9.,]*)\)|([0-9][0-9.,]*)-)(?![^\0])")
 
 

@@ -3,6 +3,7 @@
 import { h, svg, table } from "../lib/dom.js";
 import { number } from "../lib/i18n.js";
 import { colour, marker, swatch } from "./marks.js";
+import { paintPicture } from "./paint.js";
 import { linear, logarithmic } from "./scales.js";
 
 const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [420, 280, 62, 410, 8, 238];
@@ -121,11 +122,8 @@ function chart({ title, x, y, marks }) {
 /** @param {Schema["Strip"]} strip */
 function tiles({ label, pictures }) {
   const canvases = pictures.map((rows) => {
-    const canvas = h("canvas", { width: rows[0].length, height: rows.length });
-    const greys = rows.flat().flatMap((share) => [...Array(3).fill(255 * (1 - share)), 255]);
-    canvas
-      .getContext("2d")
-      ?.putImageData(new ImageData(new Uint8ClampedArray(greys), rows[0].length), 0, 0);
+    const canvas = h("canvas");
+    paintPicture(canvas, rows.flat(), [rows.length, rows[0].length]);
     return canvas;
   });
   return h("figure", {}, h("figcaption", {}, label), h("div", { class: "strip" }, canvases));
