@@ -15,7 +15,7 @@ import requests
 from fnnlab import Client
 from fnnlab_service.stack import redis_program
 from fnnlab_shared.local import LocalServer
-from fnnlab_shared.tether import Tethered
+from fnnlab_shared.orphan_proof import OrphanProofProcess
 
 FNNLAB = [sys.executable, "-m", "fnnlab"]
 ADMIN = "admin-token-for-tests"
@@ -88,7 +88,9 @@ class Stack:
     def start(self):
         with self.log.open("ab") as log:
             command = [*FNNLAB, "serve", "--json"]
-            self.process = Tethered(command, env=self.env, stdout=subprocess.PIPE, stderr=log)
+            self.process = OrphanProofProcess(
+                command, env=self.env, stdout=subprocess.PIPE, stderr=log
+            )
         greeting = self.process.stdout.readline()
         assert greeting, self.log.read_text()
         self.url, self.link = (json.loads(greeting)[name] for name in ("url", "link"))
@@ -141,7 +143,7 @@ class BareRedis:
         self.client = redis.from_url(self.url)
 
     def __enter__(self):
-        self.process = Tethered(self.command, stdout=subprocess.DEVNULL)
+        self.process = OrphanProofProcess(self.command, stdout=subprocess.DEVNULL)
         eventually(self._answers)
         return self
 

@@ -1,16 +1,13 @@
 """Drawing a run's picture or report without holding up other requests.
 
 matplotlib holds the interpreter for seconds and keeps 60 MB, so a report is drawn by a process of
-its own: `python -m fnnlab_service.reporting RUN`.
+its own.
 """
 
-import gc
-import os
-import subprocess
-import sys
 import threading
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
+from fnnlab_service.isolation import Exhausted, isolated
 from fnnlab_service.reading import RunReader
 from fnnlab_shared.errors import Unavailable, existing
 from fnnlab_shared.i18n import _
@@ -25,7 +22,6 @@ from fnnlab_shared.store.connection import Connection
 from fnnlab_shared.store.store import Store
 from fnnlab_shared.wording import labels
 
-MOST_SECONDS = 60
 MOST_WAITING = 32
 _drawing, _painting = threading.Lock(), threading.Lock()
 _places = threading.Semaphore(MOST_WAITING)
@@ -44,7 +40,7 @@ def report_of(reader: RunReader) -> bytes:
         with _drawing:
             state = reader.run.state
             return _drawn(reader.store.connection.url, state.id, state.epoch, state.status)
-    except subprocess.TimeoutExpired:
+    except Exhausted:
         raise busy from None
     finally:
         _places.release()
@@ -52,13 +48,15 @@ def report_of(reader: RunReader) -> bytes:
 
 @lru_cache(maxsize=8)
 def _drawn(redis_url: str, run_id: str, *_progress: object) -> bytes:
-    return subprocess.run(
-        [sys.executable, "-P", "-m", "fnnlab_service.reporting", run_id],
-        input=redis_url.encode(),  # it can hold a password, which an argument would show
-        stdout=subprocess.PIPE,
-        timeout=MOST_SECONDS,
-        check=True,
-    ).stdout
+    return isolated(partial(_draw, redis_url, run_id), niceness=10)
+
+
+def _draw(redis_url: str, run_id: str) -> bytes:
+    from fnnlab_shared.plots.report import report  # loads matplotlib
+
+    store = Store(Connection(redis_url), Limits())
+    exhibits = [_exhibit(RunReader(store, existing(store.runs.get([run_id]))))]
+    return report(exhibits, last_epoch(exhibits)).encode()
 
 
 def _exhibit(reader: RunReader) -> Exhibit:
@@ -71,18 +69,3 @@ def _exhibit(reader: RunReader) -> Exhibit:
     metrics = Metrics.from_reply(reader.metrics())
     shown = Points.of(reader.examples), reader.own_frames(), cache(reader.heatmap), rows
     return Exhibit(labels([state.spec])[0], state, metrics, *shown)
-
-
-def _main() -> None:
-    gc.disable()  # the process ends with its one figure
-    from fnnlab_shared.plots.report import report
-
-    os.nice(10)
-    store = Store(Connection(sys.stdin.read()), Limits())
-    exhibits = [_exhibit(RunReader(store, existing(store.runs.get([sys.argv[1]]))))]
-    sys.stdout.buffer.write(report(exhibits, last_epoch(exhibits)).encode())
-    gc.freeze()
-
-
-if __name__ == "__main__":
-    _main()

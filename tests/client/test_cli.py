@@ -11,7 +11,7 @@ import requests
 import typer
 
 from fnnlab.cli.main import app
-from fnnlab_shared.tether import Tethered
+from fnnlab_shared.orphan_proof import OrphanProofProcess
 from tests.harness import FNNLAB, QUICK, environment, free_port, run_cli
 
 
@@ -179,7 +179,9 @@ def test_a_teacher_runs_a_class_from_the_terminal(stack, tmp_path):
     assert re.search(r"moons, cce +paused", teacher("class", "show", name).stdout)
 
     command = [*FNNLAB, "class", "watch", name, "--json"]
-    board = Tethered(command, env=environment(tmp_path / "teacher"), stdout=subprocess.PIPE)
+    board = OrphanProofProcess(
+        command, env=environment(tmp_path / "teacher"), stdout=subprocess.PIPE
+    )
     statuses = (json.loads(line)["seats"][0]["latest_run"]["status"] for line in board.stdout)
     assert next(statuses) == "queued"
     teacher("class", "resume", name)

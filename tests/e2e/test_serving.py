@@ -10,7 +10,7 @@ import pytest
 import requests
 
 from fnnlab import Client
-from fnnlab_shared.tether import Tethered
+from fnnlab_shared.orphan_proof import OrphanProofProcess
 from tests.harness import (
     ADMIN,
     FNNLAB,
@@ -64,7 +64,7 @@ def test_the_admin_token_is_made_once_and_kept_private(tmp_path):
 
 def test_killing_the_supervisor_leaves_no_orphan(own_stack):
     own_stack.client().submit(long_run(seed=1))
-    # All but the tether by which this test holds the supervisor.
+    # All but the watcher by which this test holds the supervisor.
     family = [p for p in own_stack.children() if os.getpgid(p.pid) != own_stack.process.pid]
     assert len(family) >= 4
     own_stack.process.kill()
@@ -115,7 +115,7 @@ def test_two_apis_and_two_workers_need_only_the_redis_url(tmp_path):
 
         def host(name, command, **settings):
             env = environment(tmp_path / name, redis_url=redis.url, **settings)
-            process = Tethered([*FNNLAB, command], env=env, stderr=subprocess.DEVNULL)
+            process = OrphanProofProcess([*FNNLAB, command], env=env, stderr=subprocess.DEVNULL)
             cleanup.callback(process.finish, 0)
             return process
 

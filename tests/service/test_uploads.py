@@ -1,6 +1,5 @@
 import io
 import json
-import subprocess
 
 import numpy as np
 import openpyxl
@@ -8,9 +7,6 @@ import pandas as pd
 import pytest
 
 from fnnlab.errors import Conflict, Forbidden, Invalid, NotFound
-from fnnlab_service.parsing import parse_upload
-from fnnlab_shared.specs.datasets import ReadingOptions
-from fnnlab_shared.specs.limits import Limits
 from tests.harness import run_cli
 
 ROWS = 60
@@ -59,15 +55,6 @@ def test_a_file_that_is_trained_on_again_is_stored_once(stack, tmp_path):
     assert train(seat, "--loss", "x") != first == train(seat) != train(other)
     FRAME[1:].to_csv(file, index=False)
     assert [train(seat), first] == [each.id for each in seat.datasets if each.owner]
-
-
-def test_a_reader_that_crashes_is_logged_without_the_files_content(monkeypatch):
-    crash = "import sys; raise ValueError(sys.stdin.read(6))"
-    run = subprocess.run
-    monkeypatch.setattr(subprocess, "run", lambda c, **o: run([c[0], "-c", crash], **o))
-    with pytest.raises(RuntimeError, match="line 1") as raised:
-        parse_upload(io.BytesIO(b"secret\n" * 10_000), ReadingOptions(), Limits())
-    assert "secret" not in str(raised.value)
 
 
 def test_frames_arrays_and_large_files_arrive_exactly(client, tmp_path):

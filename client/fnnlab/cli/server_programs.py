@@ -15,7 +15,7 @@ import typer
 
 from fnnlab.cli.exits import Exit
 from fnnlab_shared.errors import SetupError
-from fnnlab_shared.tether import Tethered
+from fnnlab_shared.orphan_proof import OrphanProofProcess
 
 
 def become(package: str, words: list[str], **settings: object) -> NoReturn:
@@ -44,7 +44,7 @@ def throwaway_server(*, install_redis: bool) -> Iterator[tuple[str, str]]:
             "admin_token": token,
             "log_level": "warning",
         }
-        server = Tethered(
+        server = OrphanProofProcess(
             _command("fnnlab_service", "serve", "--json"),
             env=clean | _variables(settings),
             stdout=subprocess.PIPE,

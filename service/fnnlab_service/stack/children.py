@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from fnnlab_shared.logs import log
-from fnnlab_shared.tether import Tethered
+from fnnlab_shared.orphan_proof import OrphanProofProcess
 
 SHORT_LIFE_SECONDS = 1.0
 LONGEST_DELAY_SECONDS = 3.0
@@ -19,7 +19,7 @@ class Child:
         self._start()
 
     def _start(self) -> None:
-        self.process = Tethered(self._command, **self._options)
+        self.process = OrphanProofProcess(self._command, **self._options)
         self._started, self._restart_at = time.monotonic(), None
 
     @property

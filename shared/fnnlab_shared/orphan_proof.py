@@ -12,11 +12,11 @@ from typing import Any
 _WATCH = '{ (read -r _ <&3; kill -CONT 0; kill 0) >/dev/null 2>&1 & } 3<&0; exec "$@" </dev/null'
 
 
-class Tethered(subprocess.Popen[bytes]):
+class OrphanProofProcess(subprocess.Popen[bytes]):
     def __init__(self, command: Sequence[str], **options: Any) -> None:
         # In a group of its own, the child gets no Ctrl-C: the parent decides who stops first.
         super().__init__(
-            ["/bin/sh", "-c", _WATCH, "tether", *command],
+            ["/bin/sh", "-c", _WATCH, "watcher", *command],
             stdin=subprocess.PIPE,
             process_group=0,
             **options,
