@@ -22,6 +22,17 @@ class Form:
     content: bytes
     fields: dict[str, Any]
 
+    @property
+    def parts(self) -> list[tuple[str, Any]]:
+        """A list is sent as one field for each of its items."""
+        fields = [
+            (name, str(item))
+            for name, value in self.fields.items()
+            for item in (value if isinstance(value, list | tuple | set) else [value])
+            if item is not None
+        ]
+        return [*fields, ("file", (self.name, self.content))]
+
 
 def as_form(data: Any, target: Any, reading: Mapping[str, Any]) -> Form:
     if isinstance(data, str | PathLike):

@@ -88,9 +88,7 @@ class Transport:
         if body is not None:
             headers["Content-Type"], data = "application/json", _encode(body)
         if form:
-            fields = {name: str(value) for name, value in form.fields.items() if value is not None}
-            file = {"file": (form.name, form.content)}
-            data, headers["Content-Type"] = encode_multipart_formdata({**fields, **file})
+            data, headers["Content-Type"] = encode_multipart_formdata(form.parts)
         if method == "POST" and path.endswith(DEDUPLICATED):
             headers["Idempotency-Key"], repeatable = str(uuid.uuid4()), True
         repeatable |= method != "POST"

@@ -11,6 +11,7 @@ from fnnlab_shared.datasets.splits import ROW_USES, SEALED, TRAIN
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _, number
 from fnnlab_shared.maths.arrays import Floats, Integers
+from fnnlab_shared.maths.scaling import SILENCING
 from fnnlab_shared.maths.weights import Weights
 from fnnlab_shared.specs.cost import Cost
 from fnnlab_shared.specs.limits import Limits, at_most
@@ -80,7 +81,7 @@ class Model:
             return None
         # y = (Σ w (x − offset) / scale + b) · the target's scale + its offset
         scaling, target = examples.encoding.scaling, examples.target_scaling
-        slopes = layer[0, :-1] / scaling.scale * target.scale
+        slopes = layer[0, :-1] / scaling.scale * target.scale * (scaling.scale != SILENCING)
         intercept = target.undo(layer[0, -1:])[0] - slopes @ scaling.offset
         names = (f"[{name}]" if " = " in name else name for name in examples.input_names)
         terms = [(w, f" · {name}") for w, name in zip(slopes, names, strict=True) if w]
@@ -94,9 +95,8 @@ class Model:
         """For (rows, features) in original units: logits, outputs and the prediction of each."""
         logits, outputs, classes = [], [], []
         for start in range(0, len(rows) or 1, ROWS_AT_ONCE):
-            inputs = self.examples.encoding.apply(
-                rows[start : start + ROWS_AT_ONCE], self.spec.dtype
-            )
+            some = self.chosen.filled(rows[start : start + ROWS_AT_ONCE])
+            inputs = self.examples.encoding.apply(some, self.spec.dtype)
             some_logits, some_outputs, some_classes = self.predictor.predict(inputs)
             logits.append(some_logits.T)
             outputs.append(self.examples.in_original_units(some_outputs).T)

@@ -40,7 +40,7 @@ class Graph:
 def to_onnx(model: Model) -> bytes:
     graph, described, chosen = Graph(), model.describe(), model.chosen
     dtype = np.dtype(model.spec.dtype)
-    signal = _encode(graph, model.examples.encoding, dtype)
+    signal = _encode(graph, model.examples.encoding, chosen.filling, dtype)
     for layer in described["layers"]:
         signal = graph.add("Gemm", signal, layer["weights"], layer["bias"], transB=1)
         operator, attributes = OPERATORS[layer["activation"]]
@@ -85,9 +85,13 @@ def _input_type(model: Model) -> int:
     )
 
 
-def _encode(graph: Graph, encoding: Encoding, dtype: np.dtype[Any]) -> str:
-    """`Encoding.apply`, in ONNX's operators."""
+def _encode(
+    graph: Graph, encoding: Encoding, filling: np.ndarray | None, dtype: np.dtype[Any]
+) -> str:
+    """`Selection.filled` and `Encoding.apply`, in ONNX's operators."""
     x = graph.add("Cast", "inputs", to=TensorProto.DOUBLE)
+    if filling is not None:
+        x = graph.add("Where", graph.add("IsNaN", x), filling, x)
     x = graph.add("Gather", x, encoding.sources.astype("i8"), axis=1)
     is_number = np.isnan(encoding.categories)
     if not is_number.all():

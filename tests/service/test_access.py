@@ -63,6 +63,7 @@ ROUTES = {
     "GET /runs/<run_id>/points": OWN_WORK,
     "GET /runs/<run_id>/weights": OWN_WORK,
     "GET /runs/<run_id>/predictions": OWN_WORK,
+    "GET /runs/<run_id>/importance": OWN_WORK,
     "POST /runs/<run_id>/predict": OWN_WORK,
     "POST /runs/<run_id>/predict.csv": OWN_WORK,
     "GET /runs/<run_id>/predictions/columns": OWN_WORK,

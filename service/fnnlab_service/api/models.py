@@ -7,6 +7,7 @@ from flask_restx import Namespace, Resource
 
 from fnnlab_service.api.endpoint import as_download, endpoint, send_json
 from fnnlab_service.api.finding_frames import MAY_REPLAY, AtEpoch, find_frame
+from fnnlab_shared.datasets.table import Column
 from fnnlab_shared.specs.replies import ModelFile, WeightsReply
 
 ns = Namespace("results")
@@ -27,6 +28,7 @@ class ModelJson(Resource):
         """Download all that it takes to run the network elsewhere."""
         model = find_frame(run_id, query.epoch, query.wait).model()
         encoding, features = model.examples.encoding, model.chosen.features
+        filling = model.chosen.filling
         columns = [
             {"feature": features[source].name, "equals": features[source].shown(category)}
             for source, category in zip(encoding.sources, encoding.categories, strict=True)
@@ -35,6 +37,7 @@ class ModelJson(Resource):
             "features": model.spec.features,
             "target": model.spec.target,
             "classes": model.chosen.classes,
+            "fill": None if filling is None else list(map(Column.shown, features, filling)),
             "columns": columns,
             "products": encoding.products,
             "sines": encoding.sines,

@@ -11,13 +11,14 @@ from fnnlab_service.api.endpoint import Index, Limit, SheetQuery, endpoint, send
 from fnnlab_service.api.finding_frames import MAY_REPLAY, AtEpoch, find_frame
 from fnnlab_service.api.uploads import UploadedFile
 from fnnlab_service.csv_export import Cells, table_cells
+from fnnlab_service.inspection.importance import importance
 from fnnlab_service.model import Model
 from fnnlab_service.new_rows import rows_from_cells, rows_from_table
 from fnnlab_shared.datasets.table import Table
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.base import Request
-from fnnlab_shared.specs.replies import Predicted, PredictionColumns, Predictions
+from fnnlab_shared.specs.replies import Importance, Predicted, PredictionColumns, Predictions
 
 ns = Namespace("results")
 
@@ -89,6 +90,17 @@ class OwnRowsCsv(Resource):
         ]
         columns += [("baseline", facts["baseline"])] * bool(chosen.classes)
         return send_csv(columns, query, f"predictions-{run_id}")
+
+
+@ns.route("/runs/<run_id>/importance")
+class Importances(Resource):
+    @endpoint(Importance, also=MAY_REPLAY)
+    def get(self, run_id: str, query: AtEpoch) -> Importance:
+        """Get how much of its score the network loses when each column is shuffled.
+
+        It is measured on held-out rows if there are any. Columns that say the same hide each other.
+        """
+        return importance(find_frame(run_id, query.epoch, query.wait).model())
 
 
 @ns.route("/runs/<run_id>/predict")

@@ -1,6 +1,6 @@
 """From a table and a spec to the examples that a network trains on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -13,7 +13,7 @@ from fnnlab_shared.maths import seeds
 from fnnlab_shared.maths.arrays import Floats, Integers
 from fnnlab_shared.maths.baseline import NearestMean
 from fnnlab_shared.maths.encoding import Encoding
-from fnnlab_shared.maths.grids import Grid, typical_row
+from fnnlab_shared.maths.grids import Grid
 from fnnlab_shared.maths.inference import Predictor
 from fnnlab_shared.maths.scaling import Scaling
 from fnnlab_shared.maths.weights import Weights
@@ -22,21 +22,32 @@ from fnnlab_shared.specs.run import RunSpec
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    """The chosen columns, of the rows that have a value in every one of them."""
+    """The chosen columns, of the rows that have a target and, unless gaps are filled, all else."""
 
     features: list[Column]
     source_rows: Integers  # each row's position in the table
     targets: np.ndarray  # positions in `classes`, or for regression the values
     classes: list[str]  # empty unless they are to be predicted
+    filling: Floats | None = None  # what each feature's gaps become
 
     @classmethod
     def of(cls, table: Table, spec: RunSpec) -> "Selection":
-        return _select(table, tuple(spec.features), spec.target, spec.task, spec.letter_case)
+        names = (*spec.features, spec.target)
+        return _select(table, names, spec.task, spec.letter_case, spec.missing)
 
     @cached_property
     def inputs(self) -> Floats:
         """(rows, features), in original units."""
-        return np.stack([c.values[self.source_rows] for c in self.features], axis=1, dtype=float)
+        columns = [column.values[self.source_rows] for column in self.features]
+        return self.filled(np.stack(columns, axis=1, dtype=float))
+
+    def filled(self, rows: Floats) -> Floats:
+        return rows if self.filling is None else np.where(np.isnan(rows), self.filling, rows)
+
+    def filled_from(self, training: np.ndarray) -> "Selection":
+        """With the typical value of the training rows in every gap."""
+        rows = self.source_rows[training]
+        return replace(self, filling=np.array([column.typical(rows) for column in self.features]))
 
     @property
     def is_category(self) -> list[bool]:
@@ -49,12 +60,12 @@ class Selection:
 
 @lru_cache(maxsize=4)
 def _select(
-    table: Table, features: tuple[str, ...], target: str, task: str, letter_case: str | None
+    table: Table, names: tuple[str, ...], task: str, letter_case: str | None, missing: str
 ) -> Selection:
-    columns = [table.column(name) for name in (*features, target)]
+    columns = [table.column(name) for name in names]
     if letter_case == "ignore":
         columns = [column.ignoring_case() for column in columns]
-    rows = complete_rows(columns)
+    rows = complete_rows(columns[-1:] if missing == "fill" else columns)
     if task != "classification":
         return Selection(columns[:-1], rows, columns[-1].values[rows].astype(float), [])
     classes, labels = columns[-1].distinct(rows)
@@ -62,14 +73,15 @@ def _select(
 
 
 class Examples:
-    """A selection, split into parts and encoded. Only training rows decide the encoding."""
+    """A selection, split into parts and encoded. Only training rows decide how."""
 
     def __init__(self, table: Table, spec: RunSpec) -> None:
         self.spec = spec
-        self.selection = chosen = Selection.of(table, spec)
+        chosen = Selection.of(table, spec)
         self.part_sizes = part_sizes(spec.split, len(chosen.targets), len(chosen.classes) or 1)
         self.parts = assign_parts(chosen.strata, spec.split, self.part_sizes, spec.seed)
         training, derived = self.parts == TRAIN, spec.derived
+        self.selection = chosen = chosen.filled_from(training) if spec.missing == "fill" else chosen
         self.encoding = Encoding.fit(
             chosen.inputs[training],
             chosen.is_category,
@@ -121,7 +133,8 @@ class Examples:
 
     @cached_property
     def typical(self) -> Floats:
-        return typical_row(self.selection.inputs[self.parts == TRAIN], self.selection.is_category)
+        rows = self.selection.source_rows[self.parts == TRAIN]
+        return np.array([column.typical(rows) for column in self.selection.features])
 
     @cached_property
     def baseline(self) -> NearestMean:

@@ -63,6 +63,13 @@ class Column:
         values, positions = np.unique(self.values[rows].astype(float), return_inverse=True)
         return [self.text(value) for value in values.tolist()], positions
 
+    def typical(self, rows: Integers) -> float:
+        """The median of these rows, or their commonest category. 0 if they are all gaps."""
+        values = self.values[rows].astype(float)
+        if not len(values := values[~np.isnan(values)]):
+            return 0.0
+        return float(np.bincount(values.astype(int)).argmax() if self.labels else np.median(values))
+
     @cached_property
     def tally(self) -> tuple[Floats, Integers]:
         """Each value that occurs, and how often."""

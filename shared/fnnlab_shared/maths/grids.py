@@ -39,17 +39,6 @@ class Grid:
         return points.reshape(-1, len(self.typical))
 
 
-def typical_row(rows: Floats, is_category: Sequence[bool]) -> Floats:
-    """The median of each number, and the most common value of each category."""
-    return np.array(
-        [
-            np.bincount(values.astype(int)).argmax() if flag else np.median(values)
-            for values, flag in zip(rows.T, is_category, strict=True)
-        ],
-        float,
-    )
-
-
 def _axis(values: Floats, is_category: bool, side: int) -> Floats:
     low, high = values.min(), values.max()
     margin = 0.49 if is_category else MARGIN * (high - low) or 1.0

@@ -7,6 +7,9 @@ import numpy as np
 
 from fnnlab_shared.maths.arrays import Floats
 
+FURTHEST = 6  # with "tempered", no training value ends up further from 0
+SILENCING = 1e30  # a scale that makes any value 0
+
 
 @dataclass(frozen=True)
 class Scaling:
@@ -19,6 +22,13 @@ class Scaling:
         if method == "none":
             return cls(np.zeros(rows.shape[1]), np.ones(rows.shape[1]))
         low, high = rows.min(axis=0), rows.max(axis=0)
+        if method == "tempered":
+            # As "standard", but a pixel that is nearly always 0 must not shout when it is not.
+            # One that never varied in training has weights that learnt nothing, so it is silenced.
+            offset = rows.mean(axis=0)
+            reach = np.maximum(high - offset, offset - low)
+            scale = np.maximum(rows.std(axis=0), reach / FURTHEST)
+            return cls(offset, np.where((high > low) & (scale > 0), scale, SILENCING))
         if method == "minmax":  # onto [−1, 1]
             offset, scale = (high + low) / 2, (high - low) / 2
         else:  # mean 0, standard deviation 1

@@ -21,6 +21,11 @@ def _read_moment(value: Any) -> Any:
     return moment
 
 
+def _without_point(value: Any) -> Any:
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+WHOLE = BeforeValidator(_without_point)  # JSON has one kind of number, so 4.0 is 4
 Moment = Annotated[AwareDatetime, BeforeValidator(_read_moment)]
 
 

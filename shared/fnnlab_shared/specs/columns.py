@@ -28,7 +28,9 @@ def settle(request: RunRequest, table: Table, target: Column, task: str) -> dict
     output, loss = _output_and_loss(request, task)
     return {
         "features": [column.name for column in features],
+        "leave_out": None,
         "target": target.name,
+        "missing": request.missing or "drop",
         "task": task,
         "letter_case": request.letter_case if ambiguous else None,
         "architecture": {"output": output},
@@ -47,6 +49,8 @@ def _features(request: RunRequest, table: Table, target: Column) -> list[Column]
         if column.name in features:
             raise Invalid(_("{name!r} is listed twice.", name=name), field="features")
         features[column.name] = column
+    for name in request.leave_out or ():
+        features.pop(table.column(name, "leave_out").name, None)
     if not features:
         others = [column.name for column in table.columns if column is not target]
         detail = _("No column suggests itself as a feature. Name the ones to use.")

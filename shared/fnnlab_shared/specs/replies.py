@@ -37,7 +37,7 @@ class RunData(Reply):
     image: list[int] | None = Field(description="Height and width, if the features are pixels.")
     classes: list[str] = Field(description="Empty for regression.")
     rows: dict[str, int] = Field(description="How many rows each part has.")
-    dropped_rows: int = Field(description="Rows with a missing value in a chosen column.")
+    dropped_rows: int = Field(description="Rows lost to a gap in the target, or in a feature.")
 
 
 class RunState(Reply):
@@ -144,6 +144,7 @@ class ModelFile(WeightsReply):
     features: list[str]
     target: str
     classes: list[str]
+    fill: list[float | str] | None = Field(description="What each feature's gaps become.")
     columns: list[ModelColumn]
     products: list[list[int]] = Field(description="Positions in `columns`, to be multiplied.")
     sines: list[int]
@@ -190,6 +191,20 @@ class Predicted(Reply):
     logits: list[list[float]]
     outputs: list[list[float]]
     predicted: list[str | float | None]
+    advice: list[str] = Field([], description="Gaps that were filled, and values never seen.")
+
+
+class FeatureImportance(Reply):
+    feature: str
+    drop: float = Field(description="The accuracy or R² lost when this column is shuffled.")
+
+
+class Importance(Reply):
+    epoch: int
+    part: Literal["train", "validation", "test"] = Field(description="Whose rows were scored.")
+    rows: int = Field(description="How many of them.")
+    score: float = Field(description="Their accuracy or R² with nothing shuffled.")
+    items: list[FeatureImportance] = Field(description="Largest first.")
 
 
 class PointsReply(Reply):

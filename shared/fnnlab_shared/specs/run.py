@@ -8,20 +8,22 @@ from pydantic import ConfigDict, Field, field_validator
 
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
-from fnnlab_shared.specs.base import Request
+from fnnlab_shared.specs.base import WHOLE, Request
 
 ActivationName = Literal["relu", "leaky_relu", "tanh", "sigmoid", "linear", "heaviside"]
 OutputName = Literal["softmax", "sigmoid", "linear"]
 LossName = Literal["cce", "mse", "bce"]
 OptimizerName = Literal["sgd", "momentum", "adam", "exact"]
-Normalize = Literal["minmax", "standard", "none"]
+Normalize = Literal["minmax", "standard", "tempered", "none"]
+Missing = Literal["fill", "drop"]
 Task = Literal["classification", "regression", "autoencoder"]
 
 LARGEST_INTEGER = 2**53 - 1  # beyond this, JavaScript would read another number
 LARGEST_FACTOR = 1e30  # still a float32
 
-Count = Annotated[int, Field(ge=1, le=LARGEST_INTEGER)]
-Seed = Annotated[int, Field(ge=0, le=LARGEST_INTEGER)]
+Count = Annotated[int, Field(ge=1, le=LARGEST_INTEGER), WHOLE]
+Seed = Annotated[int, Field(ge=0, le=LARGEST_INTEGER), WHOLE]
+Plural = Annotated[int, Field(ge=2, le=LARGEST_INTEGER), WHOLE]
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Weight = Annotated[float, Field(ge=-1e6, le=1e6)]
 
@@ -41,7 +43,7 @@ class Split(Request):
         None, description="Use only so many of the remaining rows. The rows held out stay the same."
     )
 
-    folds: Annotated[int, Field(ge=2, le=1000)] | None = Field(
+    folds: Annotated[int, Field(ge=2, le=1000), WHOLE] | None = Field(
         None, description="Deal the rows that are not for testing into so many folds."
     )
     fold: Count = Field(1, description="With `folds`, the one that is the validation part.")
@@ -63,7 +65,9 @@ class Split(Request):
 class Derived(Request):
     """More inputs, made from the number features after scaling."""
 
-    degree: int = Field(1, ge=1, le=30, description="All powers and products up to this degree.")
+    degree: Annotated[int, Field(ge=1, le=30), WHOLE] = Field(
+        1, description="All powers and products up to this degree."
+    )
     sine: bool = Field(False, description="sin(π x) of each.")
 
 
@@ -81,8 +85,8 @@ class Training(Request):
 
 
 class Heatmaps(Request):
-    resolution: Annotated[Count, Field(ge=2)] = Field(100, description="Cells along each side.")
-    frames: Annotated[int, Field(ge=0, le=LARGEST_INTEGER)] | Literal["all"] = Field(
+    resolution: Plural = Field(100, description="Cells along each side.")
+    frames: Annotated[int, Field(ge=0, le=LARGEST_INTEGER), WHOLE] | Literal["all"] = Field(
         30,
         description="How many epochs get a frame, besides the first with 100% accuracy. With 0, "
         "only the last weights are kept, and a heatmap is drawn when it is asked for.",
@@ -95,10 +99,12 @@ class Heatmaps(Request):
 class Generator(Request):
     """How to draw a generated dataset. Its seed is apart from the run's."""
 
-    size: Annotated[Count, Field(ge=4)] = Field(400, description="Number of rows.")
+    size: Annotated[int, Field(ge=4, le=LARGEST_INTEGER), WHOLE] = Field(
+        400, description="Number of rows."
+    )
     noise: float = Field(0.05, ge=0, le=10, description="Standard deviation of the noise.")
     seed: Seed = 0
-    classes: Annotated[Count, Field(ge=2)] = Field(2, description="Only blobs and spiral vary.")
+    classes: Plural = Field(2, description="Only blobs and spiral vary.")
 
 
 class LayerWeights(Request):
@@ -116,10 +122,18 @@ class RunRequest(Request):
     dataset: Name
     generator: Generator | None = None
     features: Annotated[list[Name], Field(min_length=1)] | None = None
+    leave_out: list[Name] | None = Field(
+        None, description="Columns to take out of the features. A resolved spec has done so."
+    )
     target: Name | None = None
     task: Task | None = Field(None, description="Follows from the target unless it is given.")
     letter_case: Literal["distinct", "ignore"] | None = Field(
         None, description="Needed if a chosen column has common spellings such as AA, Aa and aa."
+    )
+    missing: Missing | None = Field(
+        None,
+        description="A feature's gaps get its training median or commonest category, or their "
+        "rows are dropped. An upload is filled if dropping would lose over 3% of its rows.",
     )
     normalize: Normalize = "minmax"
     derived: Derived = Derived()
@@ -148,6 +162,7 @@ class RunSpec(RunRequest):
     features: list[Name]
     target: Name
     task: Task
+    missing: Missing = "drop"
     architecture: ResolvedArchitecture
     loss: LossName
     heatmaps: ResolvedHeatmaps
