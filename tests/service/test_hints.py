@@ -85,6 +85,14 @@ def test_no_slip_in_a_loss_is_taken_for_the_right_value_or_for_another_slip():
             assert words in told(variant, name, answer), (name, logits)
 
 
+def test_a_loss_copied_from_the_explorers_example_is_named_as_that():
+    for variant, _ in every_variant("ce-vs-mse", "a", "b", "c"):
+        start = variant.lesson.steps[variant.lesson.questions["cce"][0]].start
+        p, y = softmax(start["logits"]), np.eye(3)[start["target"]]
+        assert "example" in told(variant, "cce", -np.log(p @ y))
+        assert "example" in told(variant, "mse", ((p - y) ** 2).sum() / 2)
+
+
 def test_a_slope_from_values_rounded_as_the_lesson_asks_is_right():
     for variant, (a, b, c) in every_variant("ce-vs-mse", "a", "b", "c"):
         p = np.array([softmax([a, b, c + step])[2] for step in (0.1, -0.1)])
