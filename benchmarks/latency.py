@@ -39,8 +39,7 @@ def main():
         pupils, patient = others[:40], others[40:]
         data = examples("worksheet")
         engine = (
-            np.median([timed(lambda: Recorder([data]).advance(math.inf))[0] for _ in range(9)])
-            * 1e3
+            np.median([timed(lambda: Recorder(data).advance(math.inf))[0] for _ in range(9)]) * 1e3
         )
         idle = np.median(waits(pupils))
         verdict(

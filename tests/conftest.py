@@ -1,6 +1,6 @@
 import os
 
-# As in a worker, so that the engine gives the same bits here as there.
+# As in a worker, which has one core.
 os.environ.update(OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1", VECLIB_MAXIMUM_THREADS="1")
 
 import pytest

@@ -14,7 +14,7 @@ CATALOGUES = ROOT / "data/fnnlab_data/locale/de"
 
 def used(domain):
     language, pattern, keywords = {
-        "api": ("python", "*.py", {"_": None, "later": None}),
+        "api": ("python", "*.py", {"_": None, "later": None, "marked": None}),
         "web": ("javascript", "*.js", {"t": None}),
     }[domain]
     files = sorted(

@@ -22,5 +22,5 @@ def examples(**request):
 
 def record(data):
     """All of a run in one slice, and its metrics."""
-    progress = Recorder([data]).advance(math.inf)[0]
+    progress = Recorder(data).advance(math.inf)
     return progress, MetricLayout.of(data.spec).read(progress.metrics, 0)

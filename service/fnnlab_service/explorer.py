@@ -4,7 +4,7 @@ import numpy as np
 
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.maths.arrays import Floats
-from fnnlab_shared.maths.losses import Logistic, Softmax
+from fnnlab_shared.maths.losses import LOSSES, OUTPUTS, softmax
 from fnnlab_shared.specs.softmax import (
     LogisticCurve,
     LossSteps,
@@ -20,16 +20,12 @@ def explore(logits: list[float], target: int) -> SoftmaxReply:
     if target >= len(logits):
         choices = [str(index) for index in range(len(logits))]
         raise Invalid("There is no such class; they count from 0.", field="target", choices=choices)
-    z = np.array(logits, np.float64)[:, None]
-    y = Softmax.targets(np.array([target]), len(logits), z.dtype)
-    output = Softmax(z)
-    p = output.forward()
-    output.compare(y)
-    cce, mse = output.cross_entropy(np.empty((1, 1))), output.mse(np.empty((1, 1)))
+    z, y = np.array(logits, np.float64), np.eye(len(logits))[target]
+    p, cce, mse = softmax(z), LOSSES["softmax"]["cce"], LOSSES["softmax"]["mse"]
 
     # By hand one takes e^z as it is. Only where that would be unwieldy is the shift shown.
     shifted = np.abs(z).max() > 30
-    powers = np.exp(output.shifted if shifted else z)
+    powers = np.exp(z - z.max() if shifted else z)
     power = "e^(zᵢ − max z)" if shifted else "e^zᵢ"
     return SoftmaxReply(
         probabilities=p.ravel().tolist(),
@@ -42,16 +38,16 @@ def explore(logits: list[float], target: int) -> SoftmaxReply:
         ],
         cce=_loss(
             _step("true class", "pₜ", p[target]),
-            loss=_step("loss", "−ln pₜ", cce),
-            gradient=[_step("gradient", "pᵢ − yᵢ", output.cross_entropy_gradient())],
+            loss=_step("loss", "−ln pₜ", cce.value(z, p, y)),
+            gradient=[_step("gradient", "pᵢ − yᵢ", cce.signal(p, y))],
         ),
         mse=_loss(
-            _step("errors", "eᵢ = pᵢ − yᵢ", output.error),
-            _step("squares", "eᵢ²", output.error**2),
-            loss=_step("loss", "½ Σ eᵢ²", mse),
+            _step("errors", "eᵢ = pᵢ − yᵢ", p - y),
+            _step("squares", "eᵢ²", (p - y) ** 2),
+            loss=_step("loss", "½ Σ eᵢ²", mse.value(z, p, y)),
             gradient=[
-                _step("weighted error", "m = Σ pᵢ eᵢ", (p * output.error).sum()),
-                _step("gradient", "pᵢ (eᵢ − m)", output.mse_gradient()),
+                _step("weighted error", "m = Σ pᵢ eᵢ", (p * (p - y)).sum()),
+                _step("gradient", "pᵢ (eᵢ − m)", mse.signal(p, y)),
             ],
         ),
     )
@@ -60,20 +56,18 @@ def explore(logits: list[float], target: int) -> SoftmaxReply:
 def sweep(logits: list[float], target: int, reach: float) -> Sweep:
     z = np.tile(np.reshape(logits, (-1, 1)).astype(np.float64), SWEEP_POINTS)
     z[target] = np.linspace(-reach, reach, SWEEP_POINTS)
-    output = Softmax(z)
-    p = output.forward()
-    output.compare(Softmax.targets(np.full(SWEEP_POINTS, target), len(logits), z.dtype))
+    p, y = softmax(z), np.eye(len(logits))[:, [target]]
     curves = {"logit": z[target].tolist(), "probability": p[target].tolist()}
     for name in ("cce", "mse"):
-        curves[name] = output.loss(name, np.empty((1, SWEEP_POINTS))).ravel().tolist()
-        curves[f"{name}_gradient"] = output.gradient(name)[target].tolist()
+        curves[name] = LOSSES["softmax"][name].value(z, p, y).tolist()
+        curves[f"{name}_gradient"] = LOSSES["softmax"][name].signal(p, y)[target].tolist()
     return Sweep(**curves)
 
 
 def logistic(difference: float, reach: float) -> LogisticCurve:
     z = np.append(np.linspace(-reach, reach, SWEEP_POINTS), difference)
     with np.errstate(over="ignore"):
-        *sigma, here = Logistic(z[None]).forward().ravel().tolist()
+        *sigma, here = OUTPUTS["sigmoid"].value(z).tolist()
     return LogisticCurve(difference=difference, probability=here, z=z[:-1].tolist(), sigma=sigma)
 
 

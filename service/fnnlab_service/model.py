@@ -8,11 +8,12 @@ import numpy as np
 from fnnlab_shared.datasets.catalogue import Dataset
 from fnnlab_shared.datasets.examples import Examples
 from fnnlab_shared.datasets.splits import ROW_USES, SEALED, TRAIN
-from fnnlab_shared.errors import Invalid
+from fnnlab_shared.errors import Invalid, NotFound
 from fnnlab_shared.i18n import _, number
 from fnnlab_shared.maths.arrays import Floats, Integers
 from fnnlab_shared.maths.scaling import SILENCING
-from fnnlab_shared.maths.weights import Weights
+from fnnlab_shared.models import new_model
+from fnnlab_shared.models.network import Network
 from fnnlab_shared.specs.cost import Cost
 from fnnlab_shared.specs.limits import Limits, at_most
 from fnnlab_shared.specs.resolve import complete, weigh
@@ -24,10 +25,20 @@ MOST_UNTRAINED_WEIGHTS = 100_000
 
 
 class Model:
-    def __init__(self, examples: Examples, weights: Weights, epoch: int) -> None:
-        self.examples, self.weights, self.epoch = examples, weights, epoch
+    def __init__(self, examples: Examples, saved: bytes | None = None, epoch: int = 0) -> None:
+        self.examples, self.epoch, self.predictor = examples, epoch, new_model(examples)
         self.spec, self.chosen = examples.spec, examples.selection
-        self.predictor = examples.predictor(weights)
+        if saved is None:
+            self.predictor.start()
+        else:
+            self.predictor.load(saved)
+
+    @property
+    def network(self) -> Network:
+        """For what only a network has: layers, gradients and ONNX."""
+        if not isinstance(self.predictor, Network):
+            raise NotFound(_("This run's model is not a network."))
+        return self.predictor
 
     @classmethod
     def untrained(
@@ -37,10 +48,7 @@ class Model:
         dataset, table, spec = complete(request, limits, find)
         cost, _data = weigh(dataset, table, spec, limits)
         at_most(MOST_UNTRAINED_WEIGHTS, cost.weights, _("weights"), "architecture.hidden")
-        examples = Examples(table, spec)
-        weights = examples.empty_weights()
-        examples.start(weights)
-        return cls(examples, weights, epoch=0)
+        return cls(Examples(table, spec))
 
     def training_scores(self, limits: Limits) -> dict[str, float | None]:
         training = np.flatnonzero(self.examples.parts == TRAIN)
@@ -71,12 +79,12 @@ class Model:
                     "bias": each[:, -1].copy(),
                     "activation": name,
                 }
-                for each, name in zip(self.weights.layers, activations, strict=True)
+                for each, name in zip(self.network.weights.layers, activations, strict=True)
             ],
         }
 
     def _equation(self) -> str | None:
-        examples, [layer, *more] = self.examples, self.weights.layers
+        examples, [layer, *more] = self.examples, self.network.weights.layers
         if more or self.spec.task != "regression" or self.spec.derived != Derived():
             return None
         # y = (Σ w (x − offset) / scale + b) · the target's scale + its offset
@@ -113,9 +121,7 @@ class Model:
 
     def losses(self, which: Integers) -> Floats:
         pieces = np.array_split(which, len(which) // ROWS_AT_ONCE + 1)
-        return np.concatenate(
-            [self.predictor.losses(*self.examples.rows(p), self.spec.loss) for p in pieces]
-        )
+        return np.concatenate([self.predictor.losses(*self.examples.rows(p)) for p in pieces])
 
     def select(
         self,
@@ -148,7 +154,7 @@ class Model:
     def columns(self, offset: int, limit: int | None = None, **selection: Any) -> dict[str, Any]:
         """The same with a list for each fact. Without a limit, the page is as long as is safe."""
         every, chosen = self.select(**selection), self.chosen
-        width = len(chosen.features) + 2 * self.weights.sizes[-1] + 6
+        width = len(chosen.features) + 2 * self.examples.layer_sizes[-1] + 6
         which = every[offset : offset + (limit or max(1, VALUES_IN_A_PAGE // width))]
         inputs = [
             list(map(column.shown, values)) if column.labels else values

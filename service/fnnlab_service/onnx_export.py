@@ -7,18 +7,12 @@ import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
 from fnnlab_service.model import Model
-from fnnlab_shared.maths.activations import LeakyReLU
+from fnnlab_shared.maths.activations import ACTIVATIONS
 from fnnlab_shared.maths.encoding import Encoding
 
 OPSET, IR_VERSION = 17, 8
-OPERATORS: dict[str, tuple[str, dict[str, Any]]] = {
-    "relu": ("Relu", {}),
-    "leaky_relu": ("LeakyRelu", {"alpha": LeakyReLU.LEAK}),
-    "tanh": ("Tanh", {}),
-    "sigmoid": ("Sigmoid", {}),
-    "linear": ("Identity", {}),
-    "softmax": ("Softmax", {"axis": 1}),
-}
+OPERATORS = {name: each.onnx for name, each in ACTIVATIONS.items() if each.onnx}
+OPERATORS["softmax"] = "Softmax", {"axis": 1}
 
 
 class Graph:
@@ -60,7 +54,7 @@ def to_onnx(model: Model) -> bytes:
         port(
             "outputs",
             helper.np_dtype_to_tensor_dtype(dtype),
-            len(chosen.classes) or model.weights.sizes[-1],
+            len(chosen.classes) or model.examples.layer_sizes[-1],
         ),
     )
     exported = helper.make_model(

@@ -4,8 +4,6 @@ import gzip
 from functools import lru_cache
 from typing import Any
 
-import numpy as np
-
 from fnnlab_service.csv_export import Columns
 from fnnlab_service.model import Model
 from fnnlab_shared.datasets.examples import Examples
@@ -85,9 +83,7 @@ class RunReader:
         return self.model(frames[-1], self.stored("weights", frames[-1]))
 
     def model(self, epoch: int, stored_weights: bytes) -> Model:
-        weights = self.examples.empty_weights()
-        weights.flat[:] = np.frombuffer(stored_weights, weights.flat.dtype)
-        return Model(self.examples, weights, epoch)
+        return Model(self.examples, stored_weights, epoch)
 
 
 @lru_cache(maxsize=8)

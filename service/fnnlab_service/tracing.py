@@ -7,11 +7,10 @@ import numpy as np
 from fnnlab_shared.datasets.examples import Examples
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
-from fnnlab_shared.maths.arrays import Floats
-from fnnlab_shared.maths.network import Network
+from fnnlab_shared.maths.network import Layers, Signals, backward, forward, step
 from fnnlab_shared.maths.optimisers import OPTIMISERS
-from fnnlab_shared.maths.penalties import Penalty
-from fnnlab_shared.maths.weights import Weights, count_weights
+from fnnlab_shared.maths.weights import count_weights, layers_of
+from fnnlab_shared.models.network import Network
 from fnnlab_shared.specs.limits import at_most
 
 MOST_WEIGHTS = 2000
@@ -26,59 +25,43 @@ def trace(examples: Examples, row: int) -> dict[str, Any]:
     if training.optimizer not in OPTIMISERS:
         detail = _("An exact solution has no steps to follow.")
         raise Invalid(detail, field="training.optimizer", choices=list(OPTIMISERS))
-    stack = Weights(examples.layer_sizes, (1,), np.float64)
-    weights, shape = stack.of(0), spec.architecture
-    examples.start(weights)
-    network = Network(weights.sizes, shape.activation, shape.output, rows=1, dtype=np.float64)
+    network = Network(examples, "float64")
+    network.start()
+    layers, signals, descent = network.layers, network.signals(rows=1), network.descent()
     inputs, targets = examples.rows(which, np.float64)
-    x, y = inputs.T, network.output.targets(targets, weights.sizes[-1], np.float64)
+    signals.a[0][:], signals.y[:], signals.share[:] = inputs.T, network.wanted(targets, float).T, 1
 
     def loss() -> float:
-        network.forward(weights, x)
-        network.output.compare(y)
-        return network.output.loss(spec.loss, np.empty((1, 1))).item()
+        forward(layers, signals)
+        return float(descent.loss.value(signals.z[-1], signals.p, signals.y)[0])
 
-    loss_before, gradient = loss(), weights.zeros_like()
-    signal = network.output.gradient(spec.loss)
-    network.backward(signal, gradient)
-    penalty = Penalty(stack, [training.l1], [training.l2], [training.penalize_bias])
-    penalty.prepare(gradient, training.learning_rate)
-    penalty.add_gradient()
-    layers = _layers(network, weights, signal, gradient)
-    for layer, name in zip(layers, spec.activations, strict=True):
-        layer["activation"] = name
-
-    OPTIMISERS[training.optimizer](weights.flat, training.learning_rate).step(gradient.flat, 1)
-    penalty.shrink()
-    for layer, updated in zip(layers, weights.layers, strict=True):
-        layer["after"] = updated.tolist()
+    loss_before = loss()
+    backward(layers, signals, descent)
+    shown = [_layer(layers, signals, n, name) for n, name in enumerate(spec.activations)]
+    step(descent, t=1)
+    gradient = layers_of(descent.g + descent.pull, examples.layer_sizes)
+    for layer, g, updated in zip(shown, gradient, layers.weights, strict=True):
+        layer |= {"gradient": (g + 0.0).tolist(), "after": updated.tolist()}
     losses = {"loss": loss_before, "loss_after": loss()}
-    if not np.isfinite([*losses.values(), weights.flat.sum(), gradient.flat.sum()]).all():
+    if not np.isfinite([*losses.values(), descent.w.sum(), descent.g.sum()]).all():
         raise Invalid(_("These values are too large to compute with."), field="network")
-    about = {"spec": spec, "row": row, "input_names": examples.input_names}
-    return about | losses | {"classes": chosen.classes, "target": _listed(y), "layers": layers}
+    about = {"spec": spec, "row": row, "input_names": examples.input_names, "layers": shown}
+    return about | losses | {"classes": chosen.classes, "target": _listed(signals.y)}
 
 
-def _layers(network: Network, weights: Weights, signal: Floats, gradient: Weights) -> list[Any]:
-    below = [network.inputs, *(layer.outputs_and_one for layer in network.hidden)]
-    found: list[tuple[Floats, Any, Floats]]
-    found = [(each.outputs, each.activation.slope, each.signal) for each in network.hidden]
-    found.append((network.output.p, None, signal))
-    return [
-        {
-            "inputs": _listed(inputs)[:-1],
-            "before": {"weights": w[:, :-1].tolist(), "bias": w[:, -1].tolist()},
-            "z": _listed(w @ inputs),  # the forward pass has written a over it
-            "a": _listed(a),
-            "slope": None if slope is None else _listed(slope),
-            "signal": _listed(delta),
-            "gradient": (g + 0.0).tolist(),
-        }
-        for w, g, inputs, (a, slope, delta) in zip(
-            weights.layers, gradient.layers, below, found, strict=True
-        )
-    ]
+def _layer(layers: Layers, signals: Signals, n: int, activation: str) -> dict[str, Any]:
+    w, z, is_last = layers.weights[n], signals.z[n], n == len(layers.weights) - 1
+    a = signals.p if is_last else signals.a[n + 1][:-1]
+    return {
+        "activation": activation,
+        "inputs": _listed(signals.a[n][:-1]),
+        "before": {"weights": w[:, :-1].tolist(), "bias": w[:, -1].tolist()},
+        "z": _listed(z),
+        "a": _listed(a),
+        "slope": None if is_last else _listed(np.ones_like(z) * layers.activation.slope(z, a)),
+        "signal": _listed(signals.delta[n]),
+    }
 
 
 def _listed(values: np.ndarray) -> list[float]:
-    return list((values.ravel() + 0.0).tolist())  # + 0.0 turns −0 into 0, and True into 1
+    return list((values.ravel() + 0.0).tolist())  # + 0.0 turns −0 into 0

@@ -42,6 +42,11 @@ def _(message: str, /, **values: Any) -> str:
     return _Numbers().format(translated(message), **values)
 
 
+def marked(text: str) -> str:
+    """Puts a text into the catalogue that is `translated` where it is shown."""
+    return text
+
+
 def number(value: float, form: str) -> str:
     return _Numbers().format_field(value, form)
 

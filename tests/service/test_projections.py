@@ -92,13 +92,13 @@ def test_the_preset_parts_the_disc_from_the_ring(client):
 def test_a_projection_gives_the_same_bits_in_slices(method):
     request = ProjectionRequest(dataset="hills", generator={"size": 9000}, method=method, gamma=9.0)
     plan = plan_projection(request, Limits(), built_in)
-    slices = Projecting(plan.table, plan.spec).advance(0)
+    slices = [Projecting(plan.table, plan.spec).advance(0)]
     while slices[-1].checkpoint:
         work = Projecting(plan.table, plan.spec)
-        work.restore([slices[-1].checkpoint])
-        slices += work.advance(0)
+        work.restore(slices[-1].checkpoint)
+        slices.append(work.advance(0))
     assert len(slices) > 2
-    assert slices[-1] == Projecting(plan.table, plan.spec).advance(np.inf)[0]
+    assert slices[-1] == Projecting(plan.table, plan.spec).advance(np.inf)
 
 
 def test_projections_obey_limits_pauses_export_and_deletion(stack, client):

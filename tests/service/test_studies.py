@@ -1,4 +1,3 @@
-import json
 
 import numpy as np
 import pytest
@@ -8,7 +7,7 @@ from scipy import stats
 
 from fnnlab.errors import Invalid, NotFound
 from fnnlab_shared.maths.statistics import student_t
-from tests.harness import QUICK, Stack, eventually, fingerprint, long_run
+from tests.harness import QUICK, eventually, fingerprint, long_run
 from tests.training import examples
 
 LINE = {
@@ -105,22 +104,14 @@ def test_no_seed_of_a_choosing_study_trains_on_a_test_row(client):
     assert len({run.summary.train.loss for run in study}) == 6
 
 
-def test_members_train_stacked_with_the_bits_of_single_runs_beside_one_that_diverges(tmp_path):
+def test_members_have_the_bits_of_single_runs_beside_one_that_diverges(client, http):
     base = QUICK | {"training": {"epochs": 3000, "optimizer": "sgd", "batch_size": 100}}
-    with Stack(tmp_path, workers=1) as stack:
-        client, http = stack.client(), stack.http()
-        study = client.compare(base, vary={"training.learning_rate": [0.1, 1e9, 0.3, 0.5]})
-        turns = client.status().totals["turns"]
-        assert [run.status for run in study] == ["finished", "diverged", "finished", "finished"]
-        assert study.statistics.settings[1].finished == 0
-        stacked = [fingerprint(http, run.id) for run in study]
-        lines = map(json.loads, stack.log.read_text().splitlines())
-        assert [len(each["run_ids"]) for each in lines if each["event"] == "training started"] == [
-            4
-        ]
-        study.delete()
-        assert [fingerprint(http, client.train(run.spec).id) for run in study] == stacked
-        assert turns > 1
+    study = client.compare(base, vary={"training.learning_rate": [0.1, 1e9, 0.3, 0.5]})
+    assert [run.status for run in study] == ["finished", "diverged", "finished", "finished"]
+    assert study.statistics.settings[1].finished == 0
+    members = [fingerprint(http, run.id) for run in study]
+    study.delete()
+    assert [fingerprint(http, client.train(run.spec).id) for run in study] == members
 
 
 def test_a_study_is_concluded_unwatched_and_after_a_restart(own_stack):

@@ -1,7 +1,6 @@
 """The order of turns, on a real Redis, with this test standing in for the workers."""
 
 from collections import Counter
-from dataclasses import replace
 
 import pytest
 
@@ -29,24 +28,18 @@ def seats(store, count):
     return [Owner(seat.id, class_id) for seat in store.classes.add_seats(class_id, count, 1000)]
 
 
-def quick(store, owner, seed, most=1):
-    """These are not stacked, unless `most` says so."""
-    planned = replace(plan(dataset="ce-vs-mse", seed=seed), most_stacked=most)
-    return store.submit.runs([(owner, planned)], None)[0]
+def quick(store, owner, seed):
+    return store.submit.runs([(owner, plan(dataset="ce-vs-mse", seed=seed))], None)[0]
 
 
 def long(store, owner, seed):
     return store.submit.runs([(owner, plan(**long_run(seed)))], None)[0]
 
 
-def commit(store, turn, progress):
-    return store.turns.commit(turn, [progress] * len(turn.tasks))
-
-
 def take_turn(store):
     """A quick run ends in one turn, and a long one never. Returns the runs that were served."""
     turn = store.turns.claim()
-    assert all(commit(store, turn, ENDS if '"epochs":1000,' in turn.tasks[0].spec else GOES_ON))
+    assert store.turns.commit(turn, ENDS if '"epochs":1000,' in turn.spec else GOES_ON)
     return turn.runs
 
 
@@ -125,7 +118,7 @@ def test_a_paused_class_gets_no_turn_until_it_is_resumed(store):
     run = long(store, owner, 0)
     turn = store.turns.claim()
     store.classes.change(owner.class_id, ClassChanges(paused=True))
-    assert commit(store, turn, GOES_ON) == [True]
+    assert store.turns.commit(turn, GOES_ON)
     assert store.turns.claim() is None
     store.classes.change(owner.class_id, ClassChanges(paused=False))
     assert take_turn(store) == [run]
@@ -137,8 +130,8 @@ def test_an_old_attempt_can_write_nothing_and_a_repeated_commit_writes_once(stor
     old = store.turns.claim()
     store.turns.give_up(old)
     new, rows = store.turns.claim(), Progress(0, b"rows", [], b"checkpoint", None)
-    assert [commit(store, turn, rows)[0] for turn in (old, new, new)] == [False, True, False]
-    assert store.results.metrics(new.computations[0], 0, 99) == b"rows"
+    assert [store.turns.commit(turn, rows) for turn in (old, new, new)] == [False, True, False]
+    assert store.results.metrics(new.computation, 0, 99) == b"rows"
 
 
 def test_only_losses_in_a_row_fail_a_run_and_it_can_be_tried_afresh(store):
@@ -152,29 +145,9 @@ def test_only_losses_in_a_row_fail_a_run_and_it_can_be_tried_afresh(store):
     assert state(store, run).status == "failed"
 
 
-def test_runs_of_different_seats_are_stacked_and_shared_among_idle_workers(store):
-    runs = [quick(store, owner, seed, most=32) for seed, owner in enumerate(seats(store, 30))]
-    for worker in "abc":
+def test_a_claim_says_how_many_idle_workers_could_take_the_rest(store):
+    for seed, owner in enumerate(seats(store, 2)):
+        quick(store, owner, seed)
+    for worker in "abcd":
         store.turns.pulse(worker, None)
-    turns = [store.turns.claim() for _ in "abc"]
-    assert [len(turn.tasks) for turn in turns] == [10, 10, 10]
-    assert {run for turn in turns for run in turn.runs} == set(runs)
-
-
-def test_a_flood_gets_no_ride_with_a_newcomer_and_a_paused_class_none_at_all(store):
-    [flooder, newcomer], [held] = seats(store, 2), seats(store, 1)
-    store.classes.change(held.class_id, ClassChanges(paused=True))
-    paused = quick(store, held, 999, most=4)
-    for seed in range(60):
-        quick(store, flooder, seed, most=4)
-    assert all(len(runs := take_turn(store)) == 4 and paused not in runs for _ in range(10))
-    assert [quick(store, newcomer, 100, most=4)] == take_turn(store)
-
-
-def test_one_member_of_a_stack_can_be_cancelled_and_a_lost_stack_goes_on_one_by_one(store):
-    runs = [quick(store, owner, seed, most=4) for seed, owner in enumerate(seats(store, 3))]
-    turn = store.turns.claim()
-    store.runs.cancel(turn.tasks[1].runs)
-    assert commit(store, turn, GOES_ON) == [True, False, True]
-    store.turns.give_up(store.turns.claim())
-    assert [len(take_turn(store)) for _ in runs[1:]] == [1, 1]
+    assert [store.turns.claim().idle_workers for _ in "ab"] == [3, 0]

@@ -1,5 +1,6 @@
 import math
 import warnings
+from functools import partial
 
 import hypothesis
 import numpy as np
@@ -12,8 +13,10 @@ from sklearn.neural_network import MLPClassifier
 from fnnlab_shared.i18n import recall
 from fnnlab_shared.maths import seeds
 from fnnlab_shared.maths.activations import ACTIVATIONS
+from fnnlab_shared.maths.optimisers import OPTIMISERS
+from fnnlab_shared.models.network import Network
 from fnnlab_shared.specs.run import merged
-from fnnlab_worker.engine.recorder import Recorder, Replay
+from fnnlab_worker.engine.recorder import Recorder
 from fnnlab_worker.engine.trainer import Trainer
 from tests.training import examples, record
 
@@ -48,9 +51,9 @@ settings = st.fixed_dictionaries(
             {
                 "epochs": st.just(3),
                 "patience": st.sampled_from([None, 1]),
-                "optimizer": st.sampled_from(["sgd", "momentum", "adam"]),
+                "optimizer": st.sampled_from(list(OPTIMISERS)),
                 "learning_rate": st.sampled_from([0.05, 0.05, 1e6]),
-                "batch_size": st.sampled_from([None, 2, 16, 30, 400]),
+                "batch_size": st.sampled_from([None, 9, 16, 30, 400]),
                 "l1": st.sampled_from([0, 1e-3]),
                 "l2": st.sampled_from([0, 1e-2]),
             }
@@ -62,22 +65,23 @@ settings = st.fixed_dictionaries(
 requests = st.builds(merged, settings, tasks)
 
 
-def train(trainer, epochs):
+def train(trainer, epoch):
+    """Until `epoch` has been measured."""
     with np.errstate(all="ignore"):
-        for _ in range(epochs):
-            trainer.meter.measure(math.inf)
-            trainer.train(math.inf)
+        while trainer.position <= epoch * trainer.tasks:
+            readings = trainer.advance(1, epoch)
+    trainer.means = readings.means[-1]
     return trainer
 
 
 def twin(trainer, activation, **settings):
     """scikit-learn's network, with our weights."""
-    sizes = trainer.stack.sizes
+    sizes = trainer.network.weights.sizes
     model = MLPClassifier(sizes[1:-1], activation=activation, shuffle=False, **settings)
     model.partial_fit(np.zeros((sizes[-1], sizes[0])), range(sizes[-1]), classes=range(sizes[-1]))
     del model._optimizer  # which remembers that first step
-    model.coefs_ = [layer[0, :, :-1].T.astype(float) for layer in trainer.stack.layers]
-    model.intercepts_ = [layer[0, :, -1].astype(float) for layer in trainer.stack.layers]
+    model.coefs_ = [layer[:, :-1].T.astype(float) for layer in trainer.network.weights.layers]
+    model.intercepts_ = [layer[:, -1].astype(float) for layer in trainer.network.weights.layers]
     return model
 
 
@@ -98,17 +102,19 @@ def test_training_follows_scikit_learn_from_the_same_weights(activation, optimiz
         architecture={"hidden": [9, 6], "activation": activation},
         training={"optimizer": optimizer, "learning_rate": 0.03, "batch_size": batch, "l2": l2},
     )
-    trainer, (inputs, labels) = Trainer([data]), data.part(0)
+    trainer, (inputs, labels) = Trainer(Network(data)), data.part(0)
     name = {"sigmoid": "logistic"}.get(activation, activation)
     model = twin(trainer, name, batch_size=batch, learning_rate_init=0.03, alpha=l2 * 600, **theirs)
-    start = trainer.stack.flat.copy()
+    start = trainer.network.weights.flat.copy()
     for epoch in range(25):
         order = seeds.BatchOrder(42, 600).of(epoch)
         model.partial_fit(inputs[order, :-1].astype(float), labels[order])
-        train(trainer, 1)
-        for ours, w, b in zip(trainer.stack.layers, model.coefs_, model.intercepts_, strict=True):
-            np.testing.assert_allclose(ours[0], np.column_stack([w.T, b]), atol=1e-3)
-    assert np.abs(trainer.stack.flat - start).max() > 0.1
+        train(trainer, epoch + 1)
+        for ours, w, b in zip(
+            trainer.network.weights.layers, model.coefs_, model.intercepts_, strict=True
+        ):
+            np.testing.assert_allclose(ours, np.column_stack([w.T, b]), atol=1e-3)
+    assert np.abs(trainer.network.weights.flat - start).max() > 0.1
 
 
 def test_metrics_and_summary_agree_with_scikit_learn_on_each_part():
@@ -118,10 +124,10 @@ def test_metrics_and_summary_agree_with_scikit_learn_on_each_part():
         split={"validation": 0.2, "test": 700},
         training={"epochs": 15, "batch_size": 256, "l2": 0.001},
     )
-    recorder = Recorder([data])
-    summary, metrics = recorder.advance(math.inf)[0].ending.summary, record(data)[1]
+    recorder = Recorder(data)
+    summary, metrics = recorder.advance(math.inf).ending.summary, record(data)[1]
     with warnings.catch_warnings(action="ignore"):
-        model = twin(recorder.learner, "relu")
+        model = twin(recorder.fitter, "relu")
     for index, name in enumerate(["train", "validation", "test"]):
         inputs, labels = data.part(index)
         p = model.predict_proba(inputs[:, :-1].astype(float))
@@ -139,13 +145,17 @@ def test_metrics_and_summary_agree_with_scikit_learn_on_each_part():
 def test_gradient_norms_are_those_of_the_step_and_dead_units_are_counted():
     training = {"optimizer": "sgd", "learning_rate": 2, "epochs": 1}
     data = examples(dataset="xor", architecture={"hidden": [200, 200]}, training=training)
-    before, after, metrics = Trainer([data]), train(Trainer([data]), 1), record(data)[1]
-    steps = zip(before.stack.layers, after.stack.layers, strict=True)
+    before, after, metrics = (
+        Trainer(Network(data)),
+        train(Trainer(Network(data)), 1),
+        record(data)[1],
+    )
+    steps = zip(before.network.weights.layers, after.network.weights.layers, strict=True)
     norms = [np.linalg.norm(old - new) / 2 for old, new in steps]
     assert [series[0] for series in metrics["gradient_norms"]] == pytest.approx(norms, 1e-4)
     a, dead = data.part(0)[0][:, :-1], 0
-    for layer in after.stack.layers[:-1]:
-        a = np.maximum(a @ layer[0, :, :-1].T + layer[0, :, -1], 0)
+    for layer in after.network.weights.layers[:-1]:
+        a = np.maximum(a @ layer[:, :-1].T + layer[:, -1], 0)
         dead += (a == 0).all(axis=0).sum()
     assert metrics["dead_share"][1] == pytest.approx(dead / 400)
     assert dead > 0
@@ -154,7 +164,7 @@ def test_gradient_norms_are_those_of_the_step_and_dead_units_are_counted():
 def test_the_start_depends_on_the_seed_alone():
     def start(**request):
         data = examples(dataset="penguins", architecture={"hidden": [5]}, **request)
-        return Trainer([data]).weights.flat.tobytes(), data.parts.tobytes()
+        return Trainer(Network(data)).network.weights.flat.tobytes(), data.parts.tobytes()
 
     other = {"optimizer": "adam", "learning_rate": 3, "batch_size": 7}
     assert start(loss="cce") == start(loss="mse", training=other)
@@ -166,10 +176,10 @@ def test_stopping_at_every_chance_changes_no_bit(request):
     data = examples(**request)
     whole, slices, checkpoint = record(data)[0], [], None
     while checkpoint != b"":
-        recorder = Recorder([data])
+        recorder = Recorder(data)
         if checkpoint:
-            recorder.restore([checkpoint])
-        slices.append(recorder.advance(deadline=0)[0])
+            recorder.restore(checkpoint)
+        slices.append(recorder.advance(deadline=0))
         checkpoint = slices[-1].checkpoint
     assert len(slices) > 1
     assert b"".join(each.metrics for each in slices) == whole.metrics
@@ -179,26 +189,20 @@ def test_stopping_at_every_chance_changes_no_bit(request):
 
 @given(requests)
 @hypothesis.settings(max_examples=120)
-def test_a_run_gives_the_same_bits_in_a_stack_as_alone(request):
-    wild = request | {"seed": 2, "training": request["training"] | {"learning_rate": 1e20, "l1": 1}}
-    members = [examples(**each) for each in (request | {"seed": 1}, wild, request)] * 2
-    alone = [record(member)[0] for member in members[:3]]
-    assert Recorder(members).advance(math.inf) == alone * 2
-
-    # They part after one slice, and go on in other company.
-    [*_, first, _, _] = slices = Recorder(members).advance(deadline=0)
-    rest = Recorder([members[2], members[0]])
-    if first.checkpoint and slices[2].checkpoint:
-        rest.restore([slices[2].checkpoint, first.checkpoint])
-        later = rest.advance(math.inf)[1]
-        assert (first.metrics + later.metrics, later.ending) == (alone[0].metrics, alone[0].ending)
+def test_the_loop_gives_the_same_numbers_compiled_and_on_numpy(request):
+    hypothesis.assume(request["training"]["optimizer"] != "exact")
+    data = examples(**merged(request, {"training": {"learning_rate": 0.002}}))
+    fast, plain = train(Trainer(Network(data)), 1), train(Trainer(Network(data), partial), 1)
+    np.testing.assert_allclose(fast.means, plain.means, rtol=1e-3)
+    # Adam takes a whole step along a gradient that is only rounding, so a few weights may differ.
+    assert np.isclose(fast.descent.w, plain.descent.w, atol=1e-5).mean() > 0.97
 
 
 @pytest.mark.parametrize("batch", [None, 50])
 def test_a_replay_gives_the_frame_that_the_run_would_have_stored(batch):
     training = {"epochs": 9, "batch_size": batch}
     data = examples(dataset="moons", training=training, heatmaps={"frames": "all"})
-    assert Replay(data, 6).advance(math.inf)[0].frames == [record(data)[0].frames[6]]
+    assert Recorder(data, 6).advance(math.inf).frames == [record(data)[0].frames[6]]
 
 
 @pytest.mark.parametrize(
@@ -232,7 +236,7 @@ def test_dead_units_are_explained():
 def test_cross_entropy_beats_squared_error_on_at_least_95_of_100_seeds():
     def score(seed, loss):
         data = examples(dataset="ce-vs-mse", seed=seed, loss=loss, heatmaps=SMALL_MAPS)
-        summary = Recorder([data]).advance(math.inf)[0].ending.summary
+        summary = Recorder(data).advance(math.inf).ending.summary
         return summary.best_accuracy, -summary.best_epoch
 
     assert sum(score(seed, "cce") > score(seed, "mse") for seed in range(1, 101)) >= 95

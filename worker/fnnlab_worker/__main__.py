@@ -2,8 +2,7 @@
 
 import os
 
-# One process a core, so one BLAS thread each. More threads would also change the order of sums,
-# and with it the bits of a result. This must be set before NumPy loads.
+# One process a core, so one BLAS thread each. This must be set before NumPy loads.
 os.environ.update(OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1", VECLIB_MAXIMUM_THREADS="1")
 
 from fnnlab_shared.startup import plain_errors

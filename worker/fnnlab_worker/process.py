@@ -18,7 +18,8 @@ from fnnlab_shared.settings import load_settings
 from fnnlab_shared.startup import once_reachable
 from fnnlab_shared.store.connection import new_id
 from fnnlab_shared.store.jobs import QUEUE
-from fnnlab_worker.job import Workshop, workshop
+from fnnlab_worker.engine.warm_up import warm_up
+from fnnlab_worker.job import WorkerState, worker_state
 
 PULSE_SECONDS = 1
 PARTING_SECONDS = 5  # to finish and save the current slice
@@ -30,7 +31,7 @@ class Worker(SimpleWorker):
 
     def request_stop(self, signum: Any, frame: Any) -> None:
         # RQ's own handler writes to Redis, which may be gone, and a second signal aborts the job.
-        workshop().closing.set()
+        worker_state().closing.set()
 
     def subscribe(self) -> None:
         """RQ's remote commands are not used: cancelling goes through the store."""
@@ -39,17 +40,18 @@ class Worker(SimpleWorker):
 def main() -> None:
     settings = load_settings()
     start_logging("worker", settings.log_level)
-    shop, name = workshop(), new_id()
-    once_reachable(shop.store.check, keep_trying=lambda: True)
+    state, name = worker_state(), new_id()
+    once_reachable(state.store.check, keep_trying=lambda: True)
+    warm_up()
     os.nice(NICENESS)
     for stop in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(stop, lambda *_: shop.closing.set())
-    threading.Thread(target=_pulse, args=(shop, name, settings.pulse_file), daemon=True).start()
-    threading.Thread(target=_leave, args=(shop, name), daemon=True).start()
+        signal.signal(stop, lambda *_: state.closing.set())
+    threading.Thread(target=_pulse, args=(state, name, settings.pulse_file), daemon=True).start()
+    threading.Thread(target=_leave, args=(state, name), daemon=True).start()
     log.info("worker ready", pid=os.getpid())
     while True:
         with suppress(redis.RedisError):  # RQ quits if Redis goes away as a job ends
-            _rq_worker(shop.store.connection.url).work(logging_level="WARNING")
+            _rq_worker(state.store.connection.url).work(logging_level="WARNING")
         time.sleep(0.25)
 
 
@@ -63,22 +65,22 @@ def _rq_worker(url: str) -> Worker:
     return worker
 
 
-def _pulse(shop: Workshop, name: str, file: Path | None) -> None:
-    while not shop.closing.is_set():
+def _pulse(state: WorkerState, name: str, file: Path | None) -> None:
+    while not state.closing.is_set():
         with suppress(redis.RedisError, OSError):
-            if shop.store.turns.pulse(name, shop.turn):
-                shop.store.jobs.call_workers()
+            if state.store.turns.pulse(name, state.turn):
+                state.store.jobs.call_workers()
             if file:
                 file.touch()
         time.sleep(PULSE_SECONDS)
 
 
-def _leave(shop: Workshop, name: str) -> None:
+def _leave(state: WorkerState, name: str) -> None:
     """Exit once the current slice is saved. Nothing else in the process is worth waiting for."""
-    shop.closing.wait()
+    state.closing.wait()
     threading.Timer(PARTING_SECONDS, os._exit, [0]).start()
-    shop.busy.acquire()
+    state.busy.acquire()
     with suppress(redis.RedisError):
-        shop.store.turns.sign_off(name)
+        state.store.turns.sign_off(name)
     log.info("worker stopped")
     os._exit(0)

@@ -1,7 +1,7 @@
 """A run's heatmaps."""
 
 import gzip
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 from flask import Response
@@ -28,12 +28,12 @@ from fnnlab_shared.results.points import Points, fixed_features
 from fnnlab_shared.specs import budget
 from fnnlab_shared.specs.cost import Cost
 from fnnlab_shared.specs.replies import FrameList, HeatmapReply, PointsReply, UnitMaps
-from fnnlab_shared.specs.run import Count
+from fnnlab_shared.specs.run import Plural
 
 ns = Namespace("results")
 BUNDLE_BYTES = 2_000_000
 BINARY = "application/octet-stream"
-Resolution = Annotated[Count, Field(ge=2)] | None
+Resolution = Plural | None
 
 
 class MapQuery(FrameQuery):
@@ -135,7 +135,7 @@ class Units(Resource):
         """Get a heatmap of each hidden unit's output."""
         model = find_frame(run_id, query.epoch, query.wait).model()
         painter = unit_painter(model, query.resolution, lab().settings)
-        layers = painter.units(model.predictor)
+        layers = painter.units(model.network)
         return {"epoch": model.epoch, "x": painter.grid.x, "y": painter.grid.y, "layers": layers}
 
 
@@ -145,5 +145,5 @@ class UnitsBinary(Resource):
     def get(self, run_id: str, query: UnitsQuery) -> Response:
         """Get the hidden units' heatmaps in the compact form, for drawing."""
         model = find_frame(run_id, query.epoch, query.wait).model()
-        layers = unit_painter(model, query.resolution, lab().settings).units(model.predictor)
+        layers = unit_painter(model, query.resolution, lab().settings).units(model.network)
         return send_zipped(compress(packed_units(layers)), BINARY)

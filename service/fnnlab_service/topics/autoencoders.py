@@ -31,7 +31,7 @@ class Bottleneck:
         self.held_out = sample(held_out, MOST_POINTS // 4)
         self.which = np.concatenate([training, self.held_out])
         inputs = examples.rows(self.which)[0]
-        self.codes = model.predictor.hidden(inputs)[self.layer].T.copy()
+        self.codes = model.network.hidden(inputs)[self.layer].T.copy()
         self.inputs = inputs[: len(training), :-1].astype(float)
         self.outputs = model.predictor.predict(inputs[: len(training)])[1].T.astype(float)
 

@@ -52,7 +52,7 @@ def coefficients(store: Store, results: StudyResults) -> Coefficients:
             )
             model = alike.model(run.state.epoch, reader.stored("weights", run.state.epoch))
             inputs = inputs or model.examples.input_names
-            [layer, *more] = model.weights.layers
+            [layer, *more] = model.network.weights.layers
             if more or len(layer) > 1 or model.examples.input_names != inputs:
                 raise _no_coefficients()
             settings.append(at)

@@ -9,14 +9,11 @@ from numpy.typing import DTypeLike
 from fnnlab_shared.datasets.cloud import complete_rows
 from fnnlab_shared.datasets.splits import TRAIN, assign_parts, part_sizes
 from fnnlab_shared.datasets.table import Column, Table
-from fnnlab_shared.maths import seeds
 from fnnlab_shared.maths.arrays import Floats, Integers
 from fnnlab_shared.maths.baseline import NearestMean
 from fnnlab_shared.maths.encoding import Encoding
 from fnnlab_shared.maths.grids import Grid
-from fnnlab_shared.maths.inference import Predictor
 from fnnlab_shared.maths.scaling import Scaling
-from fnnlab_shared.maths.weights import Weights
 from fnnlab_shared.specs.run import RunSpec
 
 
@@ -109,19 +106,6 @@ class Examples:
         if part not in self._parts:
             self._parts[part] = self.rows(self.parts == part)
         return self._parts[part]
-
-    def empty_weights(self) -> Weights:
-        return Weights(self.layer_sizes, dtype=self.spec.dtype)
-
-    def start(self, weights: Weights) -> None:
-        """Give a network its initial weights: the spec's own, or its seed's."""
-        if given := self.spec.initial_weights:
-            weights.put((layer.weights, layer.bias) for layer in given)
-        else:
-            weights.draw(self.spec.architecture.activation, seeds.for_weights(self.spec.seed))
-
-    def predictor(self, weights: Weights) -> Predictor:
-        return Predictor(weights, self.spec.architecture.activation, self.spec.architecture.output)
 
     def in_original_units(self, outputs: Floats) -> Floats:
         return outputs if self.selection.classes else self.target_scaling.undo(outputs.T).T

@@ -1,8 +1,6 @@
-"""The mathematics of a feedforward network, one idea a file.
+"""The mathematics of a feedforward network, one idea a file. Begin with network.py.
 
-Signals have the shape (units, rows): one column for each data row. Several networks can be trained
-at once as a stack, and every array then has one more axis in front: (runs, units, rows).
-
-Classroom networks are so small that allocating an array takes as long as computing it. So each
-object here makes its arrays once, and every step writes into them with `out=`.
+A signal is a matrix with a line for each unit and a column for each data row, so `axis=0` runs
+over the units. The formulas are plain NumPy. The API calls them as they are, and the worker
+compiles the very same functions.
 """

@@ -8,6 +8,7 @@ import numpy as np
 
 from fnnlab_shared.maths.arrays import Floats
 
+ROWS_AT_ONCE = 1024
 NOISE = 2e-14  # a singular value this far below the size of the inputs is rounding
 
 

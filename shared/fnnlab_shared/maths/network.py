@@ -1,85 +1,93 @@
-"""The forward pass and the backward pass."""
+"""One step of training: forward, backward, step. And measuring how good the network is."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import DTypeLike
-
-from fnnlab_shared.maths.activations import ACTIVATIONS
+from fnnlab_shared.maths.activations import Activation
 from fnnlab_shared.maths.arrays import (
     Floats,
-    Product,
-    Stack,
-    side_by_side,
-    thin_product,
-    zeros,
-    zeros_like,
+    Formula,
+    add_matmul,
+    assign,
+    matmul,
+    multiply,
+    same,
 )
-from fnnlab_shared.maths.losses import OUTPUTS
-from fnnlab_shared.maths.weights import Weights
+from fnnlab_shared.maths.losses import Loss, Output
+from fnnlab_shared.maths.optimisers import Optimiser
+from fnnlab_shared.maths.penalties import Penalty
 
 
-class HiddenLayer:
-    """It has one more output than units. That is always 1, and feeds the next layer's biases."""
-
-    def __init__(self, room: Floats, activation: str) -> None:
-        self.outputs_and_one, self.transposed = room, room.mT
-        self.outputs_and_one[..., -1, :] = 1
-        self.outputs = room[..., :-1, :]
-        # δ = ∂loss/∂z, the error signal of each unit for each row. The constant's is never used.
-        self.signal_and_spare: Floats = zeros_like(room)
-        self.signal = self.signal_and_spare[..., :-1, :]
-        self.activation = ACTIVATIONS[activation](self.outputs, self.signal)
+class Layers(NamedTuple):
+    weights: list[Floats]  # W of each layer, (units, inputs + 1): the last column is the bias
+    activation: Activation
+    output: Output
 
 
-class Network:
-    """Room for a fixed number of rows to pass through a network, or through a stack of them."""
+class Signals(NamedTuple):
+    """What passes through the layers for some data rows. Each row is a column here."""
 
-    def __init__(
-        self,
-        sizes: Sequence[int],
-        activation: str,
-        output: str,
-        rows: int,
-        stack: Stack = (),
-        dtype: DTypeLike = np.float32,
-    ) -> None:
-        # A run must give the same bits in a stack as alone. For a thin matrix, BLAS picks its
-        # routine by the layout in memory, so such a stack is laid out as single networks are.
-        thin = 1 in (rows, *sizes[1:])
-        # For one small matrix, `dot` costs a third of `matmul`, and calls the same routine.
-        self.product: Product = thin_product if thin else np.matmul if stack else np.ndarray.dot
+    a: list[Floats]  # what goes into each layer, with a last line of ones for the bias
+    z: list[Floats]  # its weighted sums
+    delta: list[Floats]  # its error signal δ = ∂loss/∂z
+    p: Floats  # the network's outputs
+    y: Floats  # the targets
+    share: Floats  # what each row counts in a mean: 1 / rows, or 0 in a spare column
 
-        def room(units: int) -> Floats:
-            if stack and not thin:
-                return side_by_side(stack[0], units, rows, dtype)
-            return zeros((*stack, units, rows), dtype)
 
-        self.hidden = [HiddenLayer(room(units + 1), activation) for units in sizes[1:-1]]
-        self.logits = room(sizes[-1])
-        self.output = OUTPUTS[output](self.logits, self.product)
+class Descent(NamedTuple):
+    """How the weights are moved. `w` to `v` have a number for each weight, in one line."""
 
-    def forward(self, weights: Weights, inputs: Floats) -> Floats:
-        """Inputs (inputs + 1, rows), the last of them 1 → (outputs, rows)."""
-        self.weights, self.inputs, product = weights, inputs, self.product
-        below, depth = inputs, 0
-        for layer in self.hidden:
-            product(weights.layers[depth], below, layer.outputs)  # z = W a + b
-            layer.activation.forward()  # a = f(z)
-            below = layer.outputs_and_one
-            depth += 1
-        product(weights.layers[depth], below, self.logits)
-        return self.output.forward()
+    loss: Loss
+    optimiser: Optimiser
+    rate: float
+    gradient: list[Floats]  # ∂loss/∂W of each layer
+    w: Floats  # the same memory as the layers' weights
+    g: Floats  # and as `gradient`
+    pull: Floats  # of the L2 penalty
+    m: Floats  # what the optimiser remembers
+    v: Floats
+    l1: Penalty
+    l2: Penalty
 
-    def backward(self, signal: Floats, gradient: Weights) -> None:
-        """From δ at the logits to the gradient of every weight, summed over the rows."""
-        depth, product = len(self.hidden), self.product
-        for layer in reversed(self.hidden):
-            # ∂loss/∂W = δ aᵀ
-            product(signal, layer.transposed, gradient.layers[depth])
-            # One layer down, δ = (Wᵀ δ) · f′(z)
-            product(self.weights.transposed[depth], signal, layer.signal_and_spare)
-            layer.activation.backward()
-            signal = layer.signal
-            depth -= 1
-        product(signal, self.inputs.mT, gradient.layers[0])
+
+def forward(layers: Layers, signals: Signals) -> None:
+    """From the inputs a[0] to the outputs p."""
+    weights, a, z = layers.weights, signals.a, signals.z
+    last = len(weights) - 1
+    for n in range(last):
+        matmul(z[n], weights[n], a[n])  # z = W a
+        assign(a[n + 1][:-1], layers.activation.value, z[n])  # a = f(z)
+    matmul(z[last], weights[last], a[last])
+    assign(signals.p, layers.output.value, z[last])
+
+
+def backward(layers: Layers, signals: Signals, descent: Descent) -> None:
+    """From the error at the outputs to the gradient, to which these rows' share is added."""
+    weights, a, z, delta = layers.weights, signals.a, signals.z, signals.delta
+    last = len(weights) - 1
+    assign(delta[last], descent.loss.signal, signals.p, signals.y)
+    multiply(delta[last], same, signals.share)
+    for n in range(last, 0, -1):
+        matmul(delta[n - 1], weights[n][:, :-1].T, delta[n])  # one layer down, δ = Wᵀ δ
+        multiply(delta[n - 1], layers.activation.slope, z[n - 1], a[n][:-1])  # times f′(z)
+    for n in range(last + 1):
+        add_matmul(descent.gradient[n], delta[n], a[n].T)  # ∂loss/∂W = δ aᵀ
+
+
+def step(descent: Descent, t: int) -> None:
+    """Move the weights against the gradient, for the t-th time."""
+    w, g, pull, m, v, rate = descent.w, descent.g, descent.pull, descent.m, descent.v, descent.rate
+    l1, l2 = descent.l1, descent.l2
+    if l2.strength[0]:
+        assign(pull, l2.effect, w, l2.strength)
+    assign((w, m, v), descent.optimiser.update, w, g, pull, m, v, rate, t)
+    if l1.strength[0]:
+        assign(w, l1.effect, w, l1.strength, rate)
+
+
+def measure(signals: Signals, scores: Sequence[Formula], each_row: Floats, means: Floats) -> None:
+    """After a forward pass, add these rows' share to the mean of each score, such as the loss."""
+    for n in range(len(scores)):
+        assign(each_row[n], scores[n], signals.z[-1], signals.p, signals.y)
+    add_matmul(means, each_row, signals.share[:, None])

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from fnnlab_shared.maths.activations import ACTIVATIONS
-from fnnlab_shared.maths.arrays import Floats, Stack, zeros
+from fnnlab_shared.maths.arrays import Floats, whole_lanes, zeros
 
 
 def count_weights(sizes: Sequence[int]) -> int:
@@ -15,40 +15,23 @@ def count_weights(sizes: Sequence[int]) -> int:
     return sum((inputs + 1) * units for inputs, units in pairwise(sizes))
 
 
-def group(start: int, stop: int) -> int | slice:
-    """Some runs of a stack. A single one is taken out of it, which is faster."""
-    return start if stop - start == 1 else slice(start, stop)
+def layers_of(flat: Floats, sizes: Sequence[int]) -> list[Floats]:
+    """Views (…, units, inputs + 1). The bias is the weight of a last input that is always 1."""
+    starts = [count_weights(sizes[: n + 1]) for n in range(len(sizes))]
+    return [
+        flat[..., start:stop].reshape(*flat.shape[:-1], units, inputs + 1)
+        for (start, stop), (inputs, units) in zip(pairwise(starts), pairwise(sizes), strict=True)
+    ]
 
 
 class Weights:
-    """All weights and biases of a network, or of a stack of them. A gradient has the same form.
+    """All weights and biases, as `layers` and as one `flat` line. A gradient has the same form."""
 
-    `flat` holds them in one line, so that an optimiser updates every layer at once. `layers` are
-    views of the same memory, each (units, inputs + 1), with the bias as the last column.
-    """
-
-    def __init__(
-        self,
-        sizes: Sequence[int],
-        stack: Stack = (),
-        dtype: DTypeLike = np.float32,
-        flat: Floats | None = None,
-    ) -> None:
-        self.sizes, self.stack = tuple(sizes), stack
-        self.starts = [count_weights(sizes[: index + 1]) for index in range(len(sizes))]
-        self.flat: Floats = zeros((*stack, self.starts[-1]), dtype) if flat is None else flat
-        self.layers = [
-            self.flat[..., start:stop].reshape(*stack, units, -1)
-            for (start, stop), units in zip(pairwise(self.starts), sizes[1:], strict=True)
-        ]
-        self.transposed = [layer.mT for layer in self.layers]
-
-    def zeros_like(self) -> "Weights":
-        return Weights(self.sizes, self.stack, self.flat.dtype)
-
-    def of(self, runs: int | slice) -> "Weights":
-        """A view of some of a stack's networks."""
-        return Weights(self.sizes, self.flat[runs].shape[:-1], flat=self.flat[runs])
+    def __init__(self, sizes: Sequence[int], dtype: DTypeLike = np.float32) -> None:
+        self.sizes, count = tuple(sizes), count_weights(sizes)
+        self.padded = zeros((whole_lanes(count),), dtype)
+        self.flat = self.padded[:count]
+        self.layers = layers_of(self.flat, sizes)
 
     def put(self, layers: Iterable[tuple[ArrayLike, ArrayLike]]) -> None:
         """Set a network by hand, from the weights and the bias of each layer."""

@@ -11,7 +11,7 @@ from fnnlab_shared.specs.run import RunSpec
 @dataclass(frozen=True)
 class Frame:
     epoch: int
-    weights: bytes  # Weights.flat as it lies in memory
+    weights: bytes  # from `Model.save`
     heatmap: bytes  # from `Painter.heatmap`, in gzip; or empty
 
 

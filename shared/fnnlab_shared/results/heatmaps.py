@@ -1,4 +1,4 @@
-"""Heatmaps: drawing one from a network, and the compact form in which it is stored and sent."""
+"""Heatmaps: drawing one from a model, and the compact form in which it is stored and sent."""
 
 import zlib
 from dataclasses import dataclass
@@ -10,7 +10,8 @@ from fnnlab_shared.datasets.examples import Examples
 from fnnlab_shared.errors import NotFound
 from fnnlab_shared.i18n import _
 from fnnlab_shared.maths.arrays import Floats, Integers
-from fnnlab_shared.maths.inference import Predictor
+from fnnlab_shared.models.model import Model
+from fnnlab_shared.models.network import Network
 from fnnlab_shared.packing import Arrays, pack, unpack
 
 GZIP = 31
@@ -45,19 +46,17 @@ def _summed(arrays: Arrays, name: str) -> Integers:
 
 
 class Painter:
-    """Evaluates networks over the grid of one run's examples."""
+    """Evaluates models over the grid of one run's examples."""
 
     def __init__(self, examples: Examples, resolution: int) -> None:
         self.examples, self.grid = examples, examples.grid(resolution)
-        self.cells = np.asfortranarray(
-            examples.encoding.apply(self.grid.points(), examples.spec.dtype)
-        )
+        self.cells = examples.encoding.apply(self.grid.points(), examples.spec.dtype)
         self.shape = (len(self.grid.y), len(self.grid.x))
 
-    def heatmap(self, predictor: Predictor, epoch: int) -> bytes:
+    def heatmap(self, model: Model, epoch: int) -> bytes:
         if self.examples.spec.task == "autoencoder":
             raise NotFound(_("An autoencoder has no heatmap. See its codes and its findings."))
-        _logits, outputs, classes = predictor.predict(self.cells)
+        _logits, outputs, classes = model.predict(self.cells)
         arrays, grids = self._place(epoch), Arrays()
         if self.examples.selection.classes:
             # Running totals over the classes: the last is always 1 and need not be stored.
@@ -74,9 +73,9 @@ class Painter:
                 grids["values"] = levels.astype(np.uint16).reshape(self.shape)
         return pack(arrays | {name: _differences(grid) for name, grid in grids.items()})
 
-    def units(self, predictor: Predictor) -> list[Floats]:
+    def units(self, network: Network) -> list[Floats]:
         """What each hidden unit gives: for each layer (units, y, x)."""
-        return [np.nan_to_num(a).reshape(-1, *self.shape) for a in predictor.hidden(self.cells)]
+        return [np.nan_to_num(a).reshape(-1, *self.shape) for a in network.hidden(self.cells)]
 
     def _place(self, epoch: int) -> Arrays:
         ends = [0, -1]

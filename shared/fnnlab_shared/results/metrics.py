@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from fnnlab_shared.datasets.splits import PARTS
-from fnnlab_shared.maths.arrays import Floats, Integers
+from fnnlab_shared.maths.arrays import Floats, Formula, Integers
+from fnnlab_shared.maths.losses import LOSSES, absolute_error, squared_error
 from fnnlab_shared.specs.run import RunSpec
 
 SCORES = {"classification": ("cce", "mse", "accuracy"), "regression": ("mse", "rmse", "mae", "r2")}
@@ -22,13 +23,20 @@ class MetricLayout:
     scores: tuple[str, ...]
     parts: tuple[str, ...]
     layers: int
+    formulas: list[Formula]  # what is measured of each row. The first is the task's usual loss
 
     @classmethod
     def of(cls, spec: RunSpec) -> "MetricLayout":
         sizes = (1, spec.split.validates, spec.split.test and spec.split.score_test)
         parts = tuple(part for part, size in zip(PARTS, sizes, strict=True) if size)
-        loss = "mse" if spec.loss == "mse" else "cce"  # BCE is the cross entropy of two classes
-        return cls(loss, SCORES[spec.task], parts, len(spec.architecture.hidden) + 1)
+        losses, scores = LOSSES[spec.architecture.output], SCORES[spec.task]
+        usual, own = next(iter(losses.values())).value, losses[spec.loss].value
+        formulas = [usual, squared_error if spec.task == "classification" else absolute_error]
+        if own in formulas:  # so BCE is stored as "cce": it is the cross entropy of two classes
+            loss = scores[formulas.index(own)]
+        else:
+            loss, scores, formulas = "loss", (*scores, "loss"), [*formulas, own]
+        return cls(loss, scores, parts, len(spec.architecture.hidden) + 1, formulas)
 
     @property
     def row_bytes(self) -> int:

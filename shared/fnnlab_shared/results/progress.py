@@ -6,14 +6,14 @@ from fnnlab_shared.results.frames import Frame
 from fnnlab_shared.specs.summary import Summary
 
 # Part of every computation's key. Raise it with any change that can alter a result's bits.
-ENGINE_VERSION = 2
+ENGINE_VERSION = 3
 
 
 @dataclass(frozen=True)
 class Ending:
     status: str  # "finished" or "diverged"
-    summary: Summary | None
-    error: str | None
+    summary: Summary | None = None
+    error: str | None = None
 
 
 @dataclass(frozen=True)
@@ -23,4 +23,3 @@ class Progress:
     frames: list[Frame]
     checkpoint: bytes  # empty once there is an ending
     ending: Ending | None
-    position: str = ""  # only computations at the same position can go on as one stack

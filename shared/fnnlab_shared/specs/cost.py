@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from fnnlab_shared.datasets.examples import Examples
-from fnnlab_shared.maths.optimisers import OPTIMISERS
 from fnnlab_shared.maths.weights import count_weights
 from fnnlab_shared.results.metrics import MetricLayout
 from fnnlab_shared.specs.run import RunSpec
@@ -22,13 +21,6 @@ HEATMAP_COMPRESSION = 0.25
 FLOAT = 4
 SECONDS_PER_FACTORED_NUMBER = 1e-10  # of a QR decomposition, times its columns
 SECONDS_PER_CUBED_COLUMN = 5e-10  # of an SVD
-SOLVED_ROWS_AT_ONCE = 1024
-
-# A stack pays as long as a step's numbers stay in the cache, and a step of it stays short.
-MOST_STACKED = 32
-STACKED_SIGNALS = 200_000
-STACKED_INPUTS = 4_000_000
-STACKED_STEP_SECONDS = 0.04
 
 
 @dataclass(frozen=True)
@@ -65,37 +57,6 @@ class Cost:
     @property
     def is_exact(self) -> bool:
         return self.spec.training.optimizer == "exact"
-
-    @property
-    def shape(self) -> tuple[object, ...]:
-        """What the runs of a stack have in common."""
-        spec, training = self.spec, self.spec.training
-        return (
-            self.sizes,
-            spec.activations,
-            spec.task,
-            spec.loss,
-            training.optimizer,
-            training.epochs,
-            self.batch,
-            self.part_sizes,
-        )
-
-    @property
-    def most_stacked(self) -> int:
-        rows = sum(self.part_sizes.values())
-        longest = max(
-            self.step_seconds(max(self.batch, min(rows, 1000))),
-            self.frame_seconds(self.spec.heatmaps.resolution) * self.spec.stores_heatmaps,
-            self.solving_seconds * self.is_exact,
-        )
-        most = min(
-            MOST_STACKED,
-            STACKED_SIGNALS / (self.batch * sum(self.sizes[1:]) + self.weights),
-            STACKED_INPUTS / (rows * (self.sizes[0] + self.sizes[-1])),
-            STACKED_STEP_SECONDS / longest,
-        )
-        return max(int(most), 1)
 
     @property
     def solving_seconds(self) -> float:
@@ -155,11 +116,8 @@ class Cost:
     def checkpoint_bytes(self) -> int:
         if self.is_exact:
             return 2 * FLOAT * (self.inputs + 4) ** 2
-        decisions = 2 * sum(self.part_sizes.values()) * bool(self.classes)
-        return (
-            FLOAT * self.weights * (3 + OPTIMISERS[self.spec.training.optimizer].memories)
-            + decisions
-        )
+        # The weights, the gradient, m and v; the latest and the best weights; two classes a row.
+        return 6 * FLOAT * self.weights + 4 * sum(self.part_sizes.values())
 
     @property
     def stored_bytes(self) -> int:

@@ -38,8 +38,6 @@ class Work:
     seconds: float
     stored_bytes: int
     checkpoint_bytes: int
-    shape: tuple[object, ...] = ()  # runs with the same one can be trained as a stack
-    most_stacked: int = 1
     replay_to: int | None = None
 
     @cached_property
@@ -72,17 +70,8 @@ def resolve(
     cost, data = weigh(dataset, table, spec, limits)
     cost = budget.fit(cost, request, limits)
     stored = cost.stored_bytes + (len(table.packed) if spec.generator else 0)
-    return Plan(
-        cost.spec,
-        table,
-        data,
-        cost.seconds,
-        stored,
-        cost.checkpoint_bytes,
-        cost.shape,
-        cost.most_stacked,
-        weights=cost.weights,
-    )
+    sizes = stored, cost.checkpoint_bytes
+    return Plan(cost.spec, table, data, cost.seconds, *sizes, weights=cost.weights)
 
 
 def _check_kind(spec: RunSpec) -> None:

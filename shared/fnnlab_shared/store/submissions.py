@@ -11,6 +11,7 @@ import orjson
 
 from fnnlab_shared.errors import Invalid, NotFound, StorageFull, TooMany, just_deleted
 from fnnlab_shared.i18n import _, later
+from fnnlab_shared.results.progress import ENGINE_VERSION
 from fnnlab_shared.specs.limits import MEGABYTE, Limits
 from fnnlab_shared.specs.resolve import Plan, Work
 from fnnlab_shared.specs.run import RunSpec
@@ -194,8 +195,7 @@ def _describe(run_id: str, plan: Work, table_numbers: dict[str, int]) -> dict[st
         "table": plan.table.digest,
         "lane": "quick" if plan.seconds <= QUICK_SECONDS else "long",
         "turn_seconds": turn,
-        "shape": _digest(repr(plan.shape)) if plan.most_stacked > 1 else plan.key,
-        "most_stacked": plan.most_stacked,
+        "engine": ENGINE_VERSION,
         "charge": min(turn, plan.seconds + 0.005),
         "bytes": records + (len(plan.table.packed) if plan.spec.generator else 0),
     }

@@ -1,5 +1,5 @@
-"""Training, measuring and recording. Knows nothing of Redis, HTTP or classes.
+"""Fitting a model, and recording how it does. Knows nothing of Redis, HTTP or classes.
 
-A `Trainer` or a `Solver` moves the weights of a stack of runs, and its `Meter` measures them. The
-`Recorder` notes each epoch in a `Logbook`, from which each run's `History` takes what is stored.
+`loop.py` trains a network; `compiler.py`, `lanes.py` and `arithmetic.py` make it fast. The
+`Recorder` drives a `Fitter`, and its `History` keeps what is stored of each epoch.
 """

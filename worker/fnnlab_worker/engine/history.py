@@ -12,10 +12,10 @@ from fnnlab_shared.datasets.splits import PARTS
 from fnnlab_shared.maths.arrays import Floats
 from fnnlab_shared.packing import Arrays
 from fnnlab_shared.results.metrics import MetricLayout
-from fnnlab_worker.engine.logbook import Readings
+from fnnlab_worker.engine.fitter import Readings
 
 BLOWN_UP = 500  # times the first loss: far above any spike that a useful run recovers from
-LATEST = "latest "
+KEPT = "kept "
 
 
 @dataclass
@@ -38,7 +38,7 @@ class History:
         self.part_rows = np.array([examples.part_sizes[part] for part in self.layout.parts])
         self.classifies = bool(examples.selection.classes)
         self.marks = Landmarks()
-        self.latest: Arrays = {}  # the readings of the latest good epoch
+        self.latest: Arrays = {}  # of the latest good epoch; and `best`, the best one's model
         self.rows: list[bytes] = []
 
     @property
@@ -48,63 +48,81 @@ class History:
     def review(self, readings: Readings) -> None:
         """Keep the epochs that follow the latest one, as far as the run is to go."""
         marks, first = self.marks, self.marks.latest_epoch + 1
-        good = self._count_good(readings)
-        kept = self._count_before_stop(readings.sums[:good], first) if good else 0
-        marks.diverged = not marks.ended and good < len(readings.sums)
+        scores, good = self._scores(readings), self._count_good(readings)
+        kept = self._count_before_stop(scores[:good], first)
+        marks.diverged = not marks.ended and good < len(scores)
         marks.latest_epoch += kept
         marks.ended |= marks.diverged or marks.latest_epoch == self.examples.spec.training.epochs
         if not kept:
             return
         if self.classifies:
-            correct = readings.sums[:kept, 0, -1]
+            correct = np.rint(scores[:kept, 0, 2] * self.part_rows[0])
             if correct[best := int(correct.argmax())] > marks.best_correct:
                 marks.best_epoch, marks.best_correct = first + best, int(correct[best])
-        self.latest = {name: np.array(each[kept - 1]) for name, each in vars(readings).items()}
         others = readings.penalty, readings.dead_share, readings.norms
-        self.rows.append(MetricLayout.rows(self.scores(readings.sums), *others)[:kept].tobytes())
+        self.rows.append(MetricLayout.rows(scores, *others)[:kept].tobytes())
+        found = {
+            "saved": readings.saved,
+            "scores": scores,
+            "penalty": others[0],
+            "dead_share": others[1],
+        }
+        self.latest |= {name: np.array(each[kept - 1]) for name, each in found.items()}
+        self.latest["decisions"] = np.concatenate([each[kept - 1] for each in readings.decisions])
+        if marks.best_validation_epoch >= first:
+            self.latest["best"] = np.array(readings.saved[marks.best_validation_epoch - first])
+
+    def kept_models(self) -> list[tuple[int, np.ndarray]]:
+        """The latest one and the best on the validation part, with their epochs."""
+        epochs = {"saved": self.marks.latest_epoch, "best": self.marks.best_validation_epoch}
+        return [(epoch, self.latest[name]) for name, epoch in epochs.items() if epoch >= 0]
 
     def _count_good(self, readings: Readings) -> int:
         # The first score is the judge. For a classifier that is the cross entropy, whichever loss
         # it trains on, since its squared error can never exceed 1.
-        judge = readings.sums[:, 0, 0]
+        judge = readings.means[:, 0, 0]
         if self.marks.latest_epoch < 0:
-            self.marks.ceiling = BLOWN_UP * max(float(judge[0]), int(self.part_rows[0]))
-        total = readings.sums.sum(axis=(1, 2)) + readings.penalty + readings.norms.sum(axis=1)
+            self.marks.ceiling = BLOWN_UP * max(float(judge[0]), 1)
+        total = readings.means.sum(axis=(1, 2)) + readings.penalty + readings.norms.sum(axis=1)
         good = np.isfinite(total) & (judge <= self.marks.ceiling)
         return len(good) if good.all() else int(good.argmin())
 
-    def _count_before_stop(self, sums: Floats, first: int) -> int:
+    def _count_before_stop(self, scores: Floats, first: int) -> int:
         """Follows the validation loss. Early stopping can end the run among these epochs."""
         if "validation" not in self.layout.parts:
-            return len(sums)
+            return len(scores)
         marks, patience = self.marks, self.examples.spec.training.patience or math.inf
-        losses = sums[:, 1, self.layout.scores.index(self.layout.loss)].tolist()
+        losses = scores[:, 1, self.layout.scores.index(self.layout.loss)].tolist()
         for epoch, loss in enumerate(losses, first):
             if loss < marks.best_validation_loss:
                 marks.best_validation_epoch, marks.best_validation_loss = epoch, loss
             elif epoch - marks.best_validation_epoch >= patience:
                 marks.ended = True
                 return epoch + 1 - first
-        return len(sums)
+        return len(scores)
 
-    def scores(self, sums: Floats) -> Floats:
-        """Sums (…, parts, summed) → the layout's scores (…, parts, scores)."""
-        means: Floats = sums / self.part_rows[:, None]
+    def _scores(self, readings: Readings) -> Floats:
+        """The layout's, (epochs, parts, scores)."""
+        usual, second, *own = np.moveaxis(readings.means, -1, 0)
         if self.classifies:
-            return means
-        mse, absolute, outputs = means[..., 0], means[..., 1], self.examples.layer_sizes[-1]
+            pairs = zip(readings.decisions, self._targets, strict=True)
+            right = [(a == b.astype(a.dtype)).sum(axis=1, dtype=np.int32) for a, b in pairs]
+            return np.stack([usual, second, np.transpose(right) / self.part_rows, *own], axis=-1)
+        outputs = self.examples.layer_sizes[-1]
         unit = self.examples.target_scaling.scale if outputs == 1 else 1
         # Equal targets leave nothing to explain.
-        r2 = np.where(self._variances > 0, 1 - 2 * mse / self._variances, 0)
-        return np.stack(
-            [mse, np.sqrt(2 * mse / outputs) * unit, absolute / outputs * unit, r2], axis=-1
-        )
+        r2 = np.where(self._variances > 0, 1 - 2 * usual / self._variances, 0)
+        rmse, mae = np.sqrt(2 * usual / outputs) * unit, second / outputs * unit
+        return np.stack([usual, rmse, mae, r2, *own], axis=-1)
+
+    @property
+    def _targets(self) -> list[np.ndarray]:
+        return [self.examples.part(PARTS.index(part))[1] for part in self.layout.parts]
 
     @cached_property
     def _variances(self) -> Floats:
         """Of each part's targets, summed over the outputs."""
-        targets = (self.examples.part(PARTS.index(part))[1] for part in self.layout.parts)
-        return np.array([(each - each[0]).var(axis=0, dtype=float).sum() for each in targets])
+        return np.array([(y - y[0]).var(axis=0, dtype=float).sum() for y in self._targets])
 
     def take_rows(self) -> bytes:
         """The epochs kept since the last call, in their stored form."""
@@ -113,8 +131,8 @@ class History:
 
     def save(self) -> Arrays:
         marks = np.frombuffer(json.dumps(vars(self.marks)).encode(), np.uint8)
-        return {"marks": marks} | {LATEST + name: each for name, each in self.latest.items()}
+        return {"marks": marks} | {KEPT + name: each for name, each in self.latest.items()}
 
     def restore(self, saved: Arrays) -> None:
         self.marks = Landmarks(**json.loads(saved["marks"].tobytes()))
-        self.latest = {k.removeprefix(LATEST): v for k, v in saved.items() if k.startswith(LATEST)}
+        self.latest = {k.removeprefix(KEPT): v for k, v in saved.items() if k.startswith(KEPT)}

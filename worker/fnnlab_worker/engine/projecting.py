@@ -1,6 +1,6 @@
 """PCA and kernel PCA as computations, in steps between which they can be saved."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from time import monotonic
 
 import numpy as np
@@ -28,26 +28,22 @@ class Projecting:
         self.result: Arrays = {}
         self.steps = self._steps()
 
-    def restore(self, checkpoints: Sequence[bytes]) -> None:
-        self.state = {name: each.copy() for name, each in unpack(checkpoints[0]).items()}
+    def restore(self, checkpoint: bytes) -> None:
+        self.state = {name: each.copy() for name, each in unpack(checkpoint).items()}
         self.steps = self._steps()
 
-    def advance(self, deadline: float) -> list[Progress]:
+    def advance(self, deadline: float) -> Progress:
         with np.errstate(all="ignore"):
             for _ in self.steps:
                 self.state["steps"] += 1
                 if monotonic() > deadline:
-                    return [Progress(-1, b"", [], pack(self.state), None)]
+                    return Progress(-1, b"", [], pack(self.state), None)
         if not self.result:
             error = later(
                 "The numbers are too large to compute with. Scale them, or lower the degree."
             )
-            return [Progress(-1, b"", [], b"", Ending("diverged", None, error))]
-        return [
-            Progress(
-                0, b"", [Frame(0, pack(self.result), b"")], b"", Ending("finished", None, None)
-            )
-        ]
+            return Progress(-1, b"", [], b"", Ending("diverged", None, error))
+        return Progress(0, b"", [Frame(0, pack(self.result), b"")], b"", Ending("finished"))
 
     def _steps(self) -> Iterator[None]:
         return self._pca() if self.cloud.spec.method == "pca" else self._kernel_pca()

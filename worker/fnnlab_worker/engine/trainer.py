@@ -1,66 +1,132 @@
-"""The training loop."""
+"""Sets a network up for the compiled loop, runs that in short stretches, and reads its log."""
 
-from collections.abc import Sequence
-from time import monotonic
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 
-from fnnlab_shared.datasets.examples import Examples
-from fnnlab_shared.maths.arrays import constant
-from fnnlab_shared.maths.optimisers import OPTIMISERS
-from fnnlab_shared.maths.weights import group
-from fnnlab_worker.engine.batches import Batches
-from fnnlab_worker.engine.learner import Learner
+from fnnlab_shared.maths.arrays import Floats, whole_lanes, zeros
+from fnnlab_shared.maths.seeds import BatchOrder
+from fnnlab_shared.maths.weights import layers_of
+from fnnlab_shared.models.model import Answers
+from fnnlab_shared.models.network import Network
+from fnnlab_shared.packing import Arrays
+from fnnlab_shared.specs.cost import Cost
+from fnnlab_worker.engine import loop
+from fnnlab_worker.engine.compiler import compiled
+from fnnlab_worker.engine.fitter import Fitter, Readings
+
+BLOCK_ROWS = 128  # so that the signals stay in the cache. It decides the order of sums, too
+LOG_BYTES = 1_500_000
 
 
-class Trainer(Learner):
-    def __init__(self, members: Sequence[Examples], *, loss_only: bool = False) -> None:
-        super().__init__(members, loss_only=loss_only)
-        everyone = group(0, len(members))
-        self.weights, self.gradient = self.stack.of(everyone), self.meter.gradient.of(everyone)
-        rates = [each.learning_rate for each in self.settings]
-        rate = rates[0] if len(set(rates)) == 1 else np.array(rates)[:, None]
-        self.optimiser = OPTIMISERS[self.settings[0].optimizer](self.weights.flat, rate)
-        self.penalty.prepare(self.gradient, rate)
-        self.batches = None
-        if self.batch_size < self.rows:
-            output = members[0].spec.architecture.output
-            seeds = [member.spec.seed for member in members]
-            self.batches = Batches(
-                *self.parts[0], output, self.stack.sizes[-1], self.batch_size, seeds
-            )
-        self.steps_per_epoch = -(-self.rows // self.batch_size)
-        self.share_of_all = constant(1 / self.rows, self.stack.flat)
+def _room(rows: int) -> int:
+    """For the rows in as few blocks as will do, all of about the same size."""
+    return whole_lanes(-(-rows // -(-rows // BLOCK_ROWS)))
 
-    def train(self, deadline: float) -> bool:
-        if self.batches is None:  # the meter has just found the gradient
-            self.gradient.flat *= self.share_of_all
-            self._step()
-            return monotonic() <= deadline
-        weights, gradient, loss = self.weights, self.gradient, self.loss
-        for rows, batches in self.batches.of_epoch(*divmod(self.steps, self.steps_per_epoch)):
-            network, share = self.network(rows, weights.stack), constant(1 / rows, weights.flat)
-            output = network.output
-            for inputs, targets in batches:
-                network.forward(weights, inputs)
-                output.compare(targets)
-                signal = output.gradient(loss)
-                signal *= share  # the loss is a mean over the rows
-                network.backward(signal, gradient)
-                self._step()
-                if monotonic() > deadline:
-                    return False
-        return True
 
-    def _step(self) -> None:
-        self.steps += 1
-        gradient, penalty = self.gradient.flat, self.penalty
-        if penalty.has_l2:
-            penalty.add_gradient()
-        self.optimiser.step(gradient, self.steps)
-        if penalty.has_l1:
-            penalty.shrink()
+class CompiledNetwork(Network):
+    """Its answers, too, have the same bits on every processor."""
 
-    def _memory(self) -> np.ndarray:
-        memory = self.optimiser.memory
-        return memory.reshape(len(memory), *self.stack.flat.shape).swapaxes(0, 1)
+    @cached_property
+    def _predict(self) -> Callable[..., Any]:
+        return compiled(loop.predict, self.layers, self.signals(BLOCK_ROWS))
+
+    def predict(self, inputs: Floats) -> Answers:
+        rows, units = len(inputs), self.weights.sizes[-1]
+        found = np.empty((-(-rows // BLOCK_ROWS), 2 * units + 1, BLOCK_ROWS), np.float32)
+        self._predict(np.ascontiguousarray(inputs), np.arange(rows), found)
+        lines = found.swapaxes(0, 1).reshape(2 * units + 1, -1)[:, :rows]
+        return self.answers(lines[:units], lines[units:-1], lines[-1].astype(np.uint16))
+
+
+class Trainer(Fitter):
+    def __init__(self, network: Network, compiled: Callable[..., Any] = compiled) -> None:
+        super().__init__(network)
+        self.network, self.cost, self.descent = (
+            network,
+            Cost.of(network.examples),
+            network.descent(),
+        )
+        sizes, batch = [len(inputs) for inputs, _ in self.parts], self.cost.batch
+        room, batches = _room(max(sizes)), -(-sizes[0] // batch)
+        blocks = [
+            (n, at, min(at + room, end))
+            for n, end in enumerate(sizes)
+            for at in range(0, end, room)
+        ]
+        self.rows = loop.Rows(
+            [inputs for inputs, _ in self.parts],
+            [network.wanted(targets) for _, targets in self.parts],
+            *(np.arange(max(sizes)), np.array(blocks), batch, batches),
+        )
+        scores, weights = self.layout.formulas, len(self.descent.w)
+        shapes = (len(sizes), len(scores), 1), (len(blocks), room), (weights,), (weights,)
+        entries = min(LOG_BYTES // (8 * weights + 4 * sum(sizes)), network.spec.training.epochs) + 1
+        self.log = loop.Log(
+            scores,
+            zeros((len(scores), room), np.float32),
+            *(zeros((entries, *shape), np.float32) for shape in shapes),
+        )
+        signals = network.signals(room), network.signals(_room(batch))
+        run = loop.Run(network.layers, self.descent, self.rows, *signals, self.log)
+        self.train = compiled(loop.train, run)
+        self.order_of = lru_cache(1)(BatchOrder(network.spec.seed, sizes[0] * (batches > 1)).of)
+        self.position, self.tasks = 0, len(blocks) + batches
+
+    def advance(self, seconds: float, last_epoch: int) -> Readings | None:
+        blocks, start, log = len(self.rows.blocks), self.position, self.log
+        first = start // self.tasks
+        task_seconds = self.cost.epoch_seconds / self.tasks
+        if self.cost.epoch_seconds > seconds:  # any of the tasks may be the longest
+            task_seconds = self.cost.step_seconds(max(self.cost.batch, BLOCK_ROWS))
+        self.position = stop = min(
+            start + max(1, int(seconds / task_seconds)),
+            (first + len(log.means)) * self.tasks,
+            last_epoch * self.tasks + blocks,
+        )
+        epochs = range(first, (stop - 1) // self.tasks + 1) if self.rows.batches > 1 else ()
+        self.train(np.array([self.order_of(e) for e in epochs], np.int64, ndmin=2), start, stop)
+        # The entries whose last block was measured in this stretch.
+        done = slice(*((each - blocks) // self.tasks + 1 - first for each in (start, stop)))
+        readings = self._read(done) if done.stop > done.start else None
+        for each in (log.means, log.decisions):  # an epoch that is under way goes on in entry 0
+            each[0] = each[(stop - 1) // self.tasks - first]
+        return readings
+
+    def _read(self, entries: slice) -> Readings:
+        log, sizes, count = self.log, self.network.weights.sizes, len(self.network.weights.flat)
+        layers = layers_of(log.gradients[entries], sizes)
+        dead = np.zeros(len(layers[0]))  # units with no gradient, in their bias or any weight
+        for layer in layers[:-1]:
+            suspects = layer[..., -1] == 0
+            suspects[suspects] = ~layer[suspects].any(axis=-1)
+            dead += suspects.sum(axis=-1)
+        squares = [np.square(each).reshape(len(each), -1).sum(axis=1) for each in layers]
+        decisions = log.decisions[entries].reshape(len(dead), -1).astype(np.uint16)
+        starts = np.flatnonzero(self.rows.blocks[:, 1] == 0) * log.decisions.shape[-1]
+        return Readings(
+            log.weights[entries, :count],
+            [
+                decisions[:, at : at + len(y)]
+                for at, y in zip(starts, self.rows.targets, strict=True)
+            ],
+            log.means[entries, ..., 0].astype(float),
+            self.network.penalty(log.weights[entries, :count]),
+            dead / max(sum(sizes[1:-1]), 1),
+            np.sqrt(squares, dtype=float).T,
+        )
+
+    def _arrays(self) -> Arrays:
+        arrays = {name: getattr(self.descent, name) for name in "wgmv"}
+        return arrays | {"means": self.log.means[0], "decisions": self.log.decisions[0]}
+
+    def save(self) -> Arrays:
+        small = {"decisions": self.log.decisions[0].astype(np.uint16)}
+        return self._arrays() | small | {"position": np.array(self.position)}
+
+    def restore(self, saved: Arrays) -> None:
+        for name, array in self._arrays().items():
+            array[:] = saved[name]
+        self.position = int(saved["position"])

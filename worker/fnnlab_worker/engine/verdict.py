@@ -6,6 +6,7 @@ import numpy as np
 
 from fnnlab_shared.datasets.splits import PARTS
 from fnnlab_shared.i18n import later, together
+from fnnlab_shared.models import new_model
 from fnnlab_shared.results.progress import Ending
 from fnnlab_shared.specs.run import RunSpec
 from fnnlab_shared.specs.summary import PartSummary, Summary
@@ -28,7 +29,7 @@ def summarise(history: History) -> Summary:
     )
     classes, parts = len(examples.selection.classes), {}
     decisions = np.split(latest["decisions"], history.part_rows.cumsum())
-    for index, scores in enumerate(history.scores(latest["sums"]).tolist()):
+    for index, scores in enumerate(latest["scores"].tolist()):
         name, rows = layout.parts[index], int(history.part_rows[index])
         facts: dict[str, Any] = dict(zip(layout.scores, scores, strict=True))
         if classes:
@@ -38,10 +39,10 @@ def summarise(history: History) -> Summary:
                 labels.astype(int) * classes + decisions[index], minlength=classes**2
             )
             facts["confusion"] = pairs.reshape(classes, classes).tolist()
-        loss = facts[layout.loss]
-        parts[name] = PartSummary(rows=rows, loss=loss, total_loss=loss * rows, **facts)
-    weights, dead_share = examples.empty_weights(), latest["dead_share"].item()
-    weights.flat[:] = latest["weights"]
+        loss = facts["loss"] = facts[layout.loss]
+        parts[name] = PartSummary(rows=rows, total_loss=loss * rows, **facts)
+    model, dead_share = new_model(examples), latest["dead_share"].item()
+    model.load(latest["saved"].tobytes())
     return Summary(
         epoch=marks.latest_epoch,
         **parts,
@@ -52,7 +53,7 @@ def summarise(history: History) -> Summary:
         stopped_early=not marks.diverged and marks.latest_epoch < examples.spec.training.epochs,
         penalty=latest["penalty"].item(),
         dead_share=dead_share,
-        nonzero_weights=sum(np.count_nonzero(layer[:, :-1]) for layer in weights.layers),
+        nonzero_weights=model.nonzero_weights,
         advice=_advice(examples.spec, parts["train"], dead_share),
     )
 

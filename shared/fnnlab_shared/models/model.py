@@ -1,0 +1,82 @@
+"""A model can be fitted to examples, saved as arrays, and asked for outputs.
+
+Heatmaps, predictions, confusion, studies and lessons know no more of it than that.
+"""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from fnnlab_shared.datasets.examples import Examples
+from fnnlab_shared.maths.arrays import Floats, Integers
+from fnnlab_shared.maths.losses import LOSSES
+from fnnlab_shared.packing import Arrays, pack, unpack
+
+
+class Answers(NamedTuple):
+    """Each has a column for each row that was asked about."""
+
+    logits: Floats  # of a model that gives probabilities by other means, their logarithms
+    outputs: Floats  # a probability for each class, or the scaled values
+    classes: Integers  # zeros for values
+
+
+class Model(ABC):
+    """Inputs are (rows, inputs + 1), as `Examples.rows` gives them, with a last column of ones."""
+
+    def __init__(self, examples: Examples) -> None:
+        self.examples, self.spec = examples, examples.spec
+        self.arrays: Arrays = {}  # all that it has learnt, and that fitting needs to go on
+
+    @abstractmethod
+    def start(self) -> None:
+        """Become the model of epoch 0."""
+
+    @abstractmethod
+    def predict(self, inputs: Floats) -> Answers: ...
+
+    def save(self) -> bytes:
+        """As a frame stores it."""
+        return pack(self.arrays)
+
+    def load(self, saved: bytes) -> None:
+        self.arrays = unpack(saved)
+
+    @property
+    def nonzero_weights(self) -> int:
+        """Without the biases."""
+        return 0
+
+    def losses(self, inputs: Floats, targets: np.ndarray) -> Floats:
+        loss = LOSSES[self.spec.architecture.output][self.spec.loss]
+        with np.errstate(all="ignore"):
+            return np.asarray(loss.value(*self.compared(self.predict(inputs), targets)))
+
+    def compared(self, answers: Answers, targets: np.ndarray) -> tuple[Floats, Floats, Floats]:
+        """z, p and y, which is what a loss takes. A sigmoid's one p is the second class's."""
+        return answers.logits, answers.outputs[-len(answers.logits) :], self.wanted(targets).T
+
+    def wanted(self, targets: np.ndarray, dtype: DTypeLike | None = None) -> Floats:
+        """y, (rows, output units): the outputs that would be perfect."""
+        dtype = dtype or self.spec.dtype
+        if self.spec.architecture.output == "softmax":
+            return np.eye(len(self.examples.selection.classes), dtype=dtype).take(targets, axis=0)
+        return np.column_stack([targets]).astype(dtype, order="C")
+
+
+class SelfFitting(Model):
+    """Any kind but the trained network. An epoch is a stage of the fit, such as a tree's depth."""
+
+    @abstractmethod
+    def fit(self) -> bool:
+        """Do a short piece of the next epoch's work. True: that epoch is complete."""
+
+    def restore(self, arrays: Arrays) -> None:
+        """Go on from where `arrays` were after some call of `fit`."""
+        self.arrays = {name: each.copy() for name, each in arrays.items()}
+
+    def own_metrics(self) -> Arrays:
+        """Any of `penalty`, `dead_share` and `norms` that this kind has."""
+        return {}

@@ -1,0 +1,93 @@
+"""Fitting a model in short stretches, between which it can be saved."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from fnnlab_shared.datasets.splits import PARTS
+from fnnlab_shared.maths.arrays import Floats
+from fnnlab_shared.models.model import Model, SelfFitting
+from fnnlab_shared.packing import Arrays
+from fnnlab_shared.results.metrics import MetricLayout
+
+ROWS_AT_ONCE = 1024
+
+
+@dataclass(frozen=True)
+class Readings:
+    """Of some epochs in a row. Each is (epochs, …)."""
+
+    saved: Sequence[np.ndarray] | np.ndarray  # the model, with the bytes that a frame stores
+    decisions: list[np.ndarray]  # for each part, the class given to each row
+    means: Floats  # (epochs, parts, the layout's formulas)
+    penalty: Floats
+    dead_share: Floats
+    norms: Floats  # (epochs, layers)
+
+
+class Fitter(ABC):
+    def __init__(self, model: Model) -> None:
+        model.start()
+        self.model, self.layout = model, MetricLayout.of(model.spec)
+        self.parts = [model.examples.part(PARTS.index(part)) for part in self.layout.parts]
+
+    @abstractmethod
+    def advance(self, seconds: float, last_epoch: int) -> Readings | None:
+        """Work for about so long. The readings are of the epochs, if any, that were completed."""
+
+    @abstractmethod
+    def save(self) -> Arrays: ...
+
+    @abstractmethod
+    def restore(self, saved: Arrays) -> None: ...
+
+
+class PlainFitter(Fitter):
+    """For a model that fits itself. It is measured by asking it about every row."""
+
+    model: SelfFitting
+
+    def __init__(self, model: SelfFitting) -> None:
+        super().__init__(model)
+        self.blocks = [
+            (part, slice(start, start + ROWS_AT_ONCE))
+            for part, (inputs, _) in enumerate(self.parts)
+            for start in range(0, len(inputs), ROWS_AT_ONCE)
+        ]
+        self.measured = np.array(0)  # blocks of this epoch. After the last, the next is fitted
+        self.means = np.zeros((len(self.parts), len(self.layout.formulas)))
+        self.decisions = np.zeros((len(self.parts), max(len(y) for _, y in self.parts)), np.uint16)
+
+    def advance(self, seconds: float, last_epoch: int) -> Readings | None:
+        if self.measured == len(self.blocks):
+            if self.model.fit():
+                self.measured[()], self.means[:] = 0, 0
+            return None
+        part, rows = self.blocks[int(self.measured)]
+        inputs, targets = self.parts[part]
+        answers = self.model.predict(inputs[rows])
+        compared = self.model.compared(answers, targets[rows])
+        self.means[part] += [each(*compared).sum() / len(inputs) for each in self.layout.formulas]
+        self.decisions[part, rows][: len(answers.classes)] = answers.classes
+        self.measured += 1
+        if self.measured < len(self.blocks):
+            return None
+        own = {"penalty": 0, "dead_share": 0, "norms": np.zeros(self.layout.layers)}
+        return Readings(
+            [np.frombuffer(self.model.save(), np.uint8)],
+            [self.decisions[None, n, : len(y)] for n, (_, y) in enumerate(self.parts)],
+            self.means[None],
+            **{name: np.array([each]) for name, each in (own | self.model.own_metrics()).items()},
+        )
+
+    def save(self) -> Arrays:
+        own = {"measured": self.measured, "means": self.means, "decisions": self.decisions}
+        return own | {f"model {name}": each for name, each in self.model.arrays.items()}
+
+    def restore(self, saved: Arrays) -> None:
+        self.measured, self.means, self.decisions = (
+            saved[name].copy() for name in ("measured", "means", "decisions")
+        )
+        self.model.restore({k[6:]: v for k, v in saved.items() if k.startswith("model ")})
