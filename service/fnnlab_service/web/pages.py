@@ -11,6 +11,7 @@ from fnnlab_service.api.endpoint import send_zipped
 from fnnlab_service.lab import lab
 from fnnlab_shared.i18n import LANGUAGES, language, translations
 from fnnlab_shared.plots import palette
+from fnnlab_shared.specs.choices import CHOICES
 from fnnlab_shared.store.connection import Unreachable
 
 pages = Blueprint("web", __name__, static_folder=None, template_folder="templates")
@@ -30,6 +31,13 @@ def index() -> Response:
     code = chosen if chosen in LANGUAGES else language.get()
     setup = {
         "messages": translations(code, "web"),
+        "choices": {
+            setting: [
+                (name, translations(code, "api").get(title, title))
+                for name, title in titles.items()
+            ]
+            for setting, titles in CHOICES.items()
+        },
         "colours": palette.COLOURS,
         "markers": palette.MARKERS,
         "valueColours": palette.VALUE_COLOURS,

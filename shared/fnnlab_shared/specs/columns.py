@@ -5,9 +5,8 @@ from typing import Any
 from fnnlab_shared.datasets.table import Column, Table
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
+from fnnlab_shared.maths.losses import LOSSES
 from fnnlab_shared.specs.run import RunRequest
-
-LOSSES_OF = {"softmax": ["cce", "mse"], "sigmoid": ["bce", "mse"], "linear": ["mse"]}
 
 
 def settle(request: RunRequest, table: Table, target: Column, task: str) -> dict[str, Any]:
@@ -60,16 +59,17 @@ def _features(request: RunRequest, table: Table, target: Column) -> list[Column]
 
 def _output_and_loss(request: RunRequest, task: str) -> tuple[str, str]:
     outputs = ["softmax", "sigmoid"] if task == "classification" else ["linear"]
-    output = request.architecture.output or outputs[-1 if request.loss == "bce" else 0]
+    suited = [each for each in outputs if request.loss in LOSSES[each]]
+    output = request.architecture.output or (suited or outputs)[0]
     if output not in outputs:
         detail = _("This output does not suit the task, which is {task}.", task=task)
         raise Invalid(detail, field="architecture.output", choices=outputs)
-    loss = request.loss or LOSSES_OF[output][0]
-    if loss not in LOSSES_OF[output]:
+    loss = request.loss or next(iter(LOSSES[output]))
+    if loss not in LOSSES[output]:
         detail = _("{loss} does not suit a {output} output.", loss=loss, output=output)
         if task == "regression":
             detail += " " + _("If the target's numbers are classes, set task to classification.")
-        raise Invalid(detail, field="loss", choices=LOSSES_OF[output])
+        raise Invalid(detail, field="loss", choices=list(LOSSES[output]))
     return output, loss
 
 

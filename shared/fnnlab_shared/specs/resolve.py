@@ -14,6 +14,7 @@ from fnnlab_shared.datasets.table import Column, Table
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
 from fnnlab_shared.maths.encoding import count_derived
+from fnnlab_shared.maths.losses import LOSSES
 from fnnlab_shared.maths.optimisers import OPTIMISERS
 from fnnlab_shared.results.progress import ENGINE_VERSION
 from fnnlab_shared.specs import budget, columns
@@ -23,9 +24,6 @@ from fnnlab_shared.specs.limits import Limits, at_most
 from fnnlab_shared.specs.projections import ProjectionSpec
 from fnnlab_shared.specs.replies import RunData
 from fnnlab_shared.specs.run import Derived, RunRequest, RunSpec, Training, check_shapes, merged
-
-# A dataset's suggested rate suits its suggested optimiser only.
-USUAL_RATES = {"sgd": 0.5, "momentum": 0.1, "adam": 0.01, "exact": 0.01}
 
 
 @dataclass(frozen=True)
@@ -143,9 +141,11 @@ def _suggested(
     optimizer = asked.get("training", {}).get("optimizer")
     if optimizer not in (
         None,
+        "exact",
         suggested.get("training", {}).get("optimizer", Training().optimizer),
     ):
-        changes["training"] = {"learning_rate": USUAL_RATES[optimizer]}
+        # A dataset's suggested rate suits its suggested optimiser only.
+        changes["training"] = OPTIMISERS[optimizer].usual
     if optimizer == "exact":
         changes |= {"architecture": {"hidden": []}, "training": {"l2": 0.0, "penalize_bias": False}}
     features = len(asked.get("features") or suggested["features"] or ())
@@ -167,7 +167,7 @@ def weigh(dataset: Dataset, table: Table, spec: RunSpec, limits: Limits) -> tupl
     at_most(limits.max_classes, classes, _("classes"), "target")
     if spec.architecture.output == "sigmoid" and classes != 2:
         detail = _("A sigmoid output and BCE are for two classes; here are {count}.", count=classes)
-        raise Invalid(detail, field="loss", choices=["cce", "mse"])
+        raise Invalid(detail, field="loss", choices=list(LOSSES["softmax"]))
 
     inputs = sum(len(column.labels or "1") for column in chosen.features)
     at_most(limits.max_columns, inputs, _("inputs"), "features")

@@ -2,18 +2,21 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field, field_validator
 
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
+from fnnlab_shared.maths.losses import OUTPUTS
 from fnnlab_shared.specs.base import WHOLE, Request
+from fnnlab_shared.specs.choices import CHOICES
 
-ActivationName = Literal["relu", "leaky_relu", "tanh", "sigmoid", "linear", "heaviside"]
-OutputName = Literal["softmax", "sigmoid", "linear"]
-LossName = Literal["cce", "mse", "bce"]
-OptimizerName = Literal["sgd", "momentum", "adam", "exact"]
+if TYPE_CHECKING:
+    ActivationName = OutputName = LossName = OptimizerName = str
+else:
+    ActivationName, OutputName = Literal[*CHOICES["activation"]], Literal[*OUTPUTS]
+    LossName, OptimizerName = Literal[*CHOICES["loss"]], Literal[*CHOICES["optimizer"]]
 Normalize = Literal["minmax", "standard", "tempered", "none"]
 Missing = Literal["fill", "drop"]
 Task = Literal["classification", "regression", "autoencoder"]

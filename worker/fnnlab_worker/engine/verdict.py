@@ -6,6 +6,7 @@ import numpy as np
 
 from fnnlab_shared.datasets.splits import PARTS
 from fnnlab_shared.i18n import later, together
+from fnnlab_shared.maths.optimisers import OPTIMISERS
 from fnnlab_shared.models import new_model
 from fnnlab_shared.results.progress import Ending
 from fnnlab_shared.specs.run import RunSpec
@@ -102,6 +103,6 @@ def _advice(spec: RunSpec, train: PartSummary, dead_share: float) -> list[str]:
 
 
 def _lower_rate(spec: RunSpec) -> str:
-    rate = spec.training.learning_rate
-    safe = min(rate / 10, 0.01 if spec.training.optimizer == "adam" else 0.1)
+    rate, usual = spec.training.learning_rate, OPTIMISERS.get(spec.training.optimizer)
+    safe = min(rate / 10, 0.1, usual.usual["learning_rate"] if usual else 1)
     return later("Lower the learning rate from {rate:g} to about {safe:g}.", rate=rate, safe=safe)

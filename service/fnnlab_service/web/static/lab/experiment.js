@@ -67,7 +67,9 @@ export class Experiment {
     const path = this.vary ?? this.#usualComparison;
     if (this.values) return [path, this.values];
     const now = this.effective[path] ?? null;
-    const usual = path === "loss" && now !== "bce" ? ["cce", "mse"] : [now, CONTRASTS[path](now)];
+    const both = ["cce", "mse"];
+    const usual =
+      path === "loss" && both.includes(now ?? "cce") ? both : [now, CONTRASTS[path](now)];
     return [path, usual];
   }
 

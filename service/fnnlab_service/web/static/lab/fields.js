@@ -3,6 +3,7 @@
 import { check, choice, numeric, sizes } from "../lib/controls.js";
 import { t } from "../lib/i18n.js";
 import { named, TRAINABLE } from "../lib/names.js";
+import { setup } from "../lib/setup.js";
 
 /** @typedef {{label: string, control: import("../lib/controls.js").Control}} Field */
 
@@ -11,15 +12,12 @@ const decimal = numeric();
 
 /** @type {Record<string, Field>} */
 export const FIELDS = {
-  loss: { label: t("Loss"), control: choice(named("cce", "mse", "bce")) },
+  loss: { label: t("Loss"), control: choice(setup.choices.loss) },
   "architecture.hidden": { label: t("Hidden units"), control: sizes },
   "architecture.activation": { label: t("Activation"), control: choice(named(...TRAINABLE)) },
   "training.learning_rate": { label: t("Learning rate"), control: decimal },
   seed: { label: t("Seed"), control: whole },
-  "training.optimizer": {
-    label: t("Optimiser"),
-    control: choice(named("sgd", "momentum", "adam", "exact")),
-  },
+  "training.optimizer": { label: t("Optimiser"), control: choice(setup.choices.optimizer) },
   "training.epochs": { label: t("Epochs"), control: whole },
   "training.batch_size": {
     label: t("Batch size"),

@@ -1,23 +1,12 @@
 /** What the API's values are called on the page. */
 
 import { t } from "./i18n.js";
+import { setup } from "./setup.js";
 
 /** @type {Record<string, string>} */
 export const NAMES = {
-  cce: t("Cross entropy (CCE)"),
-  mse: t("Squared error (MSE)"),
-  bce: t("Binary cross entropy (BCE)"),
-  relu: "ReLU",
-  leaky_relu: "Leaky ReLU",
-  tanh: "tanh",
-  sigmoid: "Sigmoid",
-  linear: "Linear",
-  heaviside: t("Heaviside (step)"),
+  ...Object.fromEntries(Object.values(setup.choices).flat()),
   softmax: "Softmax",
-  sgd: t("Gradient descent"),
-  momentum: "Momentum",
-  adam: "Adam",
-  exact: t("Exact solution"),
   autoencoder: "Autoencoder",
   minmax: t("From −1 to 1"),
   standard: t("Mean 0, spread 1"),
@@ -44,4 +33,6 @@ export const NAMES = {
 /** @param {string[]} values @returns {[string, string][]} */
 export const named = (...values) => values.map((value) => [value, NAMES[value]]);
 
-export const TRAINABLE = ["relu", "leaky_relu", "tanh", "sigmoid", "linear"];
+export const TRAINABLE = setup.choices.activation
+  .map(([name]) => name)
+  .filter((name) => name !== "heaviside");

@@ -1,0 +1,13 @@
+"""The values that a network's settings can take, with their titles. They come from maths/."""
+
+from fnnlab_shared.i18n import marked
+from fnnlab_shared.maths.activations import ACTIVATIONS
+from fnnlab_shared.maths.losses import LOSSES
+from fnnlab_shared.maths.optimisers import OPTIMISERS
+
+CHOICES = {
+    "activation": {name: each.title for name, each in ACTIVATIONS.items()},
+    "loss": {name: each.title for suited in LOSSES.values() for name, each in suited.items()},
+    "optimizer": {name: each.title for name, each in OPTIMISERS.items()}
+    | {"exact": marked("Exact solution")},
+}
