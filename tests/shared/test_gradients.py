@@ -19,6 +19,7 @@ from tests.training import examples
 ORACLE = {
     "relu": lambda z: np.where(z > 0, z, 0),
     "leaky_relu": lambda z: np.where(z > 0, z, 0.01 * z),
+    "elu": lambda z: np.maximum(z, 0) + np.exp(np.minimum(z, 0)) - 1,
     "tanh": np.tanh,
     "sigmoid": expit,
     "linear": lambda z: z,

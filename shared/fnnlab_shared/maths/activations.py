@@ -31,6 +31,13 @@ ACTIVATIONS = {
         onnx=("LeakyRelu", {"alpha": 0.01}),
         silences_half=True,
     ),
+    "elu": Activation(
+        marked("ELU"),
+        value=lambda z: np.where(z > 0, z, np.expm1(z)),  # e^z − 1
+        slope=lambda z, a: np.where(z > 0, 1, a + 1),
+        onnx=("Elu", {}),
+        silences_half=True,
+    ),
     "tanh": Activation(
         marked("tanh"),
         value=lambda z: np.tanh(z),
