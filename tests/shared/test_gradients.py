@@ -105,11 +105,13 @@ def linear_unit(weights, **training):
     return network, network.descent()
 
 
-def test_adam_takes_the_steps_of_the_paper():
-    _, descent = linear_unit(1.0, optimizer="adam", learning_rate=0.1, l2=0)
+@pytest.mark.parametrize(("optimizer", "decay"), [("adam", 0), ("adamw", 0.3)])
+def test_adam_and_adamw_take_the_steps_of_their_papers(optimizer, decay):
+    _, descent = linear_unit(1.0, optimizer=optimizer, learning_rate=0.1, l2=decay)
     expected, m, v = 1.0, 0, 0
     for t, g in enumerate([0.5, -2e-8, 3.0, 1e-9], 1):
         m, v = 0.9 * m + 0.1 * g, 0.999 * v + 0.001 * g * g
+        expected *= 1 - 0.1 * decay
         expected -= 0.1 * (m / (1 - 0.9**t)) / (math.sqrt(v / (1 - 0.999**t)) + 1e-8)
         descent.g[0] = g
         step(descent, t)

@@ -28,7 +28,7 @@ def momentum(w: Floats, g: Floats, pull: Floats, m: Floats, v: Floats, rate: flo
     return w - rate * m, m, v
 
 
-def adam(w: Floats, g: Floats, pull: Floats, m: Floats, v: Floats, rate: float, t: int) -> Any:
+def adam(w: Floats, g: Floats, pull: Any, m: Floats, v: Floats, rate: float, t: int) -> Any:
     """Kingma and Ba, 2015. It divides by the usual size of g, so a weak signal is amplified."""
     m = 0.9 * m + 0.1 * (g + pull)
     v = 0.999 * v + 0.001 * (g + pull) ** 2
@@ -36,8 +36,14 @@ def adam(w: Floats, g: Floats, pull: Floats, m: Floats, v: Floats, rate: float, 
     return w - rate * m_fix * m / (np.sqrt(v_fix * v) + 1e-8), m, v
 
 
+def adamw(w: Floats, g: Floats, pull: Floats, m: Floats, v: Floats, rate: float, t: int) -> Any:
+    """Loshchilov and Hutter, 2019. The penalty shrinks w directly, and Adam does not rescale it."""
+    return adam(w - rate * pull, g, 0, m, v, rate, t)
+
+
 OPTIMISERS = {
     "sgd": Optimiser(marked("Gradient descent"), sgd, usual={"learning_rate": 0.5}),
     "momentum": Optimiser(marked("Momentum"), momentum, usual={"learning_rate": 0.1}),
     "adam": Optimiser(marked("Adam"), adam, usual={"learning_rate": 0.01}),
+    "adamw": Optimiser(marked("AdamW"), adamw, usual={"learning_rate": 0.01, "l2": 0.01}),
 }
