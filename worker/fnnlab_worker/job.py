@@ -18,7 +18,6 @@ from fnnlab_worker.engine.projecting import Projecting
 from fnnlab_worker.engine.recorder import Recorder
 
 SHIFT_SECONDS = 60  # then RQ gets to do its own bookkeeping
-FIRST_SECONDS = 0.05  # a first turn is short, as somebody is waiting to see the run begin
 MOST_KEPT = 3
 
 Work = Recorder | Projecting
@@ -63,7 +62,7 @@ class WorkerState:
             log.info("training started", run_ids=turn.runs)
         elif turn.checkpoint != own_checkpoint:
             work.restore(turn.checkpoint)
-        progress = work.advance(monotonic() + (turn.seconds if turn.checkpoint else FIRST_SECONDS))
+        progress = work.advance(monotonic() + turn.seconds)
         if not self.store.turns.commit(turn, progress):
             log.info("turn discarded: cancelled, or given to another worker", run_ids=turn.runs)
         elif progress.ending:

@@ -13,7 +13,10 @@ from fnnlab_shared.specs.base import WHOLE, Request
 from fnnlab_shared.specs.choices import CHOICES
 
 if TYPE_CHECKING:
-    ActivationName = OutputName = LossName = OptimizerName = str
+    ActivationName = str
+    OutputName = str
+    LossName = str
+    OptimizerName = str
 else:
     ActivationName, OutputName = Literal[*CHOICES["activation"]], Literal[*OUTPUTS]
     LossName, OptimizerName = Literal[*CHOICES["loss"]], Literal[*CHOICES["optimizer"]]

@@ -4,6 +4,7 @@
 -- dead and wakes again holds an old token, and changes nothing.
 
 local LEASE_SECONDS = 4
+local FIRST_SECONDS = 0.04
 local MOST_STRIKES = 5  -- lost turns in a row, with no progress between them
 
 -- The clock follows the busy flows. It also creeps on while newcomers are served, at half the pace
@@ -45,10 +46,13 @@ local function claim(attempt, engine)
   redis.call('HSET', name, 'status', 'running', 'attempt', attempt)
   redis.call('ZADD', key('leases'), now() + LEASE_SECONDS, computation)
   local idle = redis.call('ZCOUNT', key('workers'), now(), '+inf') - redis.call('ZCARD', key('leases'))
+  local checkpoint = redis.call('GET', name .. ':checkpoint')
+  -- Somebody is waiting to see a long run begin.
+  local seconds = not checkpoint and work.lane == 'long' and FIRST_SECONDS or work.turn_seconds
   return {
-    work.turn_seconds, math.max(idle, 0) * redis.call('EXISTS', key('flows')),
+    tostring(seconds), math.max(idle, 0) * redis.call('EXISTS', key('flows')),
     computation, work.kind, work.spec, work.table, work.replay_to or '',
-    redis.call('GET', name .. ':checkpoint') or '', redis.call('HKEYS', name .. ':waiting'),
+    checkpoint or '', redis.call('HKEYS', name .. ':waiting'),
   }
 end
 
