@@ -29,6 +29,7 @@ class Limits(BaseModel):
     max_seat_mb: PositiveFloat = 100
     max_store_mb: PositiveFloat | None = None  # None: half the memory of Redis's machine
     max_body_mb: PositiveFloat = 1
+    max_waiting: PositiveInt = 300  # long polls that one API process holds, with a thread each
 
     def body_limit_text(self) -> str:
         return _(
