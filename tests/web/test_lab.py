@@ -90,7 +90,7 @@ def test_drawn_points_train_and_travel_in_a_link_that_holds_no_token(pupil, visi
 
 def test_tapping_a_point_opens_its_logits(pupil):
     train(pupil)
-    expect(pupil.page.locator(".standing")).to_contain_text("Epoch 1,000")
+    expect(pupil.page.locator(".standing")).to_contain_text("Epoch 1000")
     run = next(pupil.client.runs())
     heatmap, row = run.heatmap(), run.rows(row=5).rows[0]
     x, y = (
