@@ -10,6 +10,7 @@ from itertools import product
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba.core import cgutils
 from numba.core.registry import cpu_target
 
@@ -82,6 +83,11 @@ def pieces(code: Any, total: Any, sizes: Sequence[int], stride: int = 1) -> Iter
         stop = code.sub(total, code.urem(code.sub(total, done), step))
         with cgutils.for_range_slice(code, done, stop, step) as (start, _):
             yield [code.add(start, total.type(n * stride)) for n in range(size)]
+            body = code.block
+        once = code.module.add_metadata(["llvm.loop.unroll.disable"])
+        node = ir.MDValue(code.module, [once], name=str(len(code.module.metadata)))
+        node.operands = (node, once)
+        body.terminator.set_metadata("llvm.loop", node)
         done = stop
 
 

@@ -4,10 +4,10 @@ Compiled code cannot hold Python's functions or lists. So a formula becomes its 
 `FORMULAS`, and a list of matrices becomes a table of their addresses.
 """
 
-import hashlib
 import operator
 from collections.abc import Callable
 from functools import partial
+from types import FunctionType
 from typing import Any, NamedTuple
 
 import numba
@@ -21,7 +21,7 @@ from fnnlab_shared.maths import arrays, losses
 from fnnlab_shared.maths.activations import ACTIVATIONS
 from fnnlab_shared.maths.optimisers import OPTIMISERS
 from fnnlab_shared.maths.penalties import L1, L2
-from fnnlab_worker.engine import arithmetic, loop
+from fnnlab_worker.engine import arithmetic
 from fnnlab_worker.engine.cache import using_cache
 from fnnlab_worker.engine.lanes import VECTOR, Lanes, spread, vector_of
 
@@ -40,16 +40,10 @@ class Memory:
     def __init__(self, context: Any, code: Any, kind: Any, value: Any) -> None:
         array = context.make_array(kind)(context, code, value)
         self.code, self.shape = code, cgutils.unpack_tuple(code, array.shape)
-        self._layout = (
-            context,
-            code,
-            array.data,
-            self.shape,
-            cgutils.unpack_tuple(code, array.strides),
-        )
+        self._about = context, code, kind, array
 
     def pointer(self, *index: Any) -> Any:
-        return cgutils.get_item_pointer2(*self._layout, "A", index[-len(self.shape) :])
+        return cgutils.get_item_pointer(*self._about, index[-len(self.shape) :])
 
     def load(self, *index: Any, kind: Any = VECTOR) -> Any:
         return self.code.load(self.code.bitcast(self.pointer(*index), kind.as_pointer()), align=4)
@@ -114,7 +108,7 @@ def _provide(function: Callable[..., None], write: Callable[..., None]) -> None:
     @extending.lower_builtin(function, types.VarArg(types.Any))
     def call(context: Any, caller: Any, signature: Any, given: Any) -> Any:
         kind = ir.FunctionType(ir.VoidType(), [each.type for each in given])
-        name = f"{function.__name__} {hashlib.sha256(str(kind).encode()).hexdigest()}"
+        name = context.mangler(function.__name__, signature.args)
         routine = cgutils.get_or_insert_function(caller.module, kind, name)
         if routine.is_declaration:
             routine.linkage, code = "internal", ir.IRBuilder(routine.append_basic_block())
@@ -130,8 +124,6 @@ _provide(arrays.multiply, partial(_by_formula, times=True))
 _provide(arrays.matmul, arithmetic.matmul)
 _provide(arrays.add_matmul, arithmetic.add_matmul)
 _provide(arrays.take, arithmetic.take)
-for _name in ("forward", "backward", "step", "measure", "find_gradient", "measure_block", "load"):
-    extending.register_jitable(**OPTIONS, inline="always")(getattr(loop, _name))
 extending.register_jitable(arrays.same)
 
 
@@ -188,6 +180,17 @@ def _lowered(value: Any, kept: list[Any]) -> Any:
     return Matrices(table.ctypes.data, len(value))
 
 
+def _inlined(function: Any) -> Any:
+    """A copy with the loop's other functions as part of it, which compiles several times faster."""
+    called = {name: function.__globals__.get(name) for name in function.__code__.co_names}
+    copies = {
+        name: numba.njit(_inlined(each), inline="always")
+        for name, each in called.items()
+        if isinstance(each, FunctionType) and each.__module__ != arrays.__name__
+    }
+    return FunctionType(function.__code__, function.__globals__ | copies)
+
+
 _ready: dict[Callable[..., None], Any] = {}
 
 
@@ -201,7 +204,7 @@ def compiled(function: Callable[..., None], *first: Any) -> Callable[..., None]:
     def call(*rest: Any, _kept: Any = kept) -> None:
         if function not in _ready:
             with using_cache():
-                ready = numba.njit(function, cache=True, nogil=True, **OPTIONS)
+                ready = numba.njit(_inlined(function), cache=True, nogil=True, **OPTIONS)
                 ready.compile(tuple(map(numba.typeof, (*lowered, *rest))))
                 ready.disable_compile()
             _ready[function] = ready
