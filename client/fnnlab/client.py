@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import Any, Self
 
 from fnnlab import credentials
@@ -14,6 +15,7 @@ from fnnlab.projection import Projection
 from fnnlab.run import Run
 from fnnlab.school import Classes, Keys, Seats
 from fnnlab.submitted import TIMEOUT
+from fnnlab.tables import Frame
 from fnnlab.transport import Transport, at
 from fnnlab_shared.specs.base import Model
 from fnnlab_shared.specs.datasets import DatasetInfo
@@ -27,7 +29,8 @@ from fnnlab_shared.specs.run import RunRequest, merged
 from fnnlab_shared.specs.softmax import SoftmaxReply
 from fnnlab_shared.specs.study import SWEEP_SPLIT, StudyState
 
-Spec = str | Mapping[str, Any] | RunRequest | DatasetInfo  # a string is a dataset's id
+# A string is a dataset's id. A path or a DataFrame is uploaded first, unless it has been already.
+Spec = str | Mapping[str, Any] | RunRequest | DatasetInfo | Path | Frame
 Vary = Mapping[str, Iterable[Any]]
 DESIGN = ("seeds", "folds", "samples", "metric", "choose")
 BOTH_LOSSES = {"loss": ["cce", "mse"]}
@@ -72,7 +75,7 @@ class Client:
 
     def submit(self, spec: Spec | None = None, /, **settings: Any) -> Run:
         """Start a run. Settings are keys of the spec: `loss="mse"`, `training={"epochs": 50}`."""
-        body = _body(spec, settings)
+        body = self._body(spec, settings)
         return Run(self._transport, self._transport.fetch(RunState, "POST", "/runs", body=body))
 
     def train(
@@ -96,7 +99,7 @@ class Client:
             runs.items() if isinstance(runs, Mapping) else runs,
         )
         listed = None if pairs is None else [{"seat_id": seat, "spec": own} for seat, own in pairs]
-        body = {"base": _body(spec, settings), "runs": listed}
+        body = {"base": self._body(spec, settings), "runs": listed}
         accepted = self._transport.fetch(Accepted, "POST", path, body=body)
         return [Run(self._transport, state) for state in accepted.items]
 
@@ -108,7 +111,7 @@ class Client:
         `seeds`, `folds` or `samples` repeat each. `metric` and `choose` are as in the API.
         """
         design = {name: settings.pop(name) for name in DESIGN if name in settings}
-        body = {"base": _body(spec, settings), "vary": dict(vary or {}), **design}
+        body = {"base": self._body(spec, settings), "vary": dict(vary or {}), **design}
         return Study(
             self._transport, self._transport.fetch(StudyState, "POST", "/studies", body=body)
         )
@@ -132,7 +135,7 @@ class Client:
 
         Unless the split says otherwise, each of the two parts has a fifth of the rows.
         """
-        base = merged(SWEEP_SPLIT, _body(spec, {}))
+        base = merged(SWEEP_SPLIT, self._body(spec, {}))
         return self.submit_study(base, vary=vary, choose=True, **settings).wait(timeout)
 
     def cross_validate(
@@ -150,7 +153,7 @@ class Client:
     def submit_projection(self, spec: Spec | None = None, /, **settings: Any) -> Projection:
         """Start a PCA, or with `method="kernel_pca"` a kernel PCA."""
         state = self._transport.fetch(
-            ProjectionState, "POST", "/projections", body=_body(spec, settings)
+            ProjectionState, "POST", "/projections", body=self._body(spec, settings)
         )
         return Projection(self._transport, state)
 
@@ -220,11 +223,13 @@ class Client:
 
     def evaluate(self, spec: Spec | None = None, /, **settings: Any) -> Evaluation:
         """Regions and accuracy of a network whose `initial_weights` are set by hand."""
-        return self._ask(Evaluation, "/networks/evaluate", _body(spec, settings))
+        return self._ask(Evaluation, "/networks/evaluate", self._body(spec, settings))
 
     def trace(self, spec: Spec | None = None, /, *, row: int, **settings: Any) -> Trace:
         """Every number of one training step on one row."""
-        return self._ask(Trace, "/networks/trace", {"network": _body(spec, settings), "row": row})
+        return self._ask(
+            Trace, "/networks/trace", {"network": self._body(spec, settings), "row": row}
+        )
 
     def me(self) -> Caller:
         return self._transport.fetch(Caller, "GET", "/me")
@@ -239,10 +244,11 @@ class Client:
     def _ask(self, model: type[Model], path: str, body: Any) -> Model:
         return self._transport.fetch(model, "POST", path, body=body, repeatable=True)
 
-
-def _body(spec: Spec | None, settings: dict[str, Any]) -> dict[str, Any]:
-    if isinstance(spec, DatasetInfo):
-        spec = spec.id
-    if isinstance(spec, RunRequest):
-        spec = spec.model_dump(exclude_unset=True)
-    return merged({"dataset": spec} if isinstance(spec, str) else dict(spec or {}), settings)
+    def _body(self, spec: Spec | None, settings: dict[str, Any]) -> dict[str, Any]:
+        if isinstance(spec, Path | Frame):
+            spec = self.datasets.find_or_upload(spec)[0]
+        if isinstance(spec, DatasetInfo):
+            spec = spec.id
+        if isinstance(spec, RunRequest):
+            spec = spec.model_dump(exclude_unset=True)
+        return merged({"dataset": spec} if isinstance(spec, str) else dict(spec or {}), settings)

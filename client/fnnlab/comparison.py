@@ -44,6 +44,11 @@ class Comparison(Drawable):
     def verdict(self) -> str:
         return "" if self.has_findings else wording.verdict([run.state for run in self])
 
+    @property
+    def caveat(self) -> str:
+        """Of a comparison of losses: what its optimiser has to do with the outcome."""
+        return wording.caveat([run.spec for run in self])
+
     def refresh(self, wait: float = 0) -> Self:
         unfinished = [run for run in self if not run.state.ended]
         for run in unfinished:

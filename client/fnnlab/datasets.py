@@ -23,7 +23,9 @@ class Datasets(Collection):
     def upload(self, data: Any, target: Any = None, **reading: Any) -> DatasetInfo:
         """A file's path, a DataFrame, a dict of columns, or arrays X and y.
 
-        `reading` overrides a guess: sheet, header_row, decimal, separator or letter_case.
+        `target` may also name a column. `reading` overrides a guess: sheet, header_row,
+        header_rows, encoding, decimal, separator or letter_case, or one of the lists
+        missing_values, real_values, categories, numbers, features and leave_out.
         """
         form = as_form(data, target, reading)
         return self._transport.fetch(DatasetInfo, "POST", "/datasets", form=form)

@@ -95,6 +95,7 @@ class Drawable(ABC):
             html += f"<tr><th>{title}</th>{''.join(f'<td>{escape(c)}</td>' for c in cells)}</tr>"
         html += "</table>"
         html += "".join(f"<p>{escape(text)}</p>" for run in states for text in wording.remarks(run))
+        html += f"<p>{escape(wording.caveat([run.spec for run in states]))}</p>"
         if 0 < len(states) <= len(RUN_COLOURS) and all(run.summary for run in states):
             exhibits = self.exhibits()
             picture = comparison_figure(exhibits, telling_epoch(exhibits)).to_bytes("png")

@@ -98,3 +98,4 @@ class Predicted:
     classes: list[str]
     outputs: Floats  # (rows, classes)
     predicted: NDArray[Any]
+    advice: list[str]  # gaps that were filled, and values far from all that it was trained on

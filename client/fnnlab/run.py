@@ -17,6 +17,7 @@ from fnnlab_shared.results.heatmaps import Heatmap
 from fnnlab_shared.results.metrics import Metrics
 from fnnlab_shared.results.points import Points
 from fnnlab_shared.specs import replies
+from fnnlab_shared.specs.datasets import DatasetInfo
 from fnnlab_shared.specs.lms import Link
 from fnnlab_shared.specs.projections import Codes
 from fnnlab_shared.specs.replies import FrameList, RunState
@@ -119,13 +120,16 @@ class Run(Submitted[RunState], Drawable):
 
     def predict(self, inputs: Any, epoch: Epoch = "last") -> Predicted:
         """For new rows in original units: an array of (rows, features), or a DataFrame."""
-        outputs, predicted = [], []
+        outputs, advice = [], []
+        predicted: list[Any] = []
         for rows in in_portions(inputs, self.spec.features):
             body = {"inputs": rows}
             reply = orjson.loads(self._ready("/predict", "POST", body=body, epoch=epoch))
             outputs += reply["outputs"]
+            after = f"Counted from row {len(predicted) + 1:,}: " * bool(predicted)
+            advice += [after + text for text in reply["advice"]]
             predicted += reply["predicted"]
-        return Predicted(self.data.classes, np.array(outputs), np.array(predicted))
+        return Predicted(self.data.classes, np.array(outputs), np.array(predicted), advice)
 
     def predict_file(
         self, data: Any, epoch: Epoch = "last", dialect: str = "standard", **reading: Any
@@ -133,6 +137,16 @@ class Run(Submitted[RunState], Drawable):
         """A table, as `client.datasets.upload` takes it, with the answers beside it, as CSV."""
         form = as_form(data, None, reading)
         return self._ready("/predict.csv", "POST", form=form, epoch=epoch, dialect=dialect)
+
+    def preview_file(self, data: Any, **reading: Any) -> DatasetInfo:
+        """How `predict_file` reads a table. The notes include warnings about its values."""
+        form = as_form(data, None, reading)
+        reply = self._ready("/predict-preview", "POST", form=form)
+        return DatasetInfo.model_validate_json(reply, extra="ignore")
+
+    def importance(self, epoch: Epoch = "last") -> replies.Importance:
+        """The score lost when each column is shuffled, largest first."""
+        return self._model(replies.Importance, "/importance", epoch=epoch)
 
     def export(self, what: Export, epoch: Epoch = "last", dialect: str = "standard") -> bytes:
         """The content of a file. The dialect "german" is for CSV that German Excel is to open."""

@@ -6,14 +6,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
 from fnnlab.errors import Invalid
 
 # What we write ourselves needs no guessing.
-EXACTLY = {"separator": "comma", "decimal": "point", "header_row": 1}
+EXACTLY = {"separator": "comma", "decimal": "point", "header_row": 1, "header_rows": 1}
 
 
 @dataclass(frozen=True)
@@ -34,28 +34,46 @@ class Form:
         return [*fields, ("file", (self.name, self.content))]
 
 
+@runtime_checkable
+class Frame(Protocol):
+    """A DataFrame, of pandas or its like."""
+
+    columns: Any
+    dtypes: Any
+
+
 def as_form(data: Any, target: Any, reading: Mapping[str, Any]) -> Form:
+    """`target` is the name of a column, or the values of one more."""
+    known: dict[str, Any] = {}
+    if isinstance(target, str):
+        known["target"], target = target, None
     if isinstance(data, str | PathLike):
-        return Form(Path(data).name, Path(data).read_bytes(), dict(reading))
+        return Form(Path(data).name, Path(data).read_bytes(), known | dict(reading))
     if hasattr(data, "columns") or isinstance(data, Mapping):
         columns = [(name, list(data[name])) for name in getattr(data, "columns", data)]
+        kinds = {name: str(getattr(data[name], "dtype", "")) for name, _ in columns}
+        known["categories"] = [name for name, kind in kinds.items() if kind == "category"]
     else:
         rows = np.asarray(data, object)
         columns = [(f"x{n}", list(each)) for n, each in enumerate(rows.reshape(len(rows), -1).T, 1)]
     if target is not None:
         columns.append(("y", np.ravel(target).tolist()))
+        known["target"] = "y"
     if len({len(cells) for _, cells in columns}) != 1:
         raise Invalid("The columns must be of one length.")
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(name for name, _ in columns)
     writer.writerows(zip(*(map(_cell, cells) for _, cells in columns), strict=True))
-    return Form("table.csv", text.getvalue().encode("utf-8-sig"), EXACTLY | dict(reading))
+    return Form("table.csv", text.getvalue().encode("utf-8-sig"), EXACTLY | known | dict(reading))
 
 
 def _cell(value: Any) -> str:
-    text = str(value)
-    return "NA" if value is None or text in ("<NA>", "NaT") else text
+    return "NaN" if _is_gap(value) else str(value)
+
+
+def _is_gap(value: Any) -> bool:
+    return value is None or type(value).__name__ == "NAType" or bool(value != value)
 
 
 def in_portions(inputs: Any, features: list[str]) -> list[np.ndarray]:
@@ -66,5 +84,6 @@ def in_portions(inputs: Any, features: list[str]) -> list[np.ndarray]:
             raise Invalid(f"There is no column {absent[0]!r}.", field="inputs")
         inputs = inputs[[names[name.casefold()] for name in features]].to_numpy()
     rows = np.atleast_2d(np.asarray(inputs, object))
+    rows = np.where(np.vectorize(_is_gap, otypes=[bool])(rows), np.array(None), rows)
     at_once = max(1, min(10_000, 30_000 // max(rows.shape[1], 1)))
     return [rows[start : start + at_once] for start in range(0, len(rows), at_once)]

@@ -15,6 +15,34 @@ Columns = Sequence[tuple[str, Cells]]
 
 ROWS_AT_ONCE = 2000
 NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+GERMAN = {
+    "row": "Zeile",
+    "part": "Teil",
+    "target": "Zielgröße",
+    "predicted": "Vorhergesagt",
+    "rebuilt": "Rekonstruiert",
+    "loss": "Verlust",
+    "baseline": "Nächstes Klassenmittel",
+    "filled": "Aufgefüllt",
+    "warning": "Warnung",
+    "epoch": "Epoche",
+    "train": "Training",
+    "validation": "Validierung",
+    "test": "Test",
+    "accuracy": "Trefferquote",
+    "penalty": "Strafe",
+    "dead_share": "Anteil toter Neuronen",
+    "gradient": "Gradient",
+    "norm": "Norm",
+    "r2": "R²",
+} | {name: name.upper() for name in ("cce", "mse", "rmse", "mae")}
+
+
+def heading(name: str, dialect: Dialect) -> str:
+    """One of our own, such as "train_loss". A user's names for columns stay as they are."""
+    if dialect != "german":
+        return name
+    return GERMAN.get(name) or " ".join(GERMAN.get(word, word) for word in name.split("_"))
 
 
 def table_cells(table: Table, rows: np.ndarray | slice = slice(None)) -> list[tuple[str, Cells]]:

@@ -6,18 +6,15 @@ from functools import partial
 from typing import IO
 
 from fnnlab_service.isolation import Exhausted, isolated
-from fnnlab_shared.datasets import suggestions
-from fnnlab_shared.datasets.describing import describe
+from fnnlab_service.tables.suggesting import described
 from fnnlab_shared.datasets.reading.reader import read_table
 from fnnlab_shared.datasets.reading.sources import too_sprawling
-from fnnlab_shared.datasets.reading.spans import quoted
-from fnnlab_shared.i18n import language, later
+from fnnlab_shared.i18n import language
 from fnnlab_shared.specs.datasets import DatasetInfo, ReadingOptions
 from fnnlab_shared.specs.limits import Limits
 
 SMALL_BYTES = 60_000
 MOST_MEMORY = 1_500_000_000
-MOST_NOTES = 100
 
 _readers = threading.Semaphore(2)
 
@@ -45,27 +42,4 @@ def parse_upload(file: IO[bytes], options: ReadingOptions, limits: Limits) -> Pa
 def _parse(content: bytes, options: ReadingOptions, limits: Limits, language_code: str) -> Parsed:
     language.set(language_code)
     reading = read_table(content, options, limits)
-    table = reading.table
-    target = suggestions.default_target(table)
-    features = suggestions.default_features(table, target)
-    suggested = {
-        "features": features or None,
-        "target": target.name,
-        **suggestions.general_settings(len(table)),
-    }
-    notes = reading.notes[:MOST_NOTES]
-    if len(reading.notes) > MOST_NOTES:
-        notes.append(
-            later("There are {count:,} more notes.", count=len(reading.notes) - MOST_NOTES)
-        )
-    used = {target.name, *features}
-    if left_out := [column.name for column in table.columns if column.name not in used]:
-        notes.append(
-            later(
-                "Not suggested as features: {names}. They seem to identify rows, never vary or "
-                "are often missing. You can still choose them.",
-                names=quoted(left_out),
-            )
-        )
-    facts = {"notes": notes, "read": reading.how, "suggested": suggested, **describe(table)}
-    return Parsed(DatasetInfo(id="", title="", **facts), table.packed)
+    return Parsed(described(reading, options, limits), reading.table.packed)

@@ -3,20 +3,25 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.replies import RunState
 from fnnlab_shared.specs.run import RunSpec
 from fnnlab_shared.specs.study import leader
-from fnnlab_shared.specs.summary import PartSummary
+from fnnlab_shared.specs.summary import PartSummary, Summary
 
 LOSS_NAMES = {
     "cce": "Cross entropy (CCE)",
     "mse": "Squared error (MSE)",
     "bce": "Binary cross entropy (BCE)",
 }
+MOST_HELD = 12
+PART_NAMES = {"test": "test", "validation": "validation", "train": "training"}
 
 
-def percent(share: float) -> str:
+def percent(share: float | None) -> str:
     """Only a share of exactly 1 is called 100%."""
+    if share is None:
+        return "–"
     return "100%" if share == 1 else f"{min(share, 0.999):.1%}"
 
 
@@ -24,6 +29,24 @@ def score_text(scores: Mapping[str, Any]) -> str:
     """The accuracy, or for regression R²."""
     accuracy = scores.get("accuracy")
     return f"R² {scores['r2']:.3f}" if accuracy is None else percent(accuracy)
+
+
+def labelled_scores(parts: Mapping[str, Mapping[str, Any] | None]) -> str:
+    """The held-out score comes first: "test 81.0%, training 97.5%"."""
+    present = ((name, parts.get(part)) for part, name in PART_NAMES.items())
+    return ", ".join(f"{name} {score_text(scores)}" for name, scores in present if scores)
+
+
+def judged_score(summary: Summary) -> str:
+    name, part = summary.judged
+    return labelled_scores({name: vars(part)})
+
+
+def held_features(fixed: Mapping[str, str | float]) -> str:
+    """Where the features stay that a map does not show."""
+    values = [f"{k} = {v if isinstance(v, str) else format(v, '.4g')}" for k, v in fixed.items()]
+    listed = ", ".join(values[:MOST_HELD]) + ", …" * (len(values) > MOST_HELD)
+    return f"A slice, with the other features at typical training values: {listed}" * bool(fixed)
 
 
 def flatten(spec: RunSpec) -> dict[str, Any]:
@@ -63,7 +86,7 @@ def shared_settings(runs: Sequence[RunState]) -> str:
     sizes = "-".join(map(str, spec.architecture.hidden))
     phrases = {
         "dataset": runs[0].data.title if runs[0].data.uploaded else spec.dataset,
-        "target": runs[0].data.uploaded and f"target {spec.target}",
+        "target": f"target {spec.target}",
         "derived.degree": spec.derived.degree > 1 and f"degree {spec.derived.degree}",
         "architecture.hidden": f"{sizes} hidden units" if sizes else "no hidden layer",
         "architecture.activation": spec.architecture.hidden and spec.architecture.activation,
@@ -84,15 +107,15 @@ def figures(run: RunState) -> dict[str, str]:
     """A run's column in a table of results."""
     rows = {"Status": run.status, "Epochs": f"{run.epoch:,}"}
     if summary := run.summary:
+        for name, part in reversed(summary.parts.items()):
+            title = PART_NAMES[name].capitalize()
+            rows |= {f"{title} {score}": text for score, text in _part_figures(part).items()}
         if summary.best_accuracy is not None:
             first = summary.first_perfect_epoch
             rows["First 100% epoch"] = "never" if first is None else f"{first:,}"
             rows["Best training accuracy"] = percent(summary.best_accuracy)
         if summary.best_validation_epoch is not None:
             rows["Best validation epoch"] = f"{summary.best_validation_epoch:,}"
-        for name, part in summary.parts.items():
-            title = {"train": "Training"}.get(name, name.capitalize())
-            rows |= {f"{title} {score}": text for score, text in _part_figures(part).items()}
         if summary.penalty:
             rows["Penalty"] = f"{summary.penalty:.4g}"
         if run.spec.architecture.hidden:
@@ -101,14 +124,48 @@ def figures(run: RunState) -> dict[str, str]:
 
 
 def _part_figures(part: PartSummary) -> dict[str, str]:
-    if part.accuracy is None or part.baseline_accuracy is None:
-        return {"R²": f"{part.r2:.4f}", "RMSE": f"{part.rmse:.4g}", "MAE": f"{part.mae:.4g}"}
-    return {
-        "accuracy": percent(part.accuracy),
-        "accuracy, nearest mean": percent(part.baseline_accuracy),
-        "CCE": f"{part.cce:.4g}",
-        "MSE": f"{part.mse:.4g}",
+    if part.accuracy is None:
+        linear = {} if part.linear_r2 is None else {"R², linear model": f"{part.linear_r2:.4f}"}
+        errors = {"RMSE": f"{part.rmse:.4g}", "MAE": f"{part.mae:.4g}"}
+        return {"R²": f"{part.r2:.4f}", **linear, **errors}
+    shares = {
+        "accuracy": part.accuracy,
+        "accuracy, always guessing": part.majority_accuracy,
+        "accuracy, linear model": part.linear_accuracy,
+        "accuracy, nearest mean": part.baseline_accuracy,
     }
+    losses = {"CCE": f"{part.cce:.4g}", "MSE": f"{part.mse:.4g}"}
+    return {title: percent(share) for title, share in shares.items() if share is not None} | losses
+
+
+def headline(run: RunState) -> str:
+    """The score that counts, on which rows, and beside what."""
+    if not run.summary or run.spec.task == "autoencoder":
+        return ""
+    name, part = run.summary.judged
+    score = score_text(vars(part)) + " right" * (part.accuracy is not None)
+    text = f"{run.spec.target}: {score} on {part.rows:,} {PART_NAMES[name]} rows."
+    if part.majority_accuracy is not None and part.linear_accuracy is not None:
+        guess, linear = percent(part.majority_accuracy), percent(part.linear_accuracy)
+        return f"{text} Always guessing gives {guess}, and a linear model {linear}."
+    return text if part.linear_r2 is None else f"{text} A linear model gives {part.linear_r2:.3f}."
+
+
+def caveat(specs: Sequence[RunSpec]) -> str:
+    """How the optimiser bears on a comparison of losses, or "" for any other comparison."""
+    optimizers = {spec.training.optimizer for spec in specs}
+    losses = {spec.loss for spec in specs}
+    if "mse" not in losses or len(losses) < 2 or len(optimizers) > 1:
+        return ""
+    if optimizers == {"adam"}:
+        return _(
+            "These runs use Adam, which rescales the weak signal of squared error and so hides the "
+            "difference between the losses. To see it, choose momentum."
+        )
+    return _(
+        "With Adam the difference would shrink, or even turn round: it rescales the weak signal of "
+        "squared error."
+    )
 
 
 def results_table(runs: Sequence[RunState]) -> dict[str, list[str]]:
@@ -127,7 +184,8 @@ def verdict(runs: Sequence[RunState]) -> str:
     name, summary = scored.pop(best)
     if summary.best_accuracy is None:
         return f"{name} fits the training rows best, with {score_text(vars(summary.train))}."
-    text = f"{name} reached {percent(summary.best_accuracy)} in epoch {summary.best_epoch:,}."
+    best = percent(summary.best_accuracy)
+    text = f"On the training rows, {name} reached {best} in epoch {summary.best_epoch:,}."
     if len(scored) == 1:
         [(other, theirs)] = scored.values()
         if theirs.best_accuracy == summary.best_accuracy:
@@ -141,4 +199,6 @@ def remarks(run: RunState) -> list[str]:
     said = [run.error] if run.error else list(run.summary.advice) if run.summary else []
     if run.summary and run.summary.stopped_early:
         said.append("Stopped early, as the validation loss no longer improved.")
+    if run.spec.missing == "fill":
+        said.append("Gaps in the features were filled with typical values of the training rows.")
     return said + [f"{dropped:,} row(s) with a missing value were left out."] * bool(dropped)

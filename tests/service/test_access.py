@@ -66,6 +66,7 @@ ROUTES = {
     "GET /runs/<run_id>/importance": OWN_WORK,
     "POST /runs/<run_id>/predict": OWN_WORK,
     "POST /runs/<run_id>/predict.csv": OWN_WORK,
+    "POST /runs/<run_id>/predict-preview": OWN_WORK,
     "GET /runs/<run_id>/predictions/columns": OWN_WORK,
     "GET /runs/<run_id>/predictions.csv": OWN_WORK,
     "GET /runs/<run_id>/units": OWN_WORK,
@@ -208,7 +209,12 @@ BODIES = {
     "POST /keys": {"name": "new"},
     "PATCH /datasets/<dataset_id>": {"classes": []},
 }
-TAKE_FILES = ("POST /datasets", "POST /dataset-preview", "POST /runs/<run_id>/predict.csv")
+TAKE_FILES = (
+    "POST /datasets",
+    "POST /dataset-preview",
+    "POST /runs/<run_id>/predict.csv",
+    "POST /runs/<run_id>/predict-preview",
+)
 FILE = {"file": ("a.csv", "x1,x2\n1,2\n3,5\n")}
 OUTSIDE_THE_API = {
     "/", "/docs", "/openapi.json", "/swagger.json", "/swaggerui/<path:filename>",

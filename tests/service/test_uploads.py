@@ -145,15 +145,15 @@ def test_a_constant_feature_and_a_class_of_one_row_are_handled(client):
 def test_exports_open_in_german_excel_and_no_label_is_a_formula(client):
     run = client.train(client.datasets.upload(FRAME))
     content = run.export("predictions.csv", dialect="german")
-    assert content.startswith("\ufeffrow;part;Länge".encode())
+    assert content.startswith("\ufeffZeile;Teil;Länge".encode())
     sheet = pd.read_csv(io.BytesIO(content), sep=";", decimal=",")
-    assert set(sheet["target"]) == {"'=1+1", "<b>$x^$</b>"}
+    assert set(sheet["Zielgröße"]) == {"'=1+1", "<b>$x^$</b>"}
     assert sheet["Länge"].tolist() == FRAME["Länge"].tolist()
-    assert sheet["loss"].tolist() == pytest.approx(run.predictions().loss)
+    assert sheet["Verlust"].tolist() == pytest.approx(run.predictions().loss)
     metrics = pd.read_csv(
         io.BytesIO(run.export("metrics.csv", dialect="german")), sep=";", decimal=","
     )
-    assert metrics["test_cce"].tolist() == pytest.approx(run.metrics().test.cce)
+    assert metrics["Test CCE"].tolist() == pytest.approx(run.metrics().test.cce)
 
 
 def test_a_file_of_new_rows_gets_its_answers_beside_it(client):

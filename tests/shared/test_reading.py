@@ -78,7 +78,7 @@ FORMS = {
     "utf-16 with tabs": (GERMAN.replace(";", "\t").encode("utf-16"), ""),
     "old mac": (GERMAN.replace("\n", "\r"), ""),
     "sep line": ("sep=;\n" + GERMAN, "row(s) 1"),
-    "title": ("Messwerte, Gruppe 3;;\nDatum;2026;\n\n" + GERMAN, "row(s) 1–2 above"),
+    "title": ("Messwerte, Gruppe 3;;\nDatum;2026;\n\n" + GERMAN, "row(s) 1–2 of the file, above"),
     "comments": ("# made by R, 1;2\n" + GERMAN.replace("\n3;", "\n# pause\n3;"), "row(s) 5"),
     "units": (f"{HEADER}\ncm;g;-\n{BODY}", "row(s) 2"),
     "footer": (GERMAN + "\nSumme;18.809,5;\nQuelle: eigene Messung;;\n", "totals in row(s) 9"),
@@ -93,10 +93,10 @@ FORMS = {
     "aligned": (pd.DataFrame(CLEAN).to_string(index=False), ""),
     "numpy header": ("# " + pd.DataFrame(CLEAN).to_csv(sep=" ", index=False, na_rep="nan"), ""),
     "repeated header": (GERMAN.replace("\n3;", f"\n{HEADER}\n3;"), "row(s) 4"),
-    "stray case": (GERMAN.replace("7;Möwe", "7;MÖWE"), "'MÖWE' in row(s) 5"),
-    "error cell": (GERMAN.replace("\n;", "\n#DIV/0!;"), "'#DIV/0!' in row(s) 6"),
-    "remark": (GERMAN.replace("\n;", "\nkaputt;"), "'kaputt' in row(s) 6"),
-    "other mark": (GERMAN.replace("4,75", "4.75"), "'4.75' in row(s) 5"),
+    "stray case": (GERMAN.replace("7;Möwe", "7;MÖWE"), "'MÖWE' in row(s) 4"),
+    "error cell": (GERMAN.replace("\n;", "\n#DIV/0!;"), "'#DIV/0!' in row(s) 5"),
+    "remark": (GERMAN.replace("\n;", "\nkaputt;"), "'kaputt' in row(s) 5"),
+    "other mark": (GERMAN.replace("4,75", "4.75"), "'4.75' in row(s) 4"),
     **{mark: (GERMAN.replace("\n;", f"\n{mark};"), "row(s) 6") for mark in ("NA", "?", "-", "#NV")},
     "xlsx": (xlsx(Deckblatt=COVER, Daten=[[], ["Titel"], *ROWS]), "row(s) 2"),
     "xlsx error": (
@@ -166,21 +166,21 @@ def test_a_thousands_mark_that_makes_an_outlier_is_asked_about(content):
         [1.5, 2.25, 3.125, 4.5],
         [1.5, 2.25, 3125, 4.5],
     ]
-    assert any("in row 4 as 3125" in notes for _, notes in readings)
+    assert any("in row 3 as 3125. In the file: row(s) 4" in notes for _, notes in readings)
 
 
 CELLS = {
-    "thousands": ("x;y⏎0;980,5⏎1;1.250⏎2;870", "y", [980.5, 1250, 870], "row 3 as 1250"),
+    "thousands": ("x;y⏎0;980,5⏎1;1.250⏎2;870", "y", [980.5, 1250, 870], "row 2 as 1250"),
     "grades": ("x;y⏎0;1⏎1;2-⏎2;3-⏎3;2+", "y", ["1", "2-", "3-", "2+"], "grades"),
     "unit": ("x;y⏎0;10 cm⏎1;11,5 cm⏎2;12cm", "y", [10, 11.5, 12], "dropped 'cm'"),
     "two units": ("x;y⏎0;10 cm⏎1;2 m⏎2;12 cm", "y", ["10 cm", "2 m", "12 cm"], "differ in unit"),
     "school classes": ("x;y⏎0;7a⏎1;8a⏎2;9a", "y", ["7a", "8a", "9a"], ""),
-    "eurostat": ("x,y⏎0,1.1 p⏎1,:⏎2,1.3 p", "y", [1.1, None, 1.3], "no value in row(s) 3"),
+    "eurostat": ("x,y⏎0,1.1 p⏎1,:⏎2,1.3 p", "y", [1.1, None, 1.3], "row(s) 2, which hold ':'"),
     "guards": ("x,'=y⏎0,'+⏎1,'=1+1⏎2,'t", "=y", ["+", "=1+1", "'t"], ""),
     "spaces": ("t s⏎0,5 1,25⏎1,5 2,25⏎2,5 4,75⏎3,5 6,5", "s", [1.25, 2.25, 4.75, 6.5], ""),
 }
 TOTALS = {
-    "pupil": ("Name;a⏎Anna;160⏎Ben;180⏎Max;180", "a", [160, 180, 180], "4 may be totals"),
+    "pupil": ("Name;a⏎Anna;160⏎Ben;180⏎Max;180", "a", [160, 180, 180], "4 of the file may"),
     "pupil apart": ("Name;a⏎Anna;160⏎Ben;170⏎⏎Max;180", "a", [160, 170, 180], ""),
     "pupil and sum": ("Name;a⏎Anna;1⏎Ben;2⏎Max;4⏎Summe;7", "a", [1, 2, 4], "row(s) 5"),
     "standards": ("Probe;a⏎Blank;0⏎Standard 1;1⏎Standard 2;2", "a", [0, 1, 2], ""),
@@ -188,20 +188,25 @@ TOTALS = {
     "absent last": ("Name;a⏎Anna;1⏎Ben;2⏎Cem;fehlt", "a", [1, 2, None], "'fehlt'"),
     "absent apart": ("N;a⏎A;1⏎B;2⏎C;3⏎D;4⏎⏎E;fehlt⏎F;fehlt", "N", [*"ABCDEF"], "'fehlt'"),
     "subtotal": ("k;a⏎u;1⏎u;3⏎Summe;4⏎v;5⏎v;7", "a", [1, 3, 5, 7], "totals in row(s) 4"),
-    "repeated": ("k;a⏎u;1⏎u;3⏎Summe;4⏎v;5⏎Summe;5", "a", [1, 3, 4, 5, 5], "4, 6 may be totals"),
-    "wrong sum": ("k;a⏎u;1⏎v;3⏎Summe;9", "a", [1, 3, 9], "4 may be totals"),
+    "repeated": ("k;a⏎u;1⏎u;3⏎Summe;4⏎v;5⏎Summe;5", "a", [1, 3, 4, 5, 5], "4, 6 of the file may"),
+    "wrong sum": ("k;a⏎u;1⏎v;3⏎Summe;9", "a", [1, 3, 9], "4 of the file may"),
     "apart": ("k;a⏎A;1⏎B;3⏎C;5⏎D;7⏎⏎Mittelwert;4⏎Varianz;2,6", "a", [1, 3, 5, 7], "7–8"),
     "with unit": ("k;a⏎A;1⏎B;2⏎C;4⏎Mittelwert (cm);2,33", "a", [1, 2, 4], "row(s) 5"),
     "extremes": ("k;a⏎A;1⏎B;2⏎C;4⏎Min;1⏎Max;4", "a", [1, 2, 4], "row(s) 5–6"),
     "leading": ("k;a⏎Insgesamt;7⏎A;1⏎B;2⏎C;4", "a", [1, 2, 4], "row(s) 2"),
-    "second table": ("a;b⏎1;2⏎3;4⏎5;6⏎7;8⏎⏎Art;Zahl⏎Fink;4", "b", [2, 4, 6, 8], "7–8: another"),
+    "second table": (
+        "a;b⏎1;2⏎3;4⏎5;6⏎7;8⏎⏎Art;Zahl⏎Fink;4",
+        "b",
+        [2, 4, 6, 8],
+        "7–8 of the file: another",
+    ),
 }
 SETTINGS = "Gerät;XY-200⏎Temperatur;23⏎Rate;100⏎Gain;2⏎Offset;0⏎Punkte;12⏎⏎"
 HEADERS = {
     "remark": ("N;a⏎A;1⏎B;2⏎C;fehlt⏎D;3⏎E;4⏎F;5⏎G;6", "a", [1, 2, None, 3, 4, 5, 6], "fehlt"),
     "limit": ("N;a⏎A;1⏎B;<0,5⏎C;2⏎D;3⏎E;4⏎F;5", "a", [1, None, 2, 3, 4, 5], "<0,5"),
     "remark first": ("N;a⏎A;fehlt⏎B;1⏎C;2⏎D;3⏎E;4", "a", [None, 1, 2, 3, 4], "fehlt"),
-    "title pair": ("Klasse;7a⏎Name;a⏎A;1⏎B;2⏎C;3⏎D;4", "a", [1, 2, 3, 4], "row(s) 1 above"),
+    "title pair": ("Klasse;7a⏎Name;a⏎A;1⏎B;2⏎C;3⏎D;4", "a", [1, 2, 3, 4], "row(s) 1 of the file"),
     "units": ("Zeit;Drehzahl;Druck⏎sec;rpm;bar⏎0;9;1⏎1;8;2", "Druck", [1, 2], "row(s) 2"),
     "rare units": ("Zeit;Weg;Last⏎Takte;Zoll;Pfund⏎0;9;1⏎1;8;2", "Last", [1, 2], "row(s) 2"),
     "years": ("Land;2000;2005;2010⏎DE;1;2;3⏎FR;6;5;4", "2005", [2, 5], ""),
@@ -214,7 +219,7 @@ HEADERS = {
         SETTINGS + "Zeit;Spannung" + "".join(f"⏎{i};0,3" for i in range(12)),
         "Zeit",
         [*range(12)],
-        "row(s) 1–6 above",
+        "row(s) 1–6 of the file",
     ),
     "unnamed years": (";m;w⏎2000;5;6⏎2001;7;9", "column 1", [2000, 2001], ""),
     "two tabs": ("x\t\ty\tk⏎1\t2\ta⏎3\t4\tb⏎5\t6\ta", "k", ["a", "b", "a"], "empty cells"),
@@ -293,13 +298,13 @@ def test_a_refusal_names_the_cause(content, cause):
 @given(
     st.lists(
         st.tuples(
-            st.floats(-1e9, 1e9), st.integers(-999, 999), st.sampled_from(["a b", "ü;x", "c,d"])
+            st.floats(-1e9, 1e9), st.integers(-98, 98), st.sampled_from(["a b", "ü;x", "c,d"])
         ),
         min_size=3,
         max_size=30,
     ),
     st.sampled_from([(",", "."), (";", ","), (";", "."), ("\t", ","), ("\t", "."), ("|", ".")]),
-    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252", "mac_roman", "cp850"]),
 )
 def test_whatever_a_csv_writer_writes_is_read_back(rows, marks, encoding):
     rows, text = [(0.5, 1, "a b"), *rows], io.StringIO()

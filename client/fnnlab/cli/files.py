@@ -17,15 +17,20 @@ def uploaded(client: Client, request: dict[str, Any], reading: Reading) -> Itera
     """The request with its file uploaded. If the run is then refused, a new upload goes again."""
     path = Path(str(request["dataset"])).expanduser()
     if not (path.suffix or path.is_file()):
+        for name in (name for name, value in vars(reading).items() if value not in (None, [])):
+            raise Invalid("This says how to read a file, and the dataset is stored.", field=name)
         yield request
         return
     keep_case = {"letter_case": "distinct"} if request.get("letter_case") == "distinct" else {}
     dataset, is_new = client.datasets.find_or_upload(path, **vars(reading), **keep_case)
     done = "Uploaded" if is_new else "Found"
     said = f"{done} {dataset.title} as {dataset.id}: {dataset.rows:,} rows."
-    for line in (said, *dataset.notes):
-        errors.print(printable(line), soft_wrap=True)
     try:
+        notes, target = dataset.notes, request.get("target")
+        if target not in (None, dataset.suggested["target"]):  # some notes are about the target
+            notes = client.datasets.preview(path, target, **vars(reading), **keep_case).notes
+        for line in (said, *notes):
+            errors.print(printable(line), soft_wrap=True)
         yield request | {"dataset": dataset.id}
     except Invalid:
         if is_new:

@@ -13,7 +13,7 @@ from fnnlab_shared.specs.people import Classroom, Key, ServiceStatus
 from fnnlab_shared.specs.projections import ProjectionState
 from fnnlab_shared.specs.replies import Predictions, RunState
 from fnnlab_shared.specs.study import StudyState
-from fnnlab_shared.wording import score_text
+from fnnlab_shared.wording import judged_score
 
 MOST_COLUMNS = 8
 STATUS_STYLES = {"finished": "green", "running": "cyan", "diverged": "yellow", "failed": "red"}
@@ -21,10 +21,11 @@ STATUS_STYLES = {"finished": "green", "running": "cyan", "diverged": "yellow", "
 
 def runs(states: Sequence[RunState]) -> Table:
     rows = (
-        [run.id, when(run.created), _data_name(run), run.spec.loss, *_outcome(run)]
+        [run.id, when(run.created), _data_name(run), run.spec.target, run.spec.loss, *_outcome(run)]
         for run in states
     )
-    return table(["Run", "Submitted", "Dataset", "Loss", "Status", "Epoch", "Score"], rows, left=5)
+    headers = ["Run", "Submitted", "Dataset", "Target", "Loss", "Status", "Epoch", "Score"]
+    return table(headers, rows, left=6)
 
 
 def studies(states: Sequence[StudyState]) -> Table:
@@ -42,7 +43,7 @@ def _data_name(run: RunState | ProjectionState) -> str:
 
 
 def _outcome(run: RunState) -> list[Text | str]:
-    score = score_text(vars(run.summary.train)) if run.summary else ""
+    score = judged_score(run.summary) if run.summary else ""
     return [Text(activity(run), STATUS_STYLES.get(run.status, "")), f"{run.epoch:,}", score]
 
 
@@ -101,9 +102,11 @@ def dataset(info: DatasetInfo) -> list[str | Table]:
     heading = f"{info.title}: {info.rows:,} rows" + f", as {info.id}" * bool(info.id)
     heading += f", shared with {len(info.classes)} class(es)" * bool(info.classes)
     names = [column.name for column in info.columns][:MOST_COLUMNS]
-    first_rows = table(names, (map(_cell, row[:MOST_COLUMNS]) for row in info.preview))
+    rows = ([n, *map(_cell, row[:MOST_COLUMNS])] for n, row in enumerate(info.preview, 1))
+    first_rows = table(["Row", *names], rows)
+    target = f"The target is {info.suggested.get('target')}. --target chooses another."
     said = [text for text in (info.description, info.credit, *info.notes) if text]
-    return [heading, "", first_rows, "", _columns(info), "", *said]
+    return [heading, "", first_rows, "", _columns(info), "", *said, target]
 
 
 def _cell(value: str | float | None) -> str:
@@ -113,7 +116,15 @@ def _cell(value: str | float | None) -> str:
 def predictions(run: RunState, page: Predictions) -> Table:
     features = run.spec.features if len(run.spec.features) <= 4 else []
     shares = page.classes if len(page.classes) <= 4 else []
-    headers = ["Row", "Part", *features, "True", "Predicted", *(f"p({c})" for c in shares), "Loss"]
+    headers = [
+        "Row",
+        "Part",
+        *features,
+        f"True {run.spec.target}",
+        "Predicted",
+        *(f"p({c})" for c in shares),
+        "Loss",
+    ]
     rows = (
         [
             row.row,
@@ -134,5 +145,7 @@ def _columns(dataset: DatasetInfo) -> Table:
         counts = [f"{value} ({count:,})" for value, count in (column.counts or {}).items()]
         about = ", ".join(counts[:6]) + ", …" * (len(counts) > 6)
         about = about if column.mean is None else f"mean {column.mean:.6g}"
-        rows.append([column.name, column.kind, column.missing or "", about])
-    return table(["Column", "Kind", "Missing", "Values"], rows)
+        role = column.role + f" ({column.reason})".replace("_", " ") * bool(column.reason)
+        style = {"target": "bold", "feature": "", "unused": "dim"}[column.role]
+        rows.append([column.name, column.kind, column.missing or "", Text(role, style), about])
+    return table(["Column", "Kind", "Missing", "Role", "Values"], rows)

@@ -28,7 +28,7 @@ from fnnlab.cli.options import group
 from fnnlab.cli.text import printable
 from fnnlab_shared.errors import Invalid, LabError
 
-FLAGS = ("decimal", "sheet", "header_row", "letter_case", "task", "with_runs")
+FLAGS = ("decimal", "sheet", "header_row", "encoding", "letter_case", "task", "with_runs")
 
 app = group("A neural-network lab for classrooms. Start with `fnnlab demo`.")
 for commands in (training, studies, topics, results, exploring, login, serving):

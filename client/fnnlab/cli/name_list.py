@@ -4,13 +4,19 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+
+from python_calamine import CalamineError, CalamineWorkbook
 
 from fnnlab.cli.text import read_text
 from fnnlab.errors import Invalid
+from fnnlab_shared.datasets.reading.workbooks import MARKS as WORKBOOK_MARKS
+from fnnlab_shared.datasets.table import number_text
 
 SEPARATORS = ",;\t"
 SEAT_HEADER = re.compile(r"seat|platz|pseudonym")
+ACCOUNT_HEADER = re.compile(r"(user|benutzer|anmelde) ?(name|id)?|login|id.?(number|nummer)", re.I)
 
 Rows = list[list[str]]
 
@@ -24,10 +30,9 @@ def with_names(grades: str, path: Path) -> tuple[str, list[str]]:
     seats = {
         name.casefold(): row for row in graded for name in (row[0], row[0].split()[-1], row[1])
     }
-    text = read_text(path)
-    # The right separator is the one that lays the seats bare.
+    # The right sheet or separator is the one that lays the seats bare.
     rows = max(
-        (_rows(text, separator) for separator in SEPARATORS),
+        map(_tidy, _readings(path)),
         key=lambda rows: sum(_plain(cell) in seats for row in rows for cell in row),
     )
     first, column = _find_header(rows, set(seats), path)
@@ -38,6 +43,7 @@ def with_names(grades: str, path: Path) -> tuple[str, list[str]]:
     used = Counter(seats[_plain(row[column])][0] for row in listed)
     for pseudonym in (name for name, times in used.items() if times > 1):
         raise Invalid(f"{path} gives the seat {pseudonym} to more than one person.")
+    _refuse_shared_accounts(header, listed, path)
 
     joined = io.StringIO()
     writer = csv.writer(joined)
@@ -46,9 +52,31 @@ def with_names(grades: str, path: Path) -> tuple[str, list[str]]:
     return joined.getvalue(), [row[0] for row in graded if row[2] and row[0] not in used]
 
 
-def _rows(text: str, separator: str) -> Rows:
+def _readings(path: Path) -> Iterator[Iterable[list[str]]]:
+    if not path.read_bytes().startswith(WORKBOOK_MARKS):
+        text = read_text(path)
+        yield from (csv.reader(io.StringIO(text, newline=None), delimiter=s) for s in SEPARATORS)
+        return
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes()))
+        for name in book.sheet_names:
+            rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+            yield ([number_text(c) if type(c) is float else str(c) for c in row] for row in rows)
+    except CalamineError:
+        raise Invalid(f"{path} is damaged, has a password, or is not a spreadsheet.") from None
+
+
+def _refuse_shared_accounts(header: list[str], listed: Rows, path: Path) -> None:
+    """Moodle would let the second grade replace the first. Two pupils may share a name, though."""
+    for title, *cells in zip(header, *listed, strict=True):
+        is_account = ACCOUNT_HEADER.fullmatch(title) or any("@" in cell for cell in cells)
+        counts = Counter(cell.casefold() for cell in cells if is_account and cell.strip("-"))
+        for account in (cell for cell, times in counts.items() if times > 1):
+            raise Invalid(f"{path} gives {account} more than one seat. Keep the right row.")
+
+
+def _tidy(read: Iterable[list[str]]) -> Rows:
     """All of one length, and none empty."""
-    read = csv.reader(io.StringIO(text, newline=None), delimiter=separator)
     rows = [[cell.strip() for cell in row] for row in read if "".join(row).strip()]
     width = max(map(len, rows), default=0)
     return [row + [""] * (width - len(row)) for row in rows]

@@ -117,6 +117,24 @@ class Reading:
 
     sheet: Annotated[str | None, typer.Option(help="Of a workbook: name or position.")] = None
     header_row: Annotated[int | None, typer.Option(help="Of a file; 0 for none.")] = None
+    header_rows: Annotated[int | None, typer.Option(help="Of a file: how many name columns.")] = (
+        None
+    )
+    encoding: Annotated[
+        str | None, typer.Option(help="Of a file: utf-8, utf-16, windows-1252, mac-roman or cp850.")
+    ] = None
+    missing_values: Annotated[
+        list[str] | None, typer.Option("--missing-value", help="Marks a gap in a file. Repeatable.")
+    ] = None
+    real_values: Annotated[
+        list[str] | None, typer.Option("--real-value", help="Is no gap, such as NA. Repeatable.")
+    ] = None
+    categories: Annotated[
+        list[str] | None, typer.Option(help="Of a file: columns to read as categories.")
+    ] = None
+    numbers: Annotated[
+        list[str] | None, typer.Option(help="Of a file: columns to read as numbers.")
+    ] = None
     decimal: Annotated[str | None, typer.Option(help="Of a file: point or comma.")] = None
     separator: Annotated[
         str | None, typer.Option(help="Of a file: comma, semicolon, tab, bar, space or none.")

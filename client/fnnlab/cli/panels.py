@@ -10,6 +10,7 @@ from rich.text import Text
 from fnnlab.cli import charts
 from fnnlab.cli.output import console, say
 from fnnlab.cli.text import printable
+from fnnlab_shared import wording
 from fnnlab_shared.plots.exhibit import Exhibit
 from fnnlab_shared.results.heatmaps import Heatmap
 
@@ -39,7 +40,8 @@ def _draw_maps(exhibits: list[Exhibit], maps: list[Heatmap], width: int) -> None
     captions = [e.caption(m.epoch) for e, m in zip(exhibits, maps, strict=True)]
     if coloured and classes and len(maps) == 1:
         pair = [charts.colour_map(maps[0], kind, width) for kind in ("probability", "argmax")]
-        _side_by_side(width, ["Probability: white is unsure", f"Decision: {captions[0]}"], pair)
+        _side_by_side(width, ["Probability: white is unsure", "Decision"], pair)
+        say(captions[0])
     elif not classes and len(maps[0].y) == 1:
         _side_by_side(width, titles, captions, [charts.fitted_curve(m, width) for m in maps])
     elif coloured:
@@ -52,7 +54,7 @@ def _draw_maps(exhibits: list[Exhibit], maps: list[Heatmap], width: int) -> None
         ("across", "up"), [*spec.heatmaps.axes, *[spec.target] * (not classes)], strict=False
     )
     note = ", ".join(f"{name} {way}" for way, name in axes)
-    note += "; a slice, with the other features at their medians" * bool(points.fixed)
+    note += f". {held}" if (held := wording.held_features(points.fixed)) else ""
     key = charts.class_key(classes, coloured).append("   " * bool(classes))
     console.print(key.append(printable(note), "dim"), end="\n\n")
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import typer
 
-from fnnlab.cli import findings
+from fnnlab.cli import findings, judging
 from fnnlab.cli.exits import Exit
 from fnnlab.cli.options import Showing, Waiting
-from fnnlab.cli.output import console, errors, print_json, say, table
+from fnnlab.cli.output import console, errors, print_json, say, show, table
 from fnnlab.cli.panels import draw
 from fnnlab.cli.progress import activity, follow
 from fnnlab.client import Client
@@ -23,15 +23,16 @@ from fnnlab_shared import wording
 from fnnlab_shared.specs.summary import UNFINISHED
 
 MOST_COLUMNS = 4
+MOST_NAMED = 30  # features
 SHORT_TABLE = (
     "Status",
-    "First 100% epoch",
-    "Training accuracy",
-    "Validation accuracy",
     "Test accuracy",
-    "Training R²",
-    "Validation R²",
+    "Validation accuracy",
+    "Training accuracy",
+    "First 100% epoch",
     "Test R²",
+    "Validation R²",
+    "Training R²",
 )
 
 
@@ -137,7 +138,9 @@ def _describe(work: Run | Comparison, epoch: Epoch | None) -> None:
     say()
     say(wording.shared_settings(states), "bold")
     if states[0].data.uploaded:
-        say(f"Features: {', '.join(states[0].spec.features)}")
+        features = states[0].spec.features
+        more = f" and {len(features) - MOST_NAMED:,} more" * (len(features) > MOST_NAMED)
+        say(f"Features: {', '.join(features[:MOST_NAMED])}{more}")
     say()
     if len(states) > MOST_COLUMNS:
         titles = [title for title in ("Run", *SHORT_TABLE) if title in results]
@@ -151,10 +154,16 @@ def _describe(work: Run | Comparison, epoch: Epoch | None) -> None:
             table(["", *labels], ([title, *row] for title, row in results.items()), left=1)
         )
     say()
-    for label, each in zip(labels, work.runs[:MOST_COLUMNS], strict=False):
+    prefixes = [f"{label}: " * (len(states) > 1) for label in labels[:MOST_COLUMNS]]
+    for prefix, each in zip(prefixes, work.runs, strict=False):
+        if len(states) <= 2:
+            show(None, False, *judging.confusion(each.state, prefix))
         is_linear = each.spec.task == "regression" and not each.spec.architecture.hidden
         if is_linear and each.status == "finished" and (equation := each.weights().equation):
-            say(f"{label}: " * (len(states) > 1) + equation, "bold")
+            say(prefix + equation, "bold")
+    for prefix, run in zip(prefixes, states, strict=False):
+        if len(states) <= MOST_COLUMNS and (headline := wording.headline(run)):
+            say(prefix + headline, "bold")
     remarks: dict[str, list[str]] = {}
     for label, run in zip(labels, states, strict=True):
         for remark in wording.remarks(run):
@@ -163,3 +172,5 @@ def _describe(work: Run | Comparison, epoch: Epoch | None) -> None:
         say(remark if len(about) == len(states) else f"{', '.join(about)}: {remark}", "yellow")
     if verdict := wording.verdict(states):
         say(verdict, "bold")
+    if caveat := wording.caveat([run.spec for run in states]):
+        say(caveat)

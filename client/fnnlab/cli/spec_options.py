@@ -42,11 +42,13 @@ class SpecOptions:
     ] = None
     spec: Annotated[Path | None, Option(help="A TOML or JSON file. Flags go before it.")] = None
     features: Annotated[str | None, Option(help="Input columns, such as x1,x2.")] = None
+    leave_out: Annotated[str | None, Option(help="Columns not to use, such as id,name.")] = None
     target: Annotated[str | None, Option(help="The column to predict.")] = None
     task: Annotated[str | None, Option(help="classification, regression or autoencoder.")] = None
     letter_case: Annotated[str | None, Option(help="Are AA and aa `distinct`, or `ignore` it?")] = (
         None
     )
+    missing: Annotated[str | None, Option(help="`fill` a feature's gaps, or `drop` rows.")] = None
     degree: Annotated[int | None, Option(help="Add powers and products up to this degree.")] = None
     sine: Annotated[bool | None, Option("--sine", help="Add the sine of each feature.")] = None
     hidden: Annotated[str | None, Option(help="Units in each layer: 64, 8,8 or none.")] = None
@@ -67,7 +69,7 @@ class SpecOptions:
     l1: Annotated[float | None, decimal(help="Penalty on Σ|w|.")] = None
     l2: Annotated[float | None, decimal(help="Penalty on Σw²/2.")] = None
     penalize_bias: Annotated[bool | None, Option("--penalize-bias", help="Biases too.")] = None
-    normalize: Annotated[str | None, Option(help="minmax, standard or none.")] = None
+    normalize: Annotated[str | None, Option(help="minmax, standard, tempered, none.")] = None
     validation: Annotated[float | None, decimal(help="Rows held out: a share or a count.")] = None
     test: Annotated[float | None, decimal(help="Rows held out: a share or a count.")] = None
     train: Annotated[float | None, decimal(help="Use only so many training rows.")] = None
@@ -113,7 +115,9 @@ def _counted_out(ends: re.Match[str]) -> str:
 def _value(name: str, text: Any, guess: bool = False) -> Any:
     if not isinstance(text, str) or name in ("dataset", "target"):
         return text
-    if name in ("features", "axes"):
+    if name == "axes" and text.count(",") > 1:
+        return [text]  # the service knows which of the commas belong to a name
+    if name in ("features", "leave_out", "axes"):
         return [part.strip() for part in text.split(",")]
     text = text.lower()
     if name == "hidden":

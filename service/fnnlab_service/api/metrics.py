@@ -7,6 +7,7 @@ from flask_restx import Namespace, Resource
 
 from fnnlab_service.api.endpoint import SheetQuery, endpoint, send_csv
 from fnnlab_service.api.following import After, reader_after
+from fnnlab_service.csv_export import heading
 from fnnlab_shared.specs.replies import MetricsReply
 
 ns = Namespace("results")
@@ -31,4 +32,5 @@ class MetricsCsv(Resource):
     def get(self, run_id: str, query: AfterAsSheet) -> Response:
         """Download the metrics, a row for each epoch."""
         columns = reader_after(run_id, query.after, query.wait).metric_columns(query.after + 1)
-        return send_csv(columns, query, f"metrics-{run_id}")
+        headed = [(heading(name, query.dialect), cells) for name, cells in columns]
+        return send_csv(headed, query, f"metrics-{run_id}")

@@ -1,5 +1,8 @@
 """What a run's network says about its own rows, and about new ones."""
 
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import islice
 from typing import Any, Literal
 
 import numpy as np
@@ -10,17 +13,22 @@ from pydantic import ConfigDict, Field
 from fnnlab_service.api.endpoint import Index, Limit, SheetQuery, endpoint, send_csv
 from fnnlab_service.api.finding_frames import MAY_REPLAY, AtEpoch, find_frame
 from fnnlab_service.api.uploads import UploadedFile
-from fnnlab_service.csv_export import Cells, table_cells
+from fnnlab_service.csv_export import Cells, Dialect, heading, table_cells
 from fnnlab_service.inspection.importance import importance
+from fnnlab_service.lab import lab
 from fnnlab_service.model import Model
-from fnnlab_service.new_rows import rows_from_cells, rows_from_table
+from fnnlab_service.new_rows import doubts, reading_options, rows_from_cells, rows_from_table
+from fnnlab_shared.datasets.reading.spans import spans
 from fnnlab_shared.datasets.table import Table
 from fnnlab_shared.errors import Invalid
-from fnnlab_shared.i18n import _
+from fnnlab_shared.i18n import _, recall
+from fnnlab_shared.maths.arrays import Floats
 from fnnlab_shared.specs.base import Request
+from fnnlab_shared.specs.datasets import Cell, DatasetInfo
 from fnnlab_shared.specs.replies import Importance, Predicted, PredictionColumns, Predictions
 
 ns = Namespace("results")
+MOST_ADVICE, MOST_REMARKS = 20, 5  # in a reply, and in one cell
 
 
 class WhichRows(AtEpoch):
@@ -50,8 +58,10 @@ class FileQuery(AtEpoch, SheetQuery):
 class NewRows(Request):
     model_config = ConfigDict(json_schema_extra={"examples": [{"inputs": [[2.5, 7.5]]}]})
 
-    inputs: list[list[float | str]] = Field(
-        min_length=1, max_length=10_000, description="A value for each feature, in original units."
+    inputs: list[list[Cell]] = Field(
+        min_length=1,
+        max_length=10_000,
+        description="A value for each feature, in original units; null for a gap.",
     )
 
 
@@ -81,14 +91,17 @@ class OwnRowsCsv(Resource):
         model = find_frame(run_id, query.epoch, query.wait).model()
         which, chosen = model.select(query.sort, query.part, query.row, query.wrong), model.chosen
         facts = model.about_rows(which)
-        features = table_cells(Table(tuple(chosen.features)), chosen.source_rows[which])
-        columns = [*((name, facts[name]) for name in ("row", "part")), *features]
-        columns += [
-            ("target", facts["target"]),
-            *_answer_cells(model, facts),
-            ("loss", facts["loss"]),
-        ]
-        columns += [("baseline", facts["baseline"])] * bool(chosen.classes)
+
+        def headed(*names: str) -> list[tuple[str, Cells]]:
+            return [(heading(name, query.dialect), facts[name]) for name in names]
+
+        used = zip(chosen.features, chosen.inputs[which].T, strict=True)
+        features = table_cells(Table(tuple(replace(c, values=values) for c, values in used)))
+        columns = [*headed("row", "part"), *features, *headed("target")]
+        columns += [*_answer_cells(model, facts, query.dialect), *headed("loss")]
+        columns += headed("baseline") * bool(chosen.classes)
+        gaps = ((np.isnan(c.values[chosen.source_rows[which]]), c.name) for c in chosen.features)
+        columns += _remarks(heading("filled", query.dialect), gaps, len(which), ", ")
         return send_csv(columns, query, f"predictions-{run_id}")
 
 
@@ -109,10 +122,16 @@ class Predict(Resource):
     def post(self, run_id: str, body: NewRows, query: AtEpoch) -> dict[str, Any]:
         """Run the network on new rows."""
         model = find_frame(run_id, query.epoch, query.wait).model()
-        answer = model.answer(rows_from_cells(model.chosen.features, body.inputs))
+        rows = rows_from_cells(model.chosen.features, body.inputs)
+        for index, at in np.argwhere(np.isnan(model.chosen.filled(rows))).tolist():
+            name = model.spec.features[at]
+            detail = _("{name!r} has no value, and this run fills no gaps.", name=name)
+            raise Invalid(detail, field=f"inputs.{index}")
+        answer = model.answer(rows)
         for index in np.flatnonzero(~np.isfinite(answer["logits"]).all(axis=1)).tolist():
             raise Invalid(_("These values are too large to compute with."), field=f"inputs.{index}")
-        return {"classes": model.chosen.classes, **answer, "predicted": list(answer["predicted"])}
+        facts = {"classes": model.chosen.classes, "advice": _advice(model, rows)}
+        return {**facts, **answer, "predicted": list(answer["predicted"])}
 
 
 @ns.route("/runs/<run_id>/predict.csv")
@@ -121,26 +140,70 @@ class PredictFile(Resource):
     def post(self, run_id: str, file: UploadedFile, query: FileQuery) -> Response:
         """Run the network on the rows of a file.
 
-        The reply is the file's table with the answers beside it. A row that lacks a feature gets
-        none. Nothing is stored.
+        The reply is the file's table with the answers beside it, and a column of warnings if there
+        are any. A row that lacks a feature gets no answer, unless the run fills gaps. Nothing is
+        stored.
         """
-        model, parsed = find_frame(run_id, query.epoch, query.wait).model(), file.read()
-        table, how = Table.from_packed(parsed.packed), parsed.info.read
-        rows = rows_from_table(
-            model.chosen.features, table, has_header=bool(how and how.header_row)
-        )
+        model = find_frame(run_id, query.epoch, query.wait).model()
+        _info, table, rows = _read_for(model, file)
         answer = model.answer(rows)
-        blank = np.isnan(rows).any(axis=1) | ~np.isfinite(answer["logits"]).all(axis=1)
+        blank = np.isnan(model.chosen.filled(rows)).any(axis=1)
+        blank |= ~np.isfinite(answer["logits"]).all(axis=1)
         answer["outputs"][blank] = np.nan
         if model.chosen.classes:
             answer["predicted"] = np.where(blank, "", answer["predicted"]).tolist()
-        columns = [*table_cells(table), *_answer_cells(model, answer)]
+        columns = [*table_cells(table), *_answer_cells(model, answer, query.dialect)]
+        warnings = doubts(model.examples, rows)
+        columns += _remarks(heading("warning", query.dialect), warnings, len(rows), " ")
         return send_csv(columns, query, f"predicted-{run_id}")
 
 
-def _answer_cells(model: Model, answer: dict[str, Any]) -> list[tuple[str, Cells]]:
+@ns.route("/runs/<run_id>/predict-preview")
+class PredictPreview(Resource):
+    @endpoint(DatasetInfo, also=MAY_REPLAY)
+    def post(self, run_id: str, file: UploadedFile, query: AtEpoch) -> DatasetInfo:
+        """See how a file of new rows is read. Its notes end with the warnings about its values."""
+        model = find_frame(run_id, query.epoch, query.wait).model()
+        info, _table, rows = _read_for(model, file)
+        info.notes = [*map(recall, info.notes), *_advice(model, rows)]
+        return info
+
+
+def _read_for(model: Model, file: UploadedFile) -> tuple[DatasetInfo, Table, Floats]:
+    trained, features = lab().store.datasets.info(model.spec.dataset), model.chosen.features
+    parsed = file.read(**reading_options(features, trained.read if trained else None))
+    table, how = Table.from_packed(parsed.packed), parsed.info.read
+    return parsed.info, table, rows_from_table(features, table, bool(how and how.header_row))
+
+
+def _advice(model: Model, rows: Floats) -> list[str]:
+    advice = []
+    for which, remark in islice(doubts(model.examples, rows), MOST_ADVICE):
+        numbers = spans((np.flatnonzero(which) + 1).tolist())
+        placed = _("Row(s) {rows}: {remark}", rows=numbers, remark=remark)
+        advice.append(placed if len(rows) > 1 else remark)
+    return advice
+
+
+def _answer_cells(
+    model: Model, answer: dict[str, Any], dialect: Dialect
+) -> list[tuple[str, Cells]]:
     if model.spec.task == "autoencoder":
         rebuilt = zip(model.examples.input_names, answer["outputs"].T, strict=True)
-        return [(f"rebuilt {name}", values) for name, values in rebuilt]
+        return [(f"{heading('rebuilt', dialect)} {name}", values) for name, values in rebuilt]
     shares = zip(model.chosen.classes, answer["outputs"].T, strict=False)
-    return [("predicted", answer["predicted"]), *((f"p({name})", p) for name, p in shares)]
+    predicted = heading("predicted", dialect), answer["predicted"]
+    return [predicted, *((f"p({name})", p) for name, p in shares)]
+
+
+def _remarks(
+    title: str, remarks: Iterable[tuple[np.ndarray, str]], rows: int, between: str
+) -> list[tuple[str, Cells]]:
+    """A column with each row's first few remarks, unless no row has any."""
+    cells: list[list[str]] = [[] for _row in range(rows)]
+    counts = np.zeros(rows, int)
+    for which, text in remarks:
+        for index in np.flatnonzero(which & (counts <= MOST_REMARKS)).tolist():
+            cells[index].append(text if counts[index] < MOST_REMARKS else "…")
+        counts += which
+    return [(title, list(map(between.join, cells)))] if counts.any() else []

@@ -27,6 +27,7 @@ from fnnlab_shared.specs.study import (
     StudyState,
     leader,
 )
+from fnnlab_shared.wording import caveat
 
 ns = Namespace("studies")
 
@@ -147,6 +148,7 @@ def _compared(results: StudyResults) -> StudyState:
     comparison = Comparison(
         members=members,
         leader=leader(states),
+        caveat=caveat([run.spec for run in states]),
         statistics=results.statistics() if states and all(run.ended for run in states) else None,
         final=runs[study.final].state if study.final in runs else None,
     )

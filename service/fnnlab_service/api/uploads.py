@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
+from typing import Any
 
 from flask import request
+from werkzeug.datastructures import MultiDict
 
 from fnnlab_service.lab import lab
 from fnnlab_service.parsing import Parsed, parse_upload
@@ -20,7 +22,8 @@ FORM_BYTES = 100_000  # what the form adds to the file
 class UploadedFile:
     """As a method's `file` parameter, it is read when the method asks for it."""
 
-    def read(self) -> Parsed:
+    def read(self, **usual: Any) -> Parsed:
+        """`usual` are options for where the form gives none."""
         limits = lab().settings
         most = int(limits.max_upload_mb * MEGABYTE)
         request.max_content_length = most + FORM_BYTES
@@ -30,8 +33,14 @@ class UploadedFile:
         if file.stream.seek(0, 2) > most:
             raise TooLarge(limits.body_limit_text(), field="file")
         file.stream.seek(0)
-        options = parse(ReadingOptions, {name: text for name, text in request.form.items() if text})
+        options = parse(ReadingOptions, usual | _given(request.form))
         parsed = parse_upload(file.stream, options, limits)
         # Only the last part: some browsers send a whole path, with the user's name in it.
         parsed.info.title = PureWindowsPath(file.filename or "").name[:100] or "table"
         return parsed
+
+
+def _given(form: MultiDict[str, str]) -> dict[str, Any]:
+    lists = [name for name, field in ReadingOptions.model_fields.items() if field.default == []]
+    filled = {name: list(filter(None, texts)) for name, texts in form.lists()}
+    return {name: texts if name in lists else texts[0] for name, texts in filled.items() if texts}

@@ -7,6 +7,7 @@ from itertools import product
 from typing import Any
 
 from fnnlab_shared.datasets.catalogue import Dataset
+from fnnlab_shared.datasets.defaults import count_inputs, for_comparing_losses
 from fnnlab_shared.datasets.generators import FUNCTIONS
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
@@ -43,6 +44,11 @@ def plan_study(
         return resolve(parse(RunRequest, reduce(merged, nests, base)), limits, find)
 
     settings = list(combinations(request.vary))
+    if _leaves_descent_open(base, request.vary):
+        plan = planned(settings[0])
+        if plan.spec.training.optimizer == "adam" and plan.spec.task == "classification":
+            inputs = count_inputs(plan.table.several(plan.spec.features, "features"))
+            base = merged(for_comparing_losses(plan.data.rows["train"], inputs), base)
     repeats = _repeats(request, settings[0], planned)
     firsts = [planned(setting, repeats[0]) for setting in settings]
     design = Design(
@@ -65,6 +71,13 @@ def plan_study(
     if len(repeats) == 1 and not sealed:
         return design, firsts
     return design, [planned(each, repeat, sealed) for each, repeat in product(settings, repeats)]
+
+
+def _leaves_descent_open(base: dict[str, Any], vary: dict[str, list[Any]]) -> bool:
+    """It compares losses, and names no optimiser, nor a rate that is meant for the usual one."""
+    named = {*vary, *(f"training.{key}" for key in base.get("training", {}))}
+    chosen = named & {"training", "training.optimizer", "training.learning_rate"}
+    return len(vary.get("loss", ())) > 1 and not chosen
 
 
 def _repeats(request: StudyRequest, first: Changes, planned: Callable[..., Plan]) -> list[Changes]:

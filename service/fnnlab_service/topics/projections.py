@@ -32,7 +32,7 @@ def plan_projection(
     generator = dataset.generator(request.generator)
     table = dataset.table(generator, limits)
     names = request.features or dataset.suggested.get("features") or [c.name for c in table.columns]
-    features = [table.column(name, "features") for name in names]
+    features = table.several(names, "features")
     if len({column.name for column in features}) < len(features):
         raise Invalid(_("A feature is listed twice."), field="features")
     inputs, complete = (

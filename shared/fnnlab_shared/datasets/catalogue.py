@@ -26,6 +26,7 @@ class Dataset:
     licence: str = ""
     image: list[int] | None = None  # height and width, if the features are a picture's pixels
     uploaded: bool = False
+    tuned: bool = False  # its settings follow its columns. Uploads of version 0.1 keep their own
 
     @property
     def credit(self) -> str:

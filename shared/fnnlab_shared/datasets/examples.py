@@ -22,6 +22,7 @@ class Selection:
     """The chosen columns, of the rows that have a target and, unless gaps are filled, all else."""
 
     features: list[Column]
+    target: Column
     source_rows: Integers  # each row's position in the table
     targets: np.ndarray  # positions in `classes`, or for regression the values
     classes: list[str]  # empty unless they are to be predicted
@@ -64,9 +65,11 @@ def _select(
         columns = [column.ignoring_case() for column in columns]
     rows = complete_rows(columns[-1:] if missing == "fill" else columns)
     if task != "classification":
-        return Selection(columns[:-1], rows, columns[-1].values[rows].astype(float), [])
+        return Selection(
+            columns[:-1], columns[-1], rows, columns[-1].values[rows].astype(float), []
+        )
     classes, labels = columns[-1].distinct(rows)
-    return Selection(columns[:-1], rows, labels, classes)
+    return Selection(columns[:-1], columns[-1], rows, labels, classes)
 
 
 class Examples:

@@ -25,6 +25,21 @@ def number_text(value: float) -> str:
     return repr(float(value) + 0.0).removesuffix(".0")
 
 
+def whole_names(asked: Sequence[str], names: Sequence[str]) -> list[str]:
+    """A list typed with commas, taken apart so that "Sleep, in hours" stays one of the `names`."""
+    if set(asked) <= set(names):
+        return list(asked)
+    known = {tuple(part.strip().casefold() for part in name.split(",")): name for name in names}
+    pieces = [piece.strip() for text in asked for piece in text.split(",")]
+    found, at, longest = [], 0, max(map(len, known))
+    while at < len(pieces):
+        tried = (tuple(map(str.casefold, pieces[at : at + n])) for n in range(longest, 1, -1))
+        key = next((key for key in tried if len(key) > 1 and key in known), None)
+        found.append(known[key] if key else pieces[at])
+        at += len(key) if key else 1
+    return found
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     """Numbers, or for categories their positions in `labels`. NaN marks a missing value."""
@@ -114,6 +129,10 @@ class Table:
             return found
         names = [column.name for column in self.columns]
         raise Invalid(_("There is no column {name!r}.", name=name), field=field, choices=names)
+
+    def several(self, asked: Sequence[str] | None, field: str) -> list[Column]:
+        names = whole_names(asked or (), [column.name for column in self.columns])
+        return [self.column(name, field) for name in names]
 
     @classmethod
     def from_clean_csv(cls, text: str) -> "Table":

@@ -8,7 +8,7 @@ from fnnlab_shared.results.heatmaps import Heatmap
 from fnnlab_shared.results.metrics import Metrics
 from fnnlab_shared.results.points import Points
 from fnnlab_shared.specs.replies import Predictions, RunData, RunState
-from fnnlab_shared.wording import score_text
+from fnnlab_shared.wording import PART_NAMES, labelled_scores
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +29,11 @@ class Exhibit:
         return self.fetch_rows(min(epoch, int(self.metrics.epoch[-1])))
 
     def caption(self, epoch: int) -> str:
-        scores = {name: series[epoch] for name, series in self.metrics.train.items()}
-        return f"epoch {epoch:,}, {score_text(scores)}{' right' * ('accuracy' in scores)}"
+        parts = {part: getattr(self.metrics, part) or {} for part in PART_NAMES}
+        scores = {part: {name: each[epoch] for name, each in parts[part].items()} for part in parts}
+        if scores["test"]:  # there is room for two
+            del scores["validation"]
+        return f"epoch {epoch:,}, {labelled_scores(scores)}"
 
     @property
     def first_perfect_epoch(self) -> int | None:

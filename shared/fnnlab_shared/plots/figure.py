@@ -10,11 +10,12 @@ from fnnlab_shared.plots.maps import draw_legend, draw_map, slice_note
 from fnnlab_shared.plots.palette import RUN_COLOURS
 from fnnlab_shared.plots.rows import draw_agreement, draw_misread
 from fnnlab_shared.results.heatmaps import Heatmap
-from fnnlab_shared.wording import shared_settings, verdict
+from fnnlab_shared.wording import headline, shared_settings, verdict
 
 # In inches. Two runs fill a landscape A4 page.
 MAP, COLUMN, LEFT, TOP, ROW = 2.85, 3.5, 0.7, 1.42, 3.5
 CURVES, HEIGHT = 3.7, 8.5
+LETTERS_AN_INCH = 118  # of bold type, at a size of one point
 
 
 def comparison_figure(exhibits: Sequence[Exhibit], epoch: int) -> Sheet:
@@ -23,8 +24,10 @@ def comparison_figure(exhibits: Sequence[Exhibit], epoch: int) -> Sheet:
     curves_left = LEFT + COLUMN * len(exhibits) + 0.1
     sheet = Sheet(curves_left + CURVES + 0.25, HEIGHT)
     states = [exhibit.state for exhibit in exhibits]
-    headline = verdict(states) or " against ".join(exhibit.label for exhibit in exhibits)
-    sheet.write(LEFT, 0.38, headline, fontsize=13, weight="bold")
+    title = verdict(states) if len(states) > 1 else headline(states[0])
+    title = title or " against ".join(exhibit.label for exhibit in exhibits)
+    size = min(13, LETTERS_AN_INCH * (curves_left + CURVES - LEFT) / len(title))
+    sheet.write(LEFT, 0.38, title, fontsize=max(size, 8), weight="bold")
     sheet.write(LEFT, 0.63, shared_settings(states), fontsize=9.5, color=FAINT)
 
     for column, exhibit in enumerate(exhibits):
@@ -67,4 +70,4 @@ def _draw_column(sheet: Sheet, exhibit: Exhibit, heatmap: Heatmap, left: float) 
         draw_agreement(lower, exhibit, epoch)
         titles = f"Fit: {exhibit.caption(epoch)}", "Predicted against true"
     for axes, title in zip((upper, lower), titles, strict=True):
-        axes.set_title(title, loc="left", fontsize=10, pad=4)
+        axes.set_title(title, loc="left", fontsize=10 if len(title) < 42 else 8.5, pad=4)

@@ -13,6 +13,7 @@ from fnnlab_shared.plots.exhibit import Exhibit
 from fnnlab_shared.plots.palette import VALUE_COLOURS, colour, marker, paint, shade
 from fnnlab_shared.results.heatmaps import Heatmap
 from fnnlab_shared.results.points import Points
+from fnnlab_shared.wording import held_features
 
 MOST_IN_LEGEND = 12
 
@@ -89,11 +90,7 @@ def _size(points: Points) -> float:
 
 
 def slice_note(exhibit: Exhibit) -> str:
-    fixed = exhibit.points.fixed
-    if not fixed or exhibit.state.data.image:
-        return ""
-    values = [f"{k} = {v if isinstance(v, str) else format(v, '.4g')}" for k, v in fixed.items()]
-    return f"A slice, with the other features at their training medians: {', '.join(values)}"
+    return "" if exhibit.state.data.image else held_features(exhibit.points.fixed)
 
 
 def draw_legend(sheet: Sheet, exhibit: Exhibit, left: float, top: float) -> None:

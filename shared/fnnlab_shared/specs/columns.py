@@ -40,16 +40,16 @@ def settle(request: RunRequest, table: Table, target: Column, task: str) -> dict
 
 def _features(request: RunRequest, table: Table, target: Column) -> list[Column]:
     features: dict[str, Column] = {}
-    for name in request.features or ():
-        column = table.column(name, "features")
+    for column in table.several(request.features, "features"):
+        name = column.name
         if column is target:
             detail = _("{name!r} is the target, so it cannot be a feature too.", name=name)
             raise Invalid(detail, field="features")
         if column.name in features:
             raise Invalid(_("{name!r} is listed twice.", name=name), field="features")
         features[column.name] = column
-    for name in request.leave_out or ():
-        features.pop(table.column(name, "leave_out").name, None)
+    for column in table.several(request.leave_out, "leave_out"):
+        features.pop(column.name, None)
     if not features:
         others = [column.name for column in table.columns if column is not target]
         detail = _("No column suggests itself as a feature. Name the ones to use.")
@@ -76,9 +76,9 @@ def _output_and_loss(request: RunRequest, task: str) -> tuple[str, str]:
 def _axes(request: RunRequest, table: Table, features: list[Column]) -> list[str]:
     if request.heatmaps.axes is None:
         return [column.name for column in sorted(features, key=lambda c: bool(c.labels))[:2]]
-    axes = [table.column(name, "heatmaps.axes").name for name in request.heatmaps.axes]
+    axes = [column.name for column in table.several(request.heatmaps.axes, "heatmaps.axes")]
     names = [column.name for column in features]
-    if len(set(axes) & set(names)) < len(axes):
+    if len(set(axes) & set(names)) < len(axes) or len(axes) > 2:
         detail = _("The axes must be different features of the run.")
         raise Invalid(detail, field="heatmaps.axes", choices=names)
     return axes

@@ -4,13 +4,12 @@ import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
-from fnnlab_shared.datasets import suggestions
 from fnnlab_shared.datasets.catalogue import Dataset, built_in, catalogue
+from fnnlab_shared.datasets.defaults import count_inputs
 from fnnlab_shared.datasets.examples import Examples, Selection
 from fnnlab_shared.datasets.splits import part_sizes
-from fnnlab_shared.datasets.table import Column, Table
+from fnnlab_shared.datasets.table import Table
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
 from fnnlab_shared.maths.encoding import count_derived
@@ -23,7 +22,8 @@ from fnnlab_shared.specs.cost import Cost
 from fnnlab_shared.specs.limits import Limits, at_most
 from fnnlab_shared.specs.projections import ProjectionSpec
 from fnnlab_shared.specs.replies import RunData
-from fnnlab_shared.specs.run import Derived, RunRequest, RunSpec, Training, check_shapes, merged
+from fnnlab_shared.specs.run import Derived, RunRequest, RunSpec, check_shapes, merged
+from fnnlab_shared.specs.suggested import suggested_for, usual_task
 
 
 @dataclass(frozen=True)
@@ -104,9 +104,9 @@ def complete(
     budget.check_sizes(first, limits)
     table = dataset.table(first.generator, limits)
     target = table.column(first.target or "", "target")
-    task = request.task or suggestions.task_of(target)
+    task = request.task or usual_task(dataset, target)
 
-    settings = merged(_suggested(dataset, table, target, task, asked), asked)
+    settings = merged(suggested_for(dataset, table, target, task, asked), asked)
     if settings.get("training", {}).get("optimizer") == "exact":  # it takes one step
         settings["training"] |= {"epochs": 1, "batch_size": None, "patience": None}
     settled = columns.settle(parse(RunRequest, settings), table, target, task)
@@ -122,40 +122,6 @@ def found_dataset(name: str, find: Callable[[str], Dataset | None]) -> Dataset:
     raise Invalid(detail, field="dataset", choices=list(catalogue()))
 
 
-def _suggested(
-    dataset: Dataset, table: Table, target: Column, task: str, asked: dict[str, Any]
-) -> dict[str, Any]:
-    """The dataset's suggestions, less those that the user's own choices have made unsuitable."""
-    suggested = dict(dataset.suggested)
-    if task != suggestions.task_of(table.column(suggested["target"])):  # as for every autoencoder
-        kept = ("features", "generator", "split")
-        suggested = {key: value for key, value in suggested.items() if key in kept}
-    if dataset.uploaded:
-        suggested["features"] = suggestions.default_features(table, target)
-    suggested["features"] = [name for name in suggested["features"] if name != target.name] or None
-    heatmaps = {"resolution": 50} if task == "regression" else {}  # values compress far less
-    heatmaps |= suggested.get("heatmaps", {})
-    if "features" in asked:
-        heatmaps.pop("axes", None)
-    changes: dict[str, Any] = {}
-    optimizer = asked.get("training", {}).get("optimizer")
-    if optimizer not in (
-        None,
-        "exact",
-        suggested.get("training", {}).get("optimizer", Training().optimizer),
-    ):
-        # A dataset's suggested rate suits its suggested optimiser only.
-        changes["training"] = OPTIMISERS[optimizer].usual
-    if optimizer == "exact":
-        changes |= {"architecture": {"hidden": []}, "training": {"l2": 0.0, "penalize_bias": False}}
-    features = len(asked.get("features") or suggested["features"] or ())
-    if task == "autoencoder":
-        suggested |= suggestions.for_autoencoder(len(table), features)
-    if features == 1:
-        heatmaps["resolution"] = 200  # a single row of cells is cheap
-    return merged(suggested | {"heatmaps": heatmaps}, changes)
-
-
 def weigh(dataset: Dataset, table: Table, spec: RunSpec, limits: Limits) -> tuple[Cost, RunData]:
     """Check that the chosen rows can be learnt from, and how much work they are."""
     chosen = Selection.of(table, spec)
@@ -169,7 +135,7 @@ def weigh(dataset: Dataset, table: Table, spec: RunSpec, limits: Limits) -> tupl
         detail = _("A sigmoid output and BCE are for two classes; here are {count}.", count=classes)
         raise Invalid(detail, field="loss", choices=list(LOSSES["softmax"]))
 
-    inputs = sum(len(column.labels or "1") for column in chosen.features)
+    inputs = count_inputs(chosen.features)
     at_most(limits.max_columns, inputs, _("inputs"), "features")
     inputs += count_derived(chosen.is_category.count(False), spec.derived.degree, spec.derived.sine)
     at_most(limits.max_columns, inputs, _("inputs"), "derived.degree")

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from fnnlab_shared.specs.base import Reply, Request
 from fnnlab_shared.specs.replies import RunState
-from fnnlab_shared.specs.run import Count, Generator, RunRequest, merged, nested
+from fnnlab_shared.specs.run import Count, Generator, Plural, RunRequest, merged, nested
 from fnnlab_shared.specs.summary import Status
 
 Metric = Literal["accuracy", "cce", "mse", "rmse", "mae", "r2"]
@@ -29,8 +29,8 @@ class StudyRequest(Request):
         {}, description="Values to try, by dotted path, such as `training.l2`."
     )
     seeds: Count | None = Field(None, description="Repeat with so many seeds, from the base's on.")
-    folds: Annotated[Count, Field(ge=2)] | None = Field(None, description="Cross-validate.")
-    samples: Annotated[Count, Field(ge=2)] | None = Field(
+    folds: Plural | None = Field(None, description="Cross-validate.")
+    samples: Plural | None = Field(
         None, description="For bias and variance: fit so many fresh samples of a known function."
     )
     metric: Metric | None = Field(None, description="Accuracy for classes, and else RMSE.")
@@ -104,6 +104,7 @@ class Comparison(Reply):
         description="The run with the highest training accuracy or R², or that got there first. "
         "Null for a tie, and until all runs have ended."
     )
+    caveat: str = Field("", description="Between losses: what the optimiser has to do with it.")
     statistics: Statistics | None = Field(description="Once all members have ended.")
     final: RunState | None = Field(
         description="Of a study that chooses: the run with the test rows."

@@ -1,8 +1,9 @@
 """What a run came to."""
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from fnnlab_shared.specs.base import Reply
 
@@ -11,7 +12,7 @@ UNFINISHED = ("queued", "running")
 
 
 class PartSummary(Reply):
-    """A classifier has `cce` to `baseline_accuracy`; a regression has `rmse`, `mae` and `r2`."""
+    """A classifier has `cce` to `recall`; a regression has `rmse` to `linear_r2`."""
 
     rows: int
     loss: float = Field(description="Mean over the rows, without the penalty.")
@@ -21,14 +22,38 @@ class PartSummary(Reply):
     accuracy: float | None = None
     confusion: list[list[int]] | None = Field(None, description="[true class][predicted class]")
     baseline_accuracy: float | None = Field(None, description="Of the nearest class mean.")
+    majority_accuracy: float | None = Field(
+        None, description="Of always guessing the commonest training class."
+    )
+    linear_accuracy: float | None = Field(
+        None, description="Of a softmax regression on the same training rows."
+    )
+    precision: list[float | None] | None = Field(
+        None, description="For each class, the share of its predictions that are right."
+    )
+    recall: list[float | None] | None = Field(
+        None, description="For each class, the share of its rows that are found."
+    )
     rmse: float | None = Field(None, description="In the target's original units.")
     mae: float | None = Field(None, description="In the target's original units.")
     r2: float | None = None
+    linear_r2: float | None = Field(None, description="Of a line fitted to the same training rows.")
+
+    @model_validator(mode="after")
+    def _from_confusion(self) -> Self:
+        if self.confusion and self.recall is None:
+            self.recall = _diagonal_shares(self.confusion)
+            self.precision = _diagonal_shares(list(zip(*self.confusion, strict=True)))
+        return self
 
     @property
     def score(self) -> float:
         """Accuracy or R²: 1 is perfect."""
         return self.accuracy or self.r2 or 0.0
+
+
+def _diagonal_shares(rows: Sequence[Sequence[int]]) -> list[float | None]:
+    return [row[at] / sum(row) if any(row) else None for at, row in enumerate(rows)]
 
 
 class Summary(Reply):
@@ -46,12 +71,17 @@ class Summary(Reply):
     penalty: float
     dead_share: float
     nonzero_weights: int = Field(description="Without the biases.")
-    advice: list[str] = Field(description="What went badly, and what to change.")
+    advice: list[str] = Field(description="What went badly or may mislead, and what to change.")
 
     @property
     def parts(self) -> dict[str, PartSummary]:
         parts = {"train": self.train, "validation": self.validation, "test": self.test}
         return {name: part for name, part in parts.items() if part}
+
+    @property
+    def judged(self) -> tuple[str, PartSummary]:
+        """The part that says most about new rows: test, else validation, else training."""
+        return list(self.parts.items())[-1]
 
     @property
     def merit(self) -> tuple[float, int]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import orjson
 
@@ -30,7 +31,8 @@ class Datasets:
 
     def add(self, owner: Owner, info: DatasetInfo, packed: bytes) -> str:
         dataset_id, described = new_id(), info.model_dump_json()
-        fields = {"title": info.title, "suggested": orjson.dumps(info.suggested).decode()}
+        suggested = orjson.dumps(info.suggested).decode()
+        fields = {"title": info.title, "suggested": suggested, "tuned": "1"}
         order = {"id": dataset_id, "table": digest_of(packed), "fields": fields}
         size = len(packed) + len(described)
         self._submissions.place("add_dataset", [(owner, size, order)], described, packed)
@@ -50,7 +52,8 @@ class Datasets:
             if record:
                 suggested = orjson.loads(record["suggested"])
                 load = partial(self._results.table, record["table"])
-                dataset = Dataset(dataset_id, record["title"], suggested, load, uploaded=True)
+                kind: dict[str, Any] = {"uploaded": True, "tuned": "tuned" in record}
+                dataset = Dataset(dataset_id, record["title"], suggested, load, **kind)
                 owner = Owner(record["owner"], record.get("class"))
                 uploads.append(Upload(dataset, owner, record.get("classes", "").split()))
         return uploads

@@ -12,6 +12,9 @@ from fnnlab_shared.results.progress import Ending
 from fnnlab_shared.specs.run import RunSpec
 from fnnlab_shared.specs.summary import PartSummary, Summary
 from fnnlab_worker.engine.history import History
+from fnnlab_worker.judging.data import data_warnings
+from fnnlab_worker.judging.scores import score_warnings
+from fnnlab_worker.judging.yardsticks import yardsticks
 
 
 def ending_of(history: History) -> Ending:
@@ -29,10 +32,12 @@ def summarise(history: History) -> Summary:
         history.latest,
     )
     classes, parts = len(examples.selection.classes), {}
+    simpler = yardsticks(examples)
     decisions = np.split(latest["decisions"], history.part_rows.cumsum())
     for index, scores in enumerate(latest["scores"].tolist()):
         name, rows = layout.parts[index], int(history.part_rows[index])
         facts: dict[str, Any] = dict(zip(layout.scores, scores, strict=True))
+        facts |= simpler.get(name, {})
         if classes:
             inputs, labels = examples.part(PARTS.index(name))
             facts["baseline_accuracy"] = np.mean(examples.baseline.predict(inputs) == labels)
@@ -44,6 +49,8 @@ def summarise(history: History) -> Summary:
         parts[name] = PartSummary(rows=rows, total_loss=loss * rows, **facts)
     model, dead_share = new_model(examples), latest["dead_share"].item()
     model.load(latest["saved"].tobytes())
+    judged = examples.spec.task != "autoencoder" and not marks.diverged
+    warnings = [*data_warnings(examples), *score_warnings(examples, parts)] if judged else []
     return Summary(
         epoch=marks.latest_epoch,
         **parts,
@@ -55,7 +62,7 @@ def summarise(history: History) -> Summary:
         penalty=latest["penalty"].item(),
         dead_share=dead_share,
         nonzero_weights=model.nonzero_weights,
-        advice=_advice(examples.spec, parts["train"], dead_share),
+        advice=[*_advice(examples.spec, parts["train"], dead_share), *warnings],
     )
 
 

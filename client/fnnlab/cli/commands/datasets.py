@@ -1,5 +1,6 @@
 """`fnnlab dataset`: the built-in tables, and your own."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +12,17 @@ from fnnlab.cli.options import Json, Reading, Yes, flattened, group
 app = group("List, upload, share and delete tables.")
 Which = Annotated[str, Argument(metavar="DATASET", help="Its id, or an upload's file name.")]
 Table = Annotated[Path, Argument(help="CSV, TSV, text, xlsx, xls or ods.")]
+
+
+@dataclass
+class Roles:
+    """What the upload is to suggest, to you and to whoever it is shared with."""
+
+    target: Annotated[str | None, Option(help="The column to predict.")] = None
+    leave_out: Annotated[list[str] | None, Option(help="Columns not to use. Repeatable.")] = None
+    features: Annotated[
+        list[str] | None, Option("--keep", help="Columns to use after all. Repeatable.")
+    ] = None
 
 
 @app.command("list")
@@ -48,11 +60,11 @@ def csv(which: Which, as_json: Json = False) -> None:
 
 @app.command()
 @flattened
-def preview(file: Table, reading: Reading, as_json: Json = False) -> None:
+def preview(file: Table, reading: Reading, roles: Roles, as_json: Json = False) -> None:
     """Show how a file would be read. Nothing is stored."""
     from fnnlab.cli import listings, output
 
-    read = fnnlab.Client().datasets.preview(file, **vars(reading))
+    read = fnnlab.Client().datasets.preview(file, **vars(reading), **vars(roles))
     output.show(read, as_json, *listings.dataset(read))
 
 
@@ -61,6 +73,7 @@ def preview(file: Table, reading: Reading, as_json: Json = False) -> None:
 def upload(
     file: Table,
     reading: Reading,
+    roles: Roles,
     share: Annotated[list[str] | None, Option(help="With this class. Repeatable.")] = None,
     as_json: Json = False,
 ) -> None:
@@ -69,7 +82,7 @@ def upload(
 
     client = fnnlab.Client()
     classes = [names.find_class(client, each).id for each in share or ()]
-    dataset = client.datasets.upload(file, **vars(reading))
+    dataset = client.datasets.upload(file, **vars(reading), **vars(roles))
     if classes:
         dataset = client.datasets.share(dataset.id, classes)
     output.show(dataset, as_json, *listings.dataset(dataset))

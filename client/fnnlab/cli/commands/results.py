@@ -38,11 +38,23 @@ def predictions(
     output.show(page, as_json, listings.predictions(found.state, page))
 
 
+@app.command()
+def importance(run: RunId, limit: int = 20, epoch: Epoch = "last", as_json: Json = False) -> None:
+    """Show which columns matter: the score lost when each is shuffled."""
+    from fnnlab.cli import judging, output, presenting
+
+    found = presenting.find_run(fnnlab.Client(), run)
+    measured = found.importance(presenting.as_epoch(epoch))
+    output.show(measured, as_json, *judging.importance(found.state, measured, limit))
+
+
 @app.command(context_settings={"ignore_unknown_options": True})  # -5 is a value, not an option
 @flattened
 def predict(
     run: RunId,
-    values: Annotated[list[str], Argument(help="A file, or a value for each feature.")],
+    values: Annotated[
+        list[str], Argument(help="A file, or a value for each feature; NA for a gap.")
+    ],
     reading: Reading,
     dialect: Dialect = "standard",
     epoch: Epoch = "last",
@@ -55,7 +67,9 @@ def predict(
     found, at = presenting.find_run(client, run), presenting.as_epoch(epoch)
     if len(values) == 1 and Path(values[0]).is_file():
         with ThreadPoolExecutor() as pool:  # both read the whole file
-            read = pool.submit(fnnlab.Client().datasets.preview, values[0], **vars(reading))
+            read = pool.submit(
+                fnnlab.Client().run(found.id).preview_file, values[0], **vars(reading)
+            )
             sheet = found.predict_file(
                 values[0], at, "standard" if as_json else dialect, **vars(reading)
             )
@@ -67,6 +81,9 @@ def predict(
     outputs, predicted = answer.outputs[0].tolist(), answer.predicted.tolist()[0]
     shares = [f"  {name}: {p:.4f}" for name, p in zip(answer.classes, outputs, strict=False)]
     facts = {"classes": answer.classes, "outputs": outputs, "predicted": predicted}
+    facts |= {"target": found.spec.target, "advice": answer.advice}
+    for warning in answer.advice:
+        output.errors.print(printable(warning), soft_wrap=True, style="yellow")
     said = predicted if shares else " ".join(f"{value:.6g}" for value in outputs)
     output.show(facts, as_json, said, *shares)
 

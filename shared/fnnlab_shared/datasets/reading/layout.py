@@ -1,39 +1,35 @@
 """Telling the header and the data from the titles, settings and units above them."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-import numpy as np
-
-from fnnlab_shared.datasets.reading.numerals import is_number, value_of
-from fnnlab_shared.datasets.reading.profile import Profile, filled_cells
+from fnnlab_shared.datasets.reading.headers import belong_together, gives_units, is_numbered
+from fnnlab_shared.datasets.reading.numerals import is_number
+from fnnlab_shared.datasets.reading.profile import Profile
 from fnnlab_shared.datasets.reading.sources import Row
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
 
-UNIT = re.compile(
-    r"[\[(].*[\])]|in .{1,12}|\S{0,5}/\S{1,5}|[-–%€$°]|°[CF]|"
-    r"[kcmµdMh]?(m[²³23]?|g|s|l|N|V|A|W|J|Pa|Hz)|"
-    r"sec|[Ss]ek|(milli)?seconds|met(er|re)s?|degrees?|deg|Grad|rad|rpm|m?bar|pp[mb]|"
-    r"m?(L|S|mol|T)|dB|lx|Ohm|Ω|"
-    r"K|h|t|min|EUR|USD|PS|kWh|Jahre|years?|units?|Einheit(en)?|Anzahl|Stück"
-)
 HEADER_REACH = 100  # rows; a header further down than this has to be named
 
 
 @dataclass
 class Layout:
-    header: Row | None
-    first_data: int  # an index into the rows that were looked at
-    skipped: list[int] = field(default_factory=list)
+    header: Sequence[Row]  # no row, one, or several whose cells are joined
+    above_data: Sequence[Row]  # the header among them
+
+    @property
+    def skipped(self) -> list[int]:
+        return [row[0] for row in self.above_data if row not in self.header]
 
 
-def find_layout(head: Sequence[Row], profile: Profile, header_row: int | None) -> Layout:
-    """`head` is the first non-empty rows. `header_row` 0 means that there is no header."""
-    if header_row == 0:
+def find_layout(
+    head: Sequence[Row], profile: Profile, header_row: int | None, header_rows: int | None
+) -> Layout:
+    """`head` is the first non-empty rows. The header's place and height are guessed if None."""
+    if 0 in (header_row, header_rows):
         start = next((i for i, (_, cells) in enumerate(head) if not profile.is_narrow(cells)), 0)
-        return Layout(None, start, [number for number, _ in head[:start]])
+        return Layout([], head[:start])
     if header_row:
         at = next((i for i, (number, _) in enumerate(head) if number == header_row), None)
         if at is None:
@@ -42,8 +38,16 @@ def find_layout(head: Sequence[Row], profile: Profile, header_row: int | None) -
         start = _first_data(head, at, profile)
     else:
         start, at = _guess(head, profile)
-    skipped = [number for i, (number, _) in enumerate(head[:start]) if i != at]
-    return Layout(None if at is None else head[at], start, skipped)
+        if at and head[at - 1][0] + 1 == head[at][0]:
+            at -= belong_together(head[at - 1][1], head[at][1], lower_leads=True)
+    if header_rows:
+        top = start if at is None else at
+        top = top if header_row else max(0, min(top, start - header_rows))
+        return Layout(head[top : top + header_rows], head[: top + header_rows])
+    if at is None:
+        return Layout([], head[:start])
+    has_two = at + 1 < start and belong_together(head[at][1], head[at + 1][1])
+    return Layout(head[at : at + 1 + has_two], head[:start])
 
 
 def _guess(head: Sequence[Row], profile: Profile) -> tuple[int, int | None]:
@@ -61,10 +65,10 @@ def _guess(head: Sequence[Row], profile: Profile) -> tuple[int, int | None]:
     while start and is_data[start - 1] and (names_at or solid[start - 1]):
         start -= 1
     if not names_at and start < len(rows) - 1:
-        if _is_numbered_header(rows[start], rows[start + 1 :], profile):
+        if is_numbered(rows[start], rows[start + 1 :], profile):
             return start + 1, start
         if not profile.numeric and not profile.votes(rows[start])[0]:
-            return start + 1, start
+            return _first_data(head, start, profile), start
     names_at = [i for i in names_at if i < start]
     if not names_at:
         return start, None
@@ -101,11 +105,11 @@ def _best_header(
     def rank(i: int) -> tuple[bool, int, bool, bool, int]:
         cells = {cell.strip() for cell in head[i][1]} - {""}
         is_below_names = i - 1 in names_at
-        gives_units = is_below_names and _gives_units(head[i][1])
+        is_units = is_below_names and gives_units(head[i][1])
         is_setting = any(cell[0].isdigit() or cell.endswith(":") for cell in cells)
         # Of two equally good rows the upper names the columns, and the lower explains them.
         explains = is_below_names and follows_directly(i) and not may_be_settings
-        return not gives_units, len(cells), not is_setting, not explains, i
+        return not is_units, len(cells), not is_setting, not explains, i
 
     return max(names_at, key=rank)
 
@@ -113,38 +117,7 @@ def _best_header(
 def _first_data(head: Sequence[Row], header_at: int, profile: Profile) -> int:
     for index in range(header_at + 1, len(head)):
         row = head[index][1]
-        if profile.is_data(row) or (
-            profile.is_unmeasured(row) and not _gives_units(profile.words(row))
-        ):
+        is_unmeasured = profile.is_unmeasured(row) and not gives_units(profile.words(row))
+        if (profile.is_data(row) or is_unmeasured) and not profile.describes(row):
             return index
     return len(head)
-
-
-def _gives_units(row: list[str]) -> bool:
-    return 2 * sum(bool(UNIT.fullmatch(cell.strip())) for cell in row) >= filled_cells(row)
-
-
-def _is_numbered_header(row: list[str], below: list[list[str]], profile: Profile) -> bool:
-    """Columns named by years, wavelengths or questions: in order, and unlike what is below."""
-    places = [i for i, cell in enumerate(row) if is_number(cell)]
-    if len(places) < 2 or not all(re.fullmatch(r" *[0-9]{1,4} *", row[i]) for i in places):
-        return False
-    table = [[value_of(r[i]) if i < len(r) else np.nan for i in places] for r in (row, *below)]
-    names, values = np.array(table[0]), np.array(table[1:])
-    steps = np.diff(names)
-    if not ((steps > 0).all() or (steps < 0).all()) or (np.diff(values[0]) == steps).all():
-        return False
-    counts_up = bool((steps == 1).all())
-    if all(map(is_year, names)):
-        return counts_up or 2 * sum(map(is_year, values.flat)) < values.size
-    if len(names) < 3:
-        return False
-    if (counts_up and names[0] == 0) or (len(set(steps)) == 1 and profile.words(row)):
-        return True
-    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
-    is_far_off = (names > high + 3 * (high - low)) | (names < low - 3 * (high - low))
-    return len(values) >= 3 and bool(is_far_off.all())
-
-
-def is_year(value: float) -> bool:
-    return bool(1800 < value < 2200 and value % 1 == 0)

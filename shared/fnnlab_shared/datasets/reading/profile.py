@@ -1,7 +1,7 @@
 """What a table's rows of data look like, and how a single row compares with them."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from statistics import median_high
 
@@ -14,14 +14,20 @@ class Profile:
     def __init__(self, rows: Sequence[list[str]]) -> None:
         self.filled = median_high(sorted(map(filled_cells, rows))[len(rows) // 4 :])
         body = [row for row in rows if 2 * filled_cells(row) > self.filled] or rows
-        self.numeric: list[int] = []
+        self.numeric = [
+            index
+            for index, cells in enumerate(_present(body))
+            if sum(map(is_number, cells)) >= max(1, len(cells) / 2)
+        ]
         self.repeating: dict[int, set[str]] = {}  # for each column of text, its common values
-        for index, cells in enumerate(zip_longest(*body, fillvalue="")):
-            present = [cell.strip() for cell in cells if not is_blank(cell)]
-            if sum(map(is_number, present)) >= max(1, len(present) / 2):
-                self.numeric.append(index)
-            elif common := {cell for cell, n in Counter(present).items() if n > 1}:
+        self.closed: list[int] = []  # those of them that have next to no other values
+        # A header that comes again and again must not make its names common values.
+        for index, cells in enumerate(_present([row for row in body if not self.words(row)])):
+            common = {cell for cell, n in Counter(cells).items() if n > 1}
+            if common and index not in self.numeric:
                 self.repeating[index] = common
+                rare = sum(cell not in common for cell in cells)
+                self.closed += [index] * (rare <= 3 and len(cells) >= 2 * len(common) + rare + 2)
 
     def is_narrow(self, row: list[str]) -> bool:
         return 2 * filled_cells(row) <= self.filled
@@ -58,6 +64,16 @@ class Profile:
         cells = (row[i].strip() for i in self.numeric if i < len(row))
         return [cell for cell in cells if not is_blank(cell) and not is_number(cell)]
 
+    def strangers(self, row: list[str]) -> int:
+        """How many cells hold a word that their column of a few classes has nowhere else."""
+        cells = ((i, row[i].strip()) for i in self.closed if i < len(row))
+        return sum(not is_blank(cell) and cell not in self.repeating[i] for i, cell in cells)
+
+    def describes(self, row: list[str]) -> bool:
+        """Below a header, it gives the columns' types, roles or items, and none of their values."""
+        (like_data, words), strangers = self.votes(row), self.strangers(row)
+        return bool(strangers and not like_data and (strangers + words > 1 or self.is_narrow(row)))
+
     def is_unmeasured(self, row: list[str]) -> bool:
         """It could be a row of data with a remark for its numbers: "Cem;absent" or "B;<0,5"."""
         remarks = {word for word in self.words(row) if not any(map(str.isdigit, word))}
@@ -67,6 +83,12 @@ class Profile:
     def could_name(self, row: list[str]) -> bool:
         like_data, words = self.votes(row)
         return words > like_data and (not self.is_narrow(row) or self.filled == 1 or words > 2)
+
+
+def _present(rows: Sequence[list[str]]) -> Iterator[list[str]]:
+    """The cells of each column that hold a value."""
+    for cells in zip_longest(*rows, fillvalue=""):
+        yield [cell.strip() for cell in cells if not is_blank(cell)]
 
 
 def filled_cells(row: list[str]) -> int:

@@ -19,7 +19,7 @@ Statistic = Callable[[Floats], float | np.floating]
 STATISTICS: dict[str, tuple[Statistic, ...]] = {
     r"(?:grand |sub)?totals?|sum|(?:zwischen|gesamt)?summe|(?:ins)?gesamt|(?:gesamt)?ergebnis|"
     r"zusammen|[Σ∑]": (np.sum, np.mean),
-    r"mittel(?:wert)?|durchschnitt|mean|average|avg|[Ø⌀]": (np.mean,),
+    r"mittel(?:wert)?|(?:durch)?schnitt|mean|average|avg|[Ø⌀]": (np.mean,),
     r"median": (np.median,),
     r"min(?:imum)?": (np.min,),
     r"max(?:imum)?": (np.max,),
@@ -33,8 +33,11 @@ STATISTICS: dict[str, tuple[Statistic, ...]] = {
 LABEL = re.compile(
     rf"\0(({'|'.join(STATISTICS)})\.?(?: ?[(\[][^\0]{{1,20}}[)\]])? ?:?)(?=\0)", re.IGNORECASE
 )
+PHRASE = re.compile(r"schnitt|mittel(?:wert)?|average|mean|avg|summe|total|gesamt|[Ø⌀]", re.I)
 # Also names or classes, and a row of data can equal their statistic by chance
-EVERYDAY_WORDS = {"max", "min", "mittel", "median", "average", "sd", "n"}
+EVERYDAY_WORDS = {"max", "min", "mittel", "median", "average", "schnitt", "sd", "n"}
+NAMES = {"max", "min", "n"}  # even the last row may be a pupil who is the tallest
+LAST_ROWS = 3  # in which a label may be a phrase, such as "Class average"
 LETTERS_SEARCHED = 200_000  # at each end of the table; subtotals are typed into small ones
 MOST_REPEATS = 30  # a label that is more frequent is a class
 COLUMNS_CHECKED = 3
@@ -46,13 +49,19 @@ class Suspect:
     index: int
     word: str
     repeats: bool
+    is_phrase: bool = False
+
+    @property
+    def is_everyday(self) -> bool:
+        return self.is_phrase or self.word in EVERYDAY_WORDS
 
 
 def without_totals(
     raw: list[RawColumn], after_gaps: set[int], mark: str, notes: list[str]
 ) -> list[RawColumn]:
     """`after_gaps` are the rows below a blank line; `mark` is for columns that show none."""
-    suspects = sorted({s.index: s for s in _suspects(raw)}.values(), key=lambda s: s.index)
+    suspects = [*_phrases(raw), *_suspects(raw)]
+    suspects = sorted({s.index: s for s in suspects}.values(), key=lambda s: s.index)
     if not suspects:
         return raw
     rows = raw[0].rows
@@ -67,23 +76,33 @@ def without_totals(
             and (run[-1].index == len(rows) - 1 or rows[run[-1].index + 1] in after_gaps)
             and 2 * len(after_gaps) <= len(rows)  # in some files every other line is blank
         )
-        may_be_data = len(run) == 1 and run[0].word in EVERYDAY_WORDS and not proven
+        may_be_data = len(run) == 1 and run[0].is_everyday and not proven
         if is_set_apart and run[0].index and not may_be_data:
             totals += [suspect.index for suspect in run]
         else:
-            totals += [s.index for s in proven if len(proven) > 1 or s.word not in EVERYDAY_WORDS]
-    doubtful = {s.index for s in suspects if s in matching or s.word not in EVERYDAY_WORDS}
+            closes = run[-1].index == len(rows) - 1 and run[-1].word not in NAMES
+            totals += [s.index for s in proven if len(proven) > 1 or closes or not s.is_everyday]
+    doubtful = {s.index for s in suspects if s in matching or not s.is_everyday}
     if kept := sorted(doubtful - set(totals)):
         notes.append(
             later(
-                "Row(s) {rows} may be totals, but were kept. If they are, delete them.",
+                "Row(s) {rows} of the file may be totals, but were kept. If they are, delete them.",
                 rows=spans(rows[kept].tolist()),
             )
         )
     if not totals:
         return raw
-    notes.append(later("Skipped the totals in row(s) {rows}.", rows=spans(rows[totals].tolist())))
+    skipped = spans(rows[totals].tolist())
+    notes.append(later("Skipped the totals in row(s) {rows} of the file.", rows=skipped))
     return [column.without(totals) for column in raw]
+
+
+def _phrases(raw: list[RawColumn]) -> Iterator[Suspect]:
+    for column in raw:
+        last = column.text[-1000:].split("\0")[1:-1][-LAST_ROWS:]
+        for index, cell in enumerate(last, len(column.rows) - len(last)):
+            if (found := PHRASE.search(cell)) and column.text.count(f"\0{cell}\0") == 1:
+                yield Suspect(index, found[0].lower(), repeats=False, is_phrase=True)
 
 
 def _suspects(raw: list[RawColumn]) -> Iterator[Suspect]:

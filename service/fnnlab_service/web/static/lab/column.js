@@ -19,8 +19,28 @@ export function standing({ status, paused, place }) {
 }
 
 /** @param {{accuracy?: number | null, r2?: number | null}} scores */
-export const scoreText = ({ accuracy, r2 }) =>
+const scoreText = ({ accuracy, r2 }) =>
   accuracy == null ? `R² ${number(r2 ?? 0)}` : t("{share} right", { share: percent(accuracy) });
+
+const HELD_OUT_FIRST = /** @type {const} */ (["test", "validation", "train"]);
+
+/** The score that says most about new rows, with the name of its part. @param {Schema["Summary"]} summary */
+export function judgedScore(summary) {
+  const part = HELD_OUT_FIRST.find((name) => summary[name]) ?? "train";
+  return `${NAMES[part]}: ${scoreText(summary[part] ?? {})}`;
+}
+
+/** What simpler models score on the same rows. @param {Schema["Summary"] | null} summary */
+function yardsticks(summary) {
+  const part = summary?.test ?? summary?.validation ?? summary?.train;
+  if (part?.linear_r2 != null)
+    return t("A linear model gives R² {score}.", { score: number(part.linear_r2) });
+  if (part?.majority_accuracy == null || part.linear_accuracy == null) return "";
+  return t("Always guessing gives {guess}, and a linear model {linear}.", {
+    guess: percent(part.majority_accuracy),
+    linear: percent(part.linear_accuracy),
+  });
+}
 
 /**
  * @param {Feed} feed @param {Heatmap} first @param {Schema["PointsReply"]} raw @param {(row: number) => void} openRow
@@ -69,8 +89,9 @@ function maps(feed, first, raw, openRow) {
 
 /** @param {Feed} feed @param {string} title @param {number} position @param {(feed: Feed, row: number) => void} openRow */
 export function runColumn(feed, title, position, openRow) {
-  const [status, words, pictures] = [
+  const [status, beside, words, pictures] = [
     h("p", { class: "standing" }),
+    h("p", { class: "yardsticks hint" }),
     h("div", { role: "status" }),
     h("div", { class: "maps" }),
   ];
@@ -79,6 +100,7 @@ export function runColumn(feed, title, position, openRow) {
     { class: `column run-${position}` },
     h("h3", {}, title),
     status,
+    beside,
     words,
     pictures,
   );
@@ -114,13 +136,11 @@ export function runColumn(feed, title, position, openRow) {
     const at = shown?.epoch ?? 0;
     const score = (/** @type {string} */ part) =>
       scoreText({ accuracy: feed.scores[part].accuracy?.[at], r2: feed.scores[part].r2?.[at] });
-    const figures = shown
-      ? [
-          t("Epoch {epoch}", { epoch: at }),
-          score("train"),
-          feed.scores.test && `Test: ${score("test")}`,
-        ]
-      : [];
+    const scores = HELD_OUT_FIRST.map(
+      (part) => feed.scores[part] && `${NAMES[part]}: ${score(part)}`,
+    );
+    const figures = shown ? [t("Epoch {epoch}", { epoch: at }), ...scores] : [];
+    fill(beside, yardsticks(run.summary));
     fill(
       status,
       [run.status !== "finished" && standing(run), ...figures].filter(Boolean).join(" · "),

@@ -5,6 +5,7 @@ import { Plane } from "../draw/plane.js";
 import { extent } from "../draw/scales.js";
 import { h, table } from "../lib/dom.js";
 import { number, t } from "../lib/i18n.js";
+import { columnTable, withRoles } from "./columns.js";
 import { picture } from "./digits.js";
 
 const MOST_COLUMNS = 30;
@@ -88,8 +89,13 @@ function beforeAndAfter({ spec, data, points: raw, scaled }) {
   ];
 }
 
-/** @param {Schema["DatasetInfo"]} dataset @param {Schema["Preview"] | null} preview */
-export function dataPanel(dataset, preview) {
+/**
+ * @param {Schema["DatasetInfo"]} dataset @param {Schema["Preview"] | null} preview
+ * @param {import("./columns.js").Change} [role] Called when a column is given another role.
+ */
+export function dataPanel(dataset, preview, role) {
+  const columns = preview ? withRoles(dataset.columns, preview.spec) : dataset.columns;
+  const isOwn = dataset.owner !== null;
   const { image, credit, description, title } = dataset;
   const dropped = preview?.data.dropped_rows ?? 0;
   const pictures = (/** @type {number[]} */ shape) =>
@@ -101,6 +107,7 @@ export function dataPanel(dataset, preview) {
   return [
     h("h2", {}, title),
     description !== "" && h("p", {}, description),
+    isOwn && columnTable(columns, { role }),
     ...(image ? [pictures(image)] : preview ? beforeAndAfter(preview) : []),
     dropped > 0 &&
       h(
@@ -108,9 +115,11 @@ export function dataPanel(dataset, preview) {
         { class: "hint" },
         t("{count} row(s) with a missing value are left out.", { count: dropped }),
       ),
+    preview?.spec.missing === "fill" &&
+      h("p", { class: "hint" }, t("Gaps are filled with typical values of the training rows.")),
     h(
       "details",
-      { open: dataset.owner !== null },
+      { open: isOwn },
       h("summary", {}, t("The table")),
       describeTable(dataset),
       credit !== "" && h("p", { class: "hint", lang: "en" }, credit),

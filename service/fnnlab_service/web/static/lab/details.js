@@ -1,58 +1,21 @@
 /** The tabs under the maps. Each asks the API for nothing until it is opened. */
 
-import { swatch } from "../draw/marks.js";
 import { drawNetwork } from "../draw/network.js";
 import { bytes, DIALECT, download, json, oneAtATime } from "../lib/api.js";
 import { button, notice } from "../lib/controls.js";
 import { fill, h, table } from "../lib/dom.js";
-import { number, percent, t } from "../lib/i18n.js";
+import { number, t } from "../lib/i18n.js";
 import { NAMES } from "../lib/names.js";
 import { unpack } from "../lib/tensors.js";
 import { gradientCharts } from "./curves.js";
 import { cellText } from "./data.js";
+import { confusion, importanceBars, newRowForm } from "./judging.js";
 
 /** @typedef {import("./feed.js").Feed} Feed */
 /** @typedef {import("../lib/dom.js").Child} Child */
 
 const ROWS_ON_A_PAGE = 15;
-
-/** @param {Feed} feed @returns {Child} */
-function confusion({ run: { summary, data } }) {
-  if (!summary) return h("p", {}, t("This is shown once the run has ended."));
-  return /** @type {const} */ (["train", "validation", "test"]).map((name) => {
-    const part = summary[name];
-    if (!part) return null;
-    if (!part.confusion)
-      return h(
-        "p",
-        {},
-        `${NAMES[name]}: R² ${number(part.r2 ?? 0)}; RMSE ${number(part.rmse ?? 0)}; MAE ${number(part.mae ?? 0)}`,
-      );
-    const heads = data.classes.map((each, label) => h("span", {}, swatch(label), each));
-    const rows = part.confusion.map((counts, label) => [
-      heads[label].cloneNode(true),
-      ...counts.map((count, at) =>
-        h("span", { class: at === label ? "right" : count ? "wrong" : "zero" }, count),
-      ),
-    ]);
-    const facts = {
-      part: NAMES[name],
-      epoch: summary.epoch,
-      share: percent(part.accuracy ?? 0),
-      baseline: percent(part.baseline_accuracy ?? 0),
-    };
-    const caption = t(
-      "{part}, epoch {epoch}: {share} right. The nearest class mean gets {baseline}.",
-      facts,
-    );
-    return h(
-      "div",
-      {},
-      h("p", {}, caption),
-      table([t("true ↓ predicted →"), ...heads], rows, caption),
-    );
-  });
-}
+const MOST_TYPED = 40; // features of a new row
 
 /** @param {Feed} feed @param {number} epoch @param {(action: () => Promise<unknown>) => unknown} guard */
 function downloads({ path, run }, epoch, guard) {
@@ -190,9 +153,20 @@ export function detailTabs(feeds, names, host) {
     "Each square is what one hidden unit gives over the plane; an empty one is silent everywhere. The lines are the strongest weights: solid orange if positive, dashed blue if negative. Tap a unit to see only its own.",
   );
 
+  const { spec } = feeds[0].run;
   /** @type {Record<string, () => Promise<Child[]>>} */
   const tabs = {
     [feeds[0].run.data.classes.length ? t("Confusion matrix") : t("Errors")]: forEachRun(confusion),
+    ...(spec.features.length > 2 && {
+      [t("What matters")]: forEachRun(async ({ path, run }, epoch) =>
+        importanceBars(await cached(`${path}/importance?epoch=${epoch}`), run),
+      ),
+    }),
+    ...(spec.features.length <= MOST_TYPED && {
+      [t("A new row")]: forEachRun((feed) =>
+        cached(feed.path, () => newRowForm(feed, () => feed.heatmapAt(host.epoch())?.epoch)),
+      ),
+    }),
     [t("Network")]: async () => [
       h("p", { class: "hint all" }, networkHint),
       ...(await forEachRun(network)()),

@@ -9,6 +9,7 @@ import { uploadSketch } from "./sketch.js";
 const DEPENDENTS = {
   target: [
     "features",
+    "missing",
     "task",
     "loss",
     "architecture.output",

@@ -33,7 +33,11 @@ export const FIELDS = {
   "split.validation": { label: t("Validation rows"), control: decimal },
   "split.test": { label: t("Test rows"), control: decimal },
   "split.train": { label: t("Training rows"), control: numeric({ empty: t("all") }) },
-  normalize: { label: t("Scaling"), control: choice(named("minmax", "standard", "none")) },
+  normalize: {
+    label: t("Scaling"),
+    control: choice(named("minmax", "standard", "tempered", "none")),
+  },
+  missing: { label: t("Gaps"), control: choice(named("fill", "drop")) },
   "derived.degree": { label: t("Degree"), control: whole },
   "derived.sine": { label: t("Add sines"), control: check },
   task: { label: t("Task"), control: choice(named("classification", "regression", "autoencoder")) },

@@ -5,7 +5,7 @@ import { button, dialog, notice } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
 import { t, time } from "../lib/i18n.js";
 import { address } from "../lib/route.js";
-import { scoreText, standing } from "./column.js";
+import { judgedScore, standing } from "./column.js";
 import { runNames } from "./results.js";
 
 const PAGE = 200;
@@ -36,9 +36,9 @@ export function historyDialog(open) {
       ? [t("A study")]
       : group.map(
           (run, at) =>
-            `${names[at][0]}: ${run.status === "finished" && run.summary ? scoreText(run.summary.train) : standing(run)}`,
+            `${names[at][0]} · ${run.status === "finished" && run.summary ? judgedScore(run.summary) : standing(run)}`,
         );
-    const about = `${time(created)} · ${t("Seed")} ${spec.seed}`;
+    const about = `${time(created)} · ${t("Target")} ${spec.target} · ${t("Seed")} ${spec.seed}`;
     const remove = async () => {
       if (!confirm(t("Delete this for good?"))) return;
       await send(group.length > 1 ? `/studies/${study}` : `/runs/${group[0].id}`, {

@@ -54,11 +54,15 @@ function verdict(feeds, names) {
       ? t("{name} reached {share} in epoch {epoch}.", facts)
       : t("{name} never got past {share}.", facts);
   });
-  return sentences.join(" ").trim();
+  const said = sentences.join(" ").trim();
+  return said && t("On the training rows: {verdict}", { verdict: said });
 }
 
-/** @param {Schema["RunState"][]} runs */
-export function resultsView(runs) {
+/**
+ * @param {Schema["RunState"][]} runs
+ * @param {{withCaveat?: boolean}} options A lesson goes without, as it may ask about that very thing.
+ */
+export function resultsView(runs, { withCaveat } = {}) {
   if (runs[0].spec.task === "autoencoder")
     return outcomeView(runs.length > 1 ? `/studies/${runs[0].study}` : `/runs/${runs[0].id}`);
   const [titles, names] = [0, 1].map((kind) => runNames(runs).map((pair) => pair[kind]));
@@ -72,6 +76,13 @@ export function resultsView(runs) {
     h("div", { class: "curves" }),
     h("span", { class: "readout" }),
   ];
+
+  const { data, spec, study } = runs[0];
+  const subject = `${data.title} · ${t("Target")}: ${spec.target}`;
+  const holdsOut = Boolean(data.rows.test || data.rows.validation);
+  const [byline, caveat] = [h("p", { class: "byline" }), h("p", { class: "byline hint" })];
+  if (withCaveat && study && varied(runs) === "loss")
+    problem.guard(async () => fill(caveat, (await json(`/studies/${study}`)).comparison?.caveat));
 
   /** The epochs for which some run has a heatmap. @type {number[]} */
   let stops = [0];
@@ -148,7 +159,10 @@ export function resultsView(runs) {
     const ended = feeds.every((feed) => feed.complete);
     stop.hidden = ended;
     jump.disabled = !stops.includes(firstPerfect());
-    fill(headline, (ended && verdict(feeds, names)) || runs[0].data.title);
+    // Held-out rows come first, and the columns have their scores.
+    const racing = ended && (feeds.length > 1 || !holdsOut) && verdict(feeds, names);
+    fill(headline, (!holdsOut && racing) || subject);
+    fill(byline, holdsOut ? racing : racing && subject);
     if (!solved) {
       charts = feeds.some((feed) => feed.epochs) ? scoreCharts(feeds, names, pick) : [];
       fill(
@@ -204,6 +218,8 @@ export function resultsView(runs) {
     "section",
     { class: "card results" },
     headline,
+    byline,
+    caveat,
     !solved && h("div", { class: "transport" }, play, slider, readout, jump, stop),
     problem.element,
     h(
@@ -238,7 +254,7 @@ function footnotes({ spec, data }, points) {
         "p",
         { class: "hint" },
         t("The map is a slice. The other features stay at typical values: {values}", {
-          values: fixed.slice(0, 12).join("; "),
+          values: fixed.slice(0, 12).join("; ") + (fixed.length > 12 ? "; …" : ""),
         }),
       ),
     data.classes.length > 0 &&

@@ -26,6 +26,7 @@ const DATA = [
   "split.test",
   "split.train",
   "normalize",
+  "missing",
   "derived.degree",
   "derived.sine",
 ];
@@ -113,6 +114,12 @@ export function settingsPanel(actions) {
   const select = (name, label, options, value, change) =>
     kept(name, [options, value], () => field(label, choice(options)(name, value, change)));
 
+  function targetSetting() {
+    const columns = experiment.dataset?.columns ?? [];
+    const options = columns.map(({ name }) => /** @type {[string, string]} */ ([name, name]));
+    return select("target", t("Target"), options, experiment.effective.target, set("target"));
+  }
+
   function columnSettings() {
     const { target, features: chosen, "heatmaps.axes": axes = [] } = experiment.effective;
     const features = /** @type {string[]} */ ([chosen ?? []].flat());
@@ -141,8 +148,6 @@ export function settingsPanel(actions) {
         );
       });
     return [
-      select("target", t("Target"), options(names), target, set("target")),
-      setting("task"),
       kept("features", [names, features, target], boxes),
       axis(0, t("Map, across")),
       axis(1, t("Map, up")),
@@ -186,9 +191,12 @@ export function settingsPanel(actions) {
         button(t("Upload"), actions.upload),
         button(t("Draw"), actions.draw),
       );
+    const isUpload = Boolean(experiment.dataset?.owner) && !experiment.drawn;
     arrange(source, [
       select("dataset", t("Dataset"), titles, settings.dataset, actions.chooseDataset),
       kept("own", 0, own),
+      isUpload && targetSetting(),
+      isUpload && setting("task"),
     ]);
     const asksCase = refusal?.field === "letter_case" || Boolean(effective.letter_case);
     const fromHand = () =>
@@ -212,6 +220,8 @@ export function settingsPanel(actions) {
     const hint = () =>
       h("p", { class: "hint wide" }, t("A number of rows below 1 is a share of the table."));
     arrange(data, [
+      !isUpload && targetSetting(),
+      !isUpload && setting("task"),
       ...columnSettings(),
       ...[...generated, ...DATA].map(setting),
       kept("hint", 0, hint),

@@ -13,6 +13,14 @@ import { settingsPanel } from "./settings.js";
 import { sketchDialog } from "./sketch.js";
 import { uploadDialog } from "./upload.js";
 
+/** Drawn points are to be fitted as they are, with none held out. */
+const FOR_A_SKETCH = {
+  "split.test": 0,
+  "training.l1": 0,
+  "training.l2": 0,
+  "training.epochs": 1000,
+};
+
 /** Deleted runs, and somebody else's, are left out. @param {string[]} ids @returns {Promise<Schema["RunState"][]>} */
 export async function findRuns(ids) {
   const found = await Promise.allSettled(
@@ -40,7 +48,7 @@ export function labView() {
     upload: () => uploadDialog(({ id }) => begin({ dataset: id })),
     draw: () =>
       sketchDialog(experiment.drawn ?? [], ({ id }, drawn) =>
-        begin({ dataset: id, drawn, "split.test": 0 }),
+        begin({ dataset: id, drawn, ...FOR_A_SKETCH }),
       ),
     submit,
   });
@@ -60,14 +68,22 @@ export function labView() {
       datasets = (await json("/datasets?limit=1000")).items;
     if (current !== experiment) return;
     panel.show(current, datasets);
-    fill(dataPlace, ...(current.dataset ? dataPanel(current.dataset, current.preview) : []));
+    fill(dataPlace, ...(current.dataset ? dataPanel(current.dataset, current.preview, cast) : []));
     remember("lab", current.state);
   });
+
+  /** @type {import("./columns.js").Change} */
+  function cast({ name }, role) {
+    const others = [experiment.effective.features ?? []].flat().filter((each) => each !== name);
+    if (role === "target") experiment.set("target", name);
+    else experiment.set("features", role === "feature" ? [...others, name] : others);
+    refresh();
+  }
 
   /** @param {Schema["RunState"][]} runs */
   function showRuns(runs) {
     results?.close();
-    results = runs.length ? resultsView(runs) : null;
+    results = runs.length ? resultsView(runs, { withCaveat: true }) : null;
     experiment.runs = runs.map((run) => run.id);
     fill(runsPlace, results?.element);
     remember("lab", experiment.state);

@@ -1,0 +1,110 @@
+/** Judging a run: which classes it confuses, which columns it relies on, and how it takes a new row. */
+
+import { bars } from "../draw/bars.js";
+import { swatch } from "../draw/marks.js";
+import { json } from "../lib/api.js";
+import { button, choice, field, notice, numeric } from "../lib/controls.js";
+import { fill, h, table } from "../lib/dom.js";
+import { number, percent, t } from "../lib/i18n.js";
+import { NAMES } from "../lib/names.js";
+import { cellText } from "./data.js";
+
+/** @typedef {import("./feed.js").Feed} Feed */
+/** @typedef {import("../lib/dom.js").Child} Child */
+
+const MOST_BARS = 15;
+
+/** @param {number | null | undefined} value */
+const share = (value) => (value == null ? "–" : percent(value));
+
+/** @param {Feed} feed @returns {Child} */
+export function confusion({ run: { summary, data } }) {
+  if (!summary) return h("p", {}, t("This is shown once the run has ended."));
+  return /** @type {const} */ (["test", "validation", "train"]).map((name) => {
+    const part = summary[name];
+    if (!part) return null;
+    if (!part.confusion)
+      return h(
+        "p",
+        {},
+        `${NAMES[name]}: R² ${number(part.r2 ?? 0)}; RMSE ${number(part.rmse ?? 0)}; MAE ${number(part.mae ?? 0)}`,
+      );
+    const heads = data.classes.map((each, label) => h("span", {}, swatch(label), each));
+    const rows = part.confusion.map((counts, label) => [
+      heads[label].cloneNode(true),
+      ...counts.map((count, at) =>
+        h("span", { class: at === label ? "right" : count ? "wrong" : "zero" }, count),
+      ),
+      share(part.recall?.[label]),
+    ]);
+    const precision = [t("Precision"), ...(part.precision ?? []).map(share), ""];
+    const facts = {
+      part: NAMES[name],
+      epoch: summary.epoch,
+      share: percent(part.accuracy ?? 0),
+      baseline: percent(part.baseline_accuracy ?? 0),
+    };
+    const caption = t(
+      "{part}, epoch {epoch}: {share} right. The nearest class mean gets {baseline}.",
+      facts,
+    );
+    return h(
+      "div",
+      {},
+      h("p", {}, caption),
+      table([t("true ↓ predicted →"), ...heads, t("Recall")], [...rows, precision], caption),
+    );
+  });
+}
+
+/** @param {Schema["Importance"]} importance @param {Schema["RunState"]} run */
+export function importanceBars({ items, part }, { data }) {
+  const title = data.classes.length
+    ? t("Accuracy lost when a column is shuffled ({part})", { part: NAMES[part] })
+    : t("R² lost when a column is shuffled ({part})", { part: NAMES[part] });
+  const shown = items.slice(0, MOST_BARS).map(({ feature, drop }) => ({
+    name: feature,
+    value: Number(drop.toFixed(3)),
+    look: "drop",
+  }));
+  const values = shown.map(({ value }) => value);
+  const span = [Math.min(0, ...values), Math.max(0.01, ...values)];
+  return h("div", { class: "importance" }, bars(title, shown, span));
+}
+
+/** A form for one new row, which starts as the run's first. @param {Feed} feed @param {() => number | undefined} epoch */
+export async function newRowForm({ path, run: { spec } }, epoch) {
+  /** @type {[Schema["DatasetInfo"], Schema["Predictions"]]} */
+  const [{ columns }, { rows }] = await Promise.all([
+    json(`/datasets/${encodeURIComponent(spec.dataset)}`),
+    json(`${path}/predictions?limit=1`),
+  ]);
+  const row = rows[0].inputs;
+  const [problem, answer] = [notice(), h("div", { role: "status" })];
+  const fields = spec.features.map((name, at) => {
+    const labels = Object.keys(columns.find((column) => column.name === name)?.counts ?? {});
+    const control =
+      typeof row[at] === "string"
+        ? choice(labels.map((label) => [label, label]))
+        : numeric({ signed: true, empty: t("unknown") });
+    return field(
+      name,
+      control(`new ${name}`, row[at], (value) => {
+        row[at] = value;
+        fill(answer);
+      }),
+    );
+  });
+  async function ask() {
+    /** @type {Schema["Predicted"]} */
+    const reply = await json(`${path}/predict?epoch=${epoch()}`, { body: { inputs: [row] } });
+    const sure = reply.classes.length ? ` (${percent(Math.max(...reply.outputs[0]))})` : "";
+    fill(
+      answer,
+      h("p", {}, h("b", {}, `${spec.target}: ${cellText(reply.predicted[0])}${sure}`)),
+      reply.advice.map((text) => h("p", { class: "remark" }, text)),
+    );
+  }
+  const go = button(t("Predict"), () => problem.guard(ask));
+  return h("div", {}, h("div", { class: "fields" }, fields), go, problem.element, answer);
+}

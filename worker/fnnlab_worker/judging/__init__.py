@@ -1,0 +1,1 @@
+"""What a result is worth: yardsticks to hold it against, and warnings."""
