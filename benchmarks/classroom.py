@@ -37,9 +37,18 @@ def our_class(stack, name, seeds):
 
 
 def classes(stack, pool):
-    cases = [(name, "own seeds", range(SEATS), None, 4) for name in SHAPES]
+    cases = [
+        (
+            name,
+            "own seeds",
+            range(SEATS),
+            None,
+            15 if WORKLOADS[name]["training"]["batch_size"] else 5,
+        )
+        for name in SHAPES
+    ]
     cases += [("worksheet", "all on seed 42", [42] * SEATS, None, 20)]
-    cases += [("worksheet", "peer shuffling", range(SEATS), True, 4)]
+    cases += [("worksheet", "peer shuffling", range(SEATS), True, 5)]
     for name, case, seeds, shuffle, target in cases:
         work = partial(pool.map, partial(fit, name, shuffle), range(2 * SEATS))
         theirs, accuracies = timed(lambda work=work: list(work()))

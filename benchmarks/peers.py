@@ -1,4 +1,4 @@
-"""The same training in scikit-learn, PyTorch and JAX: ReLU, softmax, cross entropy, Adam, float32.
+"""The same training in scikit-learn, PyTorch and JAX: softmax, cross entropy, Adam, float32.
 
 Each is given the rows ready, and returns a function that trains and gives the training accuracy.
 """
@@ -56,12 +56,13 @@ def with_pytorch(data):
     inputs, labels, size = _rows(data)
     x, y, training = torch.from_numpy(inputs), torch.from_numpy(labels), data.spec.training
 
+    known = {"relu": torch.nn.ReLU(True), "tanh": torch.nn.Tanh(), "sigmoid": torch.nn.Sigmoid()}
+    activation = known[data.spec.architecture.activation]
+
     def train():
         torch.manual_seed(42)
         layers = [torch.nn.Linear(*pair) for pair in pairwise(data.layer_sizes)]
-        model = torch.nn.Sequential(*(m for each in layers for m in (each, torch.nn.ReLU(True))))[
-            :-1
-        ]
+        model = torch.nn.Sequential(*(m for each in layers for m in (each, activation)))[:-1]
         optimiser = torch.optim.Adam(model.parameters(), training.learning_rate, fused=True)
         for _ in range(training.epochs):
             order = torch.randperm(len(y)) if size < len(y) else slice(None)
@@ -76,7 +77,7 @@ def with_pytorch(data):
     return train
 
 
-def with_jax(data, runs=1, vectorised=False):
+def with_jax(data):
     """The whole run is one compiled program, which is compiled before it is timed."""
     import jax
     import jax.numpy as jnp
@@ -86,9 +87,11 @@ def with_jax(data, runs=1, vectorised=False):
     x, y, training = jnp.asarray(inputs), jnp.asarray(labels), data.spec.training
     adam, whole = optax.adam(training.learning_rate), len(y) - len(y) % size
 
+    activation = getattr(jax.nn, data.spec.architecture.activation)
+
     def logits(layers, a):
         for weights, bias in layers[:-1]:
-            a = jax.nn.relu(a @ weights + bias)
+            a = activation(a @ weights + bias)
         return a @ layers[-1][0] + layers[-1][1]
 
     def loss(layers, some_x, some_y):
@@ -117,21 +120,13 @@ def with_jax(data, runs=1, vectorised=False):
         (layers, _), losses = jax.lax.scan(epoch, (layers, adam.init(layers)), orders)
         return layers, losses
 
-    compiled = jax.jit(jax.vmap(run) if vectorised else run)
+    compiled = jax.jit(run)
 
     def train():
         # NumPy shuffles several times as fast as JAX does on a CPU.
         rows = np.arange(len(y) * (size < len(y)), dtype=np.int32)
-        orders = np.random.default_rng(42).permuted(
-            np.tile(rows, (runs, training.epochs, 1)), axis=2
-        )
-        keys = jax.random.split(jax.random.key(42), runs)
-        if vectorised:
-            layers = jax.tree.map(
-                lambda each: each[0], jax.block_until_ready(compiled(keys, orders))[0]
-            )
-        else:
-            layers = jax.block_until_ready(list(map(compiled, keys, orders)))[0][0]
+        orders = np.random.default_rng(42).permuted(np.tile(rows, (training.epochs, 1)), axis=1)
+        layers = jax.block_until_ready(compiled(jax.random.key(42), orders))[0]
         return lambda: float((logits(layers, x).argmax(1) == y).mean())
 
     train()

@@ -19,13 +19,14 @@ def workload(dataset, hidden, batch, epochs, rate=0.01, activation="relu", **mor
     return {
         "dataset": dataset,
         "architecture": {"hidden": hidden, "activation": activation},
-        "training": training | {"l2": 0},
-        "split": {"test": 0},
+        "training": training | {"l2": 0, "patience": None},
+        "split": {"test": 0, "validation": 0},
         **more,
     }
 
 
 SMALL = ("worksheet", "playground", "minibatch", "digits")
+OTHERS = ("tanh, deep", "sigmoid, full", "wide, deep", "row by row")
 WORKLOADS = {
     "worksheet": workload("ce-vs-mse", [64], None, 1000),
     "playground": workload("circle", [8, 8], 10, 300, generator={"size": 250}),
@@ -34,6 +35,8 @@ WORKLOADS = {
     "large": workload("large", [128], 128, 3, 0.001),
     "tanh, deep": workload("circle", [6, 6, 6, 6], 20, 150, activation="tanh"),
     "sigmoid, full": workload("blobs", [12], None, 1500, activation="sigmoid"),
+    "wide, deep": workload("moons", [100, 50], 200, 100, generator={"size": 2000}),
+    "row by row": workload("xor", [10], 1, 20, generator={"size": 300}),
 }
 
 

@@ -9,7 +9,7 @@ from fnnlab_shared.results.frames import frame_epochs
 from fnnlab_shared.specs import resolve
 from tests.training import plan
 
-HUGE = {"dataset": "blobs", "generator": {"size": 200_000}, "architecture": {"hidden": [512]}}
+HUGE = {"dataset": "blobs", "generator": {"size": 200_000}, "architecture": {"hidden": [1024]}}
 
 
 def test_a_resolved_spec_resolves_to_itself():

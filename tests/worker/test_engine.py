@@ -17,7 +17,7 @@ from fnnlab_shared.maths.optimisers import OPTIMISERS
 from fnnlab_shared.models.network import Network
 from fnnlab_shared.specs.run import merged
 from fnnlab_worker.engine.recorder import Recorder
-from fnnlab_worker.engine.trainer import Trainer
+from fnnlab_worker.engine.trainer import CompiledNetwork, Trainer
 from tests.training import examples, record
 
 SMALL_MAPS = {"resolution": 5, "frames": 3}
@@ -240,3 +240,60 @@ def test_cross_entropy_beats_squared_error_on_at_least_95_of_100_seeds():
         return summary.best_accuracy, -summary.best_epoch
 
     assert sum(score(seed, "cce") > score(seed, "mse") for seed in range(1, 101)) >= 95
+
+
+@pytest.mark.parametrize("name", ACTIVATIONS)
+def test_a_compiled_activation_is_right_to_the_last_digits_from_tiny_to_huge(name):
+    network = CompiledNetwork(examples(dataset="wave", architecture={"hidden": [1]}))
+    network.layers = network.layers._replace(activation=ACTIVATIONS[name])
+    network.weights.flat[:] = [1, 0, 1, 0]
+    z = np.outer([1, -1], np.geomspace(1e-12, 1e12, 5000)).ravel().astype(np.float32)
+    found = network.predict(np.column_stack([z, np.ones_like(z)])).outputs[0]
+    with np.errstate(over="ignore"):
+        np.testing.assert_allclose(found, ACTIVATIONS[name].value(z.astype(float)), 5e-7, 1e-30)
+
+
+@pytest.mark.parametrize("loss", ["cce", "bce"])
+@pytest.mark.parametrize("gap", [1e-3, 1, 12, 200, 1e5])
+def test_compiled_cross_entropy_stays_exact_however_wrong_the_network_is(loss, gap):
+    bias = [0, gap][loss == "bce" :]
+    data = examples(
+        dataset="moons",
+        loss=loss,
+        split={"test": 0},
+        architecture={"hidden": []},
+        initial_weights=[{"weights": [[0, 0]] * len(bias), "bias": bias}],
+        training={"epochs": 1},
+    )
+    expected = (np.logaddexp(0, gap) + np.logaddexp(0, -gap)) / 2  # half of the rows are right
+    assert record(data)[1]["train"]["cce"][0] == pytest.approx(expected, rel=1e-6)
+
+
+@given(st.lists(st.integers(1, 70), min_size=1, max_size=2), st.integers(1, 300))
+def test_compiled_products_are_right_for_any_shape(hidden, rows):
+    data = examples(dataset="digits", architecture={"hidden": hidden}, split={"train": rows + 10})
+    fast, plain = train(Trainer(Network(data)), 0), train(Trainer(Network(data), partial), 0)
+    np.testing.assert_allclose(fast.descent.g, plain.descent.g, atol=2e-6)
+
+
+@pytest.mark.parametrize("frames", [0, 3])
+def test_the_best_epoch_is_stored_once_and_is_what_a_replay_gives(frames):
+    training = {
+        "epochs": 400,
+        "optimizer": "adam",
+        "learning_rate": 0.03,
+        "l2": 0,
+        "patience": None,
+    }
+    data = examples(
+        dataset="moons",
+        generator={"size": 60, "noise": 0.4},
+        split={"validation": 0.5},
+        training=training,
+        heatmaps={"frames": frames},
+    )
+    progress = record(data)[0]
+    best = progress.ending.summary.best_validation_epoch
+    assert 0 < best < 100
+    stored = [frame for frame in progress.frames if frame.epoch == best]
+    assert stored == Recorder(data, best).advance(math.inf).frames

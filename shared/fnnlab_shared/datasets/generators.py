@@ -9,6 +9,7 @@ import numpy as np
 
 from fnnlab_shared.datasets.table import Column, Table
 from fnnlab_shared.maths.arrays import Floats, Integers
+from fnnlab_shared.maths.portable import exp, sin_pi
 from fnnlab_shared.specs.run import Generator
 
 # A shape gets each row's class and two uniform numbers in [0, 1), and returns the row's place in
@@ -18,7 +19,7 @@ Shape = Callable[[Integers, Floats, Floats], Places]
 
 
 def _turned(turns: np.ndarray) -> Places:
-    return np.exp(2j * np.pi * turns)
+    return sin_pi(2 * turns + 0.5) + 1j * sin_pi(2 * turns)
 
 
 def circle(label: Integers, u: Floats, v: Floats) -> Places:
@@ -29,7 +30,7 @@ def circle(label: Integers, u: Floats, v: Floats) -> Places:
 def xor(label: Integers, u: Floats, v: Floats) -> Places:
     """Opposite quadrants share a class."""
     quadrant = label + 2 * (np.arange(len(label)) // 2 % 2)
-    return ((0.06 + 0.94 * u) + 1j * (0.06 + 0.94 * v)) * _turned(quadrant / 4)
+    return ((0.06 + 0.94 * u) + 1j * (0.06 + 0.94 * v)) * np.array([1, 1j, -1, -1j])[quadrant]
 
 
 def blobs(label: Integers, u: Floats, v: Floats) -> Places:
@@ -54,7 +55,7 @@ ANY_NUMBER_OF_CLASSES = ("blobs", "spiral")
 
 
 def wave(x1: Floats) -> Places:
-    return np.sin(np.pi * x1)
+    return sin_pi(x1)
 
 
 def plane(x1: Floats, x2: Floats) -> Places:
@@ -64,7 +65,7 @@ def plane(x1: Floats, x2: Floats) -> Places:
 def hills(x1: Floats, x2: Floats) -> Places:
     """Three hills and three hollows, in two rows."""
     peaks = [(0.65 * (n % 3 - 1), 0.9 * (n // 3) - 0.45, (-1) ** n) for n in range(6)]
-    return sum(sign * np.exp(-((x1 - a) ** 2 + (x2 - b) ** 2) / 0.1) for a, b, sign in peaks)
+    return sum(sign * exp(-((x1 - a) ** 2 + (x2 - b) ** 2) / 0.1) for a, b, sign in peaks)
 
 
 # For regression: each function, and how many features it takes.
@@ -82,7 +83,6 @@ def generate(name: str, settings: Generator) -> Table:
 
 
 def _rounded(values: Floats) -> Floats:
-    # This hides the last bits of sine and cosine, in which processors differ.
     return np.round(values, 4) + 0.0
 
 

@@ -10,9 +10,11 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from fnnlab_shared.maths.arrays import Floats, Integers
+from fnnlab_shared.maths.portable import sin_pi
 from fnnlab_shared.maths.scaling import Scaling
 
 ROWS_AT_ONCE = 4096
+CACHED = 40_000  # numbers
 
 
 def count_derived(numbers: int, degree: int, sine: bool) -> int:
@@ -54,17 +56,17 @@ class Encoding:
         """(rows, features) → (rows, width + 1). The last input is 1: its weight is the bias."""
         inputs = np.ones((len(rows), self.width + 1), dtype)
         marking = ~np.isnan(self.categories)
+        columns, at_once = len(self.sources), min(ROWS_AT_ONCE, CACHED // len(self.sources) + 1)
         with np.errstate(all="ignore"):  # whoever uses the inputs reports an overflow
-            for start in range(0, len(rows), ROWS_AT_ONCE):
-                x = rows[start : start + ROWS_AT_ONCE, self.sources]
+            for start in range(0, len(rows), at_once):
+                x = rows[start : start + at_once].take(self.sources, axis=1)
                 x[:, marking] = np.rint(x[:, marking]) == self.categories[marking]
-                x = self.scaling.apply(x)
+                inputs[start : start + at_once, :columns] = x = self.scaling.apply(x)
                 made: dict[tuple[int, ...], Floats] = {}
                 for term in self.products:  # each is an earlier one times a column
                     made[term] = made.get(term[:-1], x[:, term[0]]) * x[:, term[-1]]
-                products = made.values()
-                sines = np.sin(np.pi * x[:, self.sines])
-                inputs[start : start + ROWS_AT_ONCE, :-1] = np.column_stack([x, *products, sines])
+                if derived := [*made.values(), *(sin_pi(x[:, self.sines].T) if self.sines else ())]:
+                    inputs[start : start + at_once, columns:-1] = np.transpose(derived)
         return inputs
 
     def names(self, features: Sequence[str], labels: Sequence[Sequence[str] | None]) -> list[str]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from fnnlab_shared.datasets.examples import Examples
+from fnnlab_shared.maths.arrays import whole_lanes
 from fnnlab_shared.maths.weights import count_weights
 from fnnlab_shared.results.metrics import MetricLayout
 from fnnlab_shared.specs.run import RunSpec
@@ -15,10 +16,12 @@ from fnnlab_shared.specs.run import RunSpec
 SECONDS_PER_WEIGHT_AND_ROW = 4e-11  # a multiplication and an addition
 SECONDS_PER_UNIT_AND_ROW = 3e-10
 SECONDS_PER_CLASS_AND_ROW = 3e-9
-SECONDS_PER_UPDATED_WEIGHT = 3e-9
-SECONDS_PER_LAYER = 1e-5  # calling NumPy at all
+SECONDS_PER_UPDATED_WEIGHT = 1e-9
+SECONDS_PER_LAYER = 1e-7
+SECONDS_PER_CALL = 1e-4  # from Python, for a frame or a decomposition
 HEATMAP_COMPRESSION = 0.25
 FLOAT = 4
+BLOCK_ROWS = 128  # pass through a network at once and stay in the cache. It sets the order of sums
 SECONDS_PER_FACTORED_NUMBER = 1e-10  # of a QR decomposition, times its columns
 SECONDS_PER_CUBED_COLUMN = 5e-10  # of an SVD
 
@@ -61,7 +64,7 @@ class Cost:
     @property
     def solving_seconds(self) -> float:
         """Of one decomposition for the `exact` optimiser."""
-        return 10 * SECONDS_PER_LAYER + self.inputs**3 * SECONDS_PER_CUBED_COLUMN
+        return SECONDS_PER_CALL + self.inputs**3 * SECONDS_PER_CUBED_COLUMN
 
     def cells(self, resolution: int) -> int:
         return int(resolution ** len(self.spec.heatmaps.axes))
@@ -76,14 +79,16 @@ class Cost:
     def step_seconds(self, rows: int) -> float:
         fixed = (len(self.sizes) - 1) * SECONDS_PER_LAYER
         # Going back costs twice as much as going forward.
-        return fixed + 3 * self.forward_seconds(rows) + self.weights * SECONDS_PER_UPDATED_WEIGHT
+        passes = 3 * self.forward_seconds(whole_lanes(rows))
+        return fixed + passes + self.weights * SECONDS_PER_UPDATED_WEIGHT
 
     def step_bytes(self, rows: int) -> int:
-        # Each unit holds four numbers for a row, and each weight about ten with its optimiser.
-        return FLOAT * (rows * (self.sizes[0] + 4 * sum(self.sizes[1:])) + 10 * self.weights)
+        # A unit has three numbers for a row, in a batch's block and in a measured one.
+        signals = 2 * min(rows, BLOCK_ROWS) * (self.sizes[0] + 3 * sum(self.sizes[1:]))
+        return FLOAT * (signals + 13 * self.weights)
 
     def frame_seconds(self, resolution: int) -> float:
-        return 2 * SECONDS_PER_LAYER + self.forward_seconds(self.cells(resolution))
+        return SECONDS_PER_CALL + self.forward_seconds(self.cells(resolution))
 
     @property
     def epoch_seconds(self) -> float:
@@ -117,7 +122,8 @@ class Cost:
         if self.is_exact:
             return 2 * FLOAT * (self.inputs + 4) ** 2
         # The weights, the gradient, m and v; the latest and the best weights; two classes a row.
-        return 6 * FLOAT * self.weights + 4 * sum(self.part_sizes.values())
+        copies = 5 + self.spec.split.validates
+        return copies * FLOAT * self.weights + 4 * sum(self.part_sizes.values())
 
     @property
     def stored_bytes(self) -> int:

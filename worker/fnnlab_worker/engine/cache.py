@@ -42,6 +42,6 @@ def using_cache() -> Iterator[Path]:
                 each.chmod(0o700)
             folder = copy
         if not any(folder.glob("*/*.nbi")):
-            log.warning("compiling the engine for this processor: once, for about 15 seconds")
+            log.warning("compiling the engine for this processor: once, for about 10 seconds")
         numba.config.CACHE_DIR = str(folder)
         yield folder

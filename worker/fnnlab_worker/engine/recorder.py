@@ -9,6 +9,7 @@ import numpy as np
 from fnnlab_shared.datasets.examples import Examples
 from fnnlab_shared.models import new_model
 from fnnlab_shared.models.model import SelfFitting
+from fnnlab_shared.models.network import Network
 from fnnlab_shared.packing import pack, unpack
 from fnnlab_shared.results.frames import Frame, frame_epochs
 from fnnlab_shared.results.heatmaps import Painter, compress
@@ -19,7 +20,7 @@ from fnnlab_worker.engine.history import History
 from fnnlab_worker.engine.trainer import CompiledNetwork, Trainer
 from fnnlab_worker.engine.verdict import ending_of
 
-STRETCH_SECONDS = 0.01  # between two looks at the clock
+STRETCH_SECONDS = 0.02  # as estimated, between two looks at the clock
 
 
 class Recorder:
@@ -27,12 +28,12 @@ class Recorder:
 
     def __init__(self, examples: Examples, replay_to: int | None = None) -> None:
         self.examples, self.spec, self.replay_to = examples, examples.spec, replay_to
-        self.drawn, self.history = new_model(examples), History(examples)  # drawn: for the frames
-        self.fitter: Fitter
-        if isinstance(model := new_model(examples), SelfFitting):
-            self.fitter = PlainFitter(model)
+        self.history, model = History(examples), new_model(examples)
+        if isinstance(model, SelfFitting):
+            self.fitter: Fitter = PlainFitter(model)
+            self.drawn = new_model(examples)  # gets the numbers of each frame in turn
         else:
-            self.fitter, self.drawn = Trainer(CompiledNetwork(examples)), CompiledNetwork(examples)
+            self.fitter, self.drawn = Trainer(Network(examples)), CompiledNetwork(examples)
         self.scheduled = sorted(frame_epochs(self.spec)) if replay_to is None else [replay_to]
         frame_seconds = Cost.of(examples).frame_seconds(self.spec.heatmaps.resolution)
         self.frames_at_once = max(1, int(STRETCH_SECONDS / frame_seconds))

@@ -12,12 +12,11 @@ from fnnlab_shared.maths.weights import layers_of
 from fnnlab_shared.models.model import Answers
 from fnnlab_shared.models.network import Network
 from fnnlab_shared.packing import Arrays
-from fnnlab_shared.specs.cost import Cost
+from fnnlab_shared.specs.cost import BLOCK_ROWS, Cost
 from fnnlab_worker.engine import loop
 from fnnlab_worker.engine.compiler import compiled
 from fnnlab_worker.engine.fitter import Fitter, Readings
 
-BLOCK_ROWS = 128  # so that the signals stay in the cache. It decides the order of sums, too
 LOG_BYTES = 1_500_000
 
 
@@ -70,8 +69,8 @@ class Trainer(Fitter):
             *(zeros((entries, *shape), np.float32) for shape in shapes),
         )
         signals = network.signals(room), network.signals(_room(batch))
-        run = loop.Run(network.layers, self.descent, self.rows, *signals, self.log)
-        self.train = compiled(loop.train, run)
+        self.run = loop.Run(network.layers, self.descent, self.rows, *signals, self.log)
+        self.train = compiled(loop.train, self.run)
         self.order_of = lru_cache(1)(BatchOrder(network.spec.seed, sizes[0] * (batches > 1)).of)
         self.position, self.tasks = 0, len(blocks) + batches
 
