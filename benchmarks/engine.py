@@ -34,7 +34,7 @@ def like_the_peers(run, orders, losses):
             for start in range(0, len(batch), room):
                 load(run.batch, run.rows, 0, batch[start : start + room], len(batch))
                 forward(run.layers, run.batch)
-                measure(run.batch, run.log.scores[:1], run.batch.p[:1], losses[epoch])
+                measure(run.batch, run.log.scores[:1], run.batch.delta[-1][:1], losses[epoch])
                 backward(run.layers, run.batch, run.descent)
             step(run.descent, t)
 

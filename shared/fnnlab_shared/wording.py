@@ -4,16 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from fnnlab_shared.i18n import _
+from fnnlab_shared.specs.choices import CHOICES
 from fnnlab_shared.specs.replies import RunState
 from fnnlab_shared.specs.run import RunSpec
 from fnnlab_shared.specs.study import leader
 from fnnlab_shared.specs.summary import PartSummary, Summary
 
-LOSS_NAMES = {
-    "cce": "Cross entropy (CCE)",
-    "mse": "Squared error (MSE)",
-    "bce": "Binary cross entropy (BCE)",
-}
 MOST_HELD = 12
 PART_NAMES = {"test": "test", "validation": "validation", "train": "training"}
 
@@ -67,7 +63,7 @@ def labels(specs: Sequence[RunSpec]) -> list[str]:
     """Name each run by what sets it apart from the others."""
     paths = differences(specs)
     if set(paths) <= {"loss", "architecture.output"}:
-        return [LOSS_NAMES[spec.loss] for spec in specs]
+        return [CHOICES["loss"][spec.loss] for spec in specs]
     paths = ["dataset"] if "dataset" in paths else [p for p in paths if p != "heatmaps.axes"][:3]
     return [", ".join(_setting(p, flatten(spec).get(p)) for p in paths) for spec in specs]
 

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from fnnlab_shared.maths import portable
 from fnnlab_shared.results.progress import ENGINE_VERSION
 from fnnlab_worker.engine import cache
-from fnnlab_worker.engine.warm_up import warm_up
+from fnnlab_worker.warm_up import warm_up
 from tests.worker.pinned import digests
 
 # If these change, raise ENGINE_VERSION and pin the new ones under it.
@@ -68,8 +68,9 @@ def test_a_later_start_loads_the_code_even_from_a_folder_that_it_cannot_write_to
     folder = shutil.copytree(cache.cache_folder(), tmp_path / cache.cache_folder().name)
     (folder / "lock").unlink()
     (folder / "lock").mkdir()  # opening it then fails, for root too
-    start = "from fnnlab_worker.engine.warm_up import warm_up; warm_up()"
-    printed = python("-c", start, NUMBA_CACHE_DIR=str(tmp_path), NUMBA_DEBUG_CACHE="1")
+    printed = python(
+        "-m", "fnnlab_worker.warm_up", NUMBA_CACHE_DIR=str(tmp_path), NUMBA_DEBUG_CACHE="1"
+    )
     assert printed.count("data loaded") == 2
     assert "saved" not in printed
     assert "compiling" not in printed

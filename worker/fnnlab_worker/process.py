@@ -18,8 +18,8 @@ from fnnlab_shared.settings import load_settings
 from fnnlab_shared.startup import once_reachable
 from fnnlab_shared.store.connection import new_id
 from fnnlab_shared.store.jobs import QUEUE
-from fnnlab_worker.engine.warm_up import warm_up
 from fnnlab_worker.job import WorkerState, worker_state
+from fnnlab_worker.warm_up import warm_up
 
 PULSE_SECONDS = 1
 PARTING_SECONDS = 5  # to finish and save the current slice

@@ -52,16 +52,12 @@ class SpecOptions:
     degree: Annotated[int | None, Option(help="Add powers and products up to this degree.")] = None
     sine: Annotated[bool | None, Option("--sine", help="Add the sine of each feature.")] = None
     hidden: Annotated[str | None, Option(help="Units in each layer: 64, 8,8 or none.")] = None
-    activation: Annotated[str | None, Option(help="relu, leaky_relu, tanh, sigmoid, linear.")] = (
-        None
-    )
+    activation: Annotated[str | None, Option(help="Such as relu, tanh or sigmoid.")] = None
     output: Annotated[str | None, Option(help="softmax, or sigmoid for two classes.")] = None
-    loss: Annotated[str | None, Option(help="cce, mse or bce.")] = None
+    loss: Annotated[str | None, Option(help="Such as cce or mse.")] = None
     seed: Annotated[int | None, Option(help="Decides initial weights, split and batches.")] = None
     epochs: Annotated[int | None, Option(help="Passes over the training rows.")] = None
-    optimizer: Annotated[str | None, Option(help="sgd, momentum, adam, or exact for a line.")] = (
-        None
-    )
+    optimizer: Annotated[str | None, Option(help="Such as sgd or adam; exact for a line.")] = None
     learning_rate: Annotated[
         float | None, decimal("--learning-rate", "--rate", help="Step size.")
     ] = None

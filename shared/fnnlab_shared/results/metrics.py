@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from fnnlab_shared.datasets.examples import Examples
 from fnnlab_shared.datasets.splits import PARTS
 from fnnlab_shared.maths.arrays import Floats, Formula, Integers
 from fnnlab_shared.maths.losses import LOSSES, absolute_error, squared_error
@@ -37,6 +38,10 @@ class MetricLayout:
         else:
             loss, scores, formulas = "loss", (*scores, "loss"), [*formulas, own]
         return cls(loss, scores, parts, len(spec.architecture.hidden) + 1, formulas)
+
+    def rows_of(self, examples: Examples) -> list[tuple[Floats, np.ndarray]]:
+        """The inputs and targets of each of the parts."""
+        return [examples.part(PARTS.index(part)) for part in self.parts]
 
     @property
     def row_bytes(self) -> int:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from fnnlab_shared.results.frames import Frame
 from fnnlab_shared.specs.summary import Summary
 
-# Part of every computation's key. Raise it with any change that can alter a result's bits.
+# Part of every computation's key. Raise it with any change that can alter a result's bits, or a
+# checkpoint: work that another version has begun starts over, and is never replayed.
 ENGINE_VERSION = 3
 
 

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from fnnlab_shared.maths.losses import LOSSES
 from fnnlab_shared.specs.base import Reply, Request
 from fnnlab_shared.specs.replies import RunState
 from fnnlab_shared.specs.run import Count, Generator, Plural, RunRequest, merged, nested
@@ -168,7 +169,7 @@ class BiasVariance(Reply):
 def common_base(base: dict[str, Any], vary: dict[str, list[Any]]) -> dict[str, Any]:
     """To start from the same weights as a run with BCE, one with MSE needs its output too."""
     losses = vary.get("loss", [])
-    with_bce = "bce" in losses and "cce" not in losses
+    with_bce = "bce" in losses and all(str(loss) in LOSSES["sigmoid"] for loss in losses)
     return merged(nested("architecture.output", "sigmoid"), base) if with_bce else base
 
 

@@ -76,16 +76,14 @@ def _evaluate(code: Any, formula: Any, outs: list[Memory], arguments: Any, times
 def _by_formula(code: Any, out: Any, number: Any, *arguments: Any, times: bool = False) -> None:
     """A loop for each formula that takes so many arguments, and a jump to the one that is meant."""
     outs = out if isinstance(out, list) else [out]
-    if callable(number):
-        _evaluate(code, number, outs, arguments, times)
+    given = [each if isinstance(each, Memory) else spread(code, each) for each in arguments]
+    if number is arrays.same:  # the one formula that is named, and not taken from a record
+        _evaluate(code, number, outs, given, times)
         return
-    arguments = tuple(
-        each if isinstance(each, Memory) else spread(code, each) for each in arguments
-    )
     for place, formula in enumerate(FORMULAS):
         if formula.__code__.co_argcount == len(arguments):
             with code.if_then(code.icmp_signed("==", number, number.type(place))):
-                _evaluate(code, formula, outs, arguments, times)
+                _evaluate(code, formula, outs, given, times)
 
 
 def _opened(context: Any, code: Any, kind: Any, value: Any) -> Any:
@@ -141,8 +139,6 @@ MATRIX = types.Array(types.float32, 2, "C")
 extending.typeof_impl.register(Matrices)(lambda *_: MATRICES)
 extending.register_model(MatricesType)(lambda models, _: models.lookup(PAIR))
 extending.unbox(MatricesType)(lambda _, value, unboxer: unboxer.unbox(PAIR, value))
-
-
 extending.type_callable(len)(lambda _: lambda kind: types.intp if kind == MATRICES else None)
 extending.lower_builtin(len, MATRICES)(lambda _, code, __, given: code.extract_value(given[0], 1))
 extending.type_callable(operator.getitem)(

@@ -1,14 +1,12 @@
 """Fitting a model in short stretches, between which it can be saved."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from fnnlab_shared.datasets.splits import PARTS
 from fnnlab_shared.maths.arrays import Floats
-from fnnlab_shared.models.model import Model, SelfFitting
+from fnnlab_shared.models.model import SelfFitting
 from fnnlab_shared.packing import Arrays
 from fnnlab_shared.results.metrics import MetricLayout
 
@@ -27,30 +25,13 @@ class Readings:
     norms: Floats  # (epochs, layers)
 
 
-class Fitter(ABC):
-    def __init__(self, model: Model) -> None:
-        model.start()
-        self.model, self.layout = model, MetricLayout.of(model.spec)
-        self.parts = [model.examples.part(PARTS.index(part)) for part in self.layout.parts]
-
-    @abstractmethod
-    def advance(self, seconds: float, last_epoch: int) -> Readings | None:
-        """Work for about so long. The readings are of the epochs, if any, that were completed."""
-
-    @abstractmethod
-    def save(self) -> Arrays: ...
-
-    @abstractmethod
-    def restore(self, saved: Arrays) -> None: ...
-
-
-class PlainFitter(Fitter):
+class PlainFitter:
     """For a model that fits itself. It is measured by asking it about every row."""
 
-    model: SelfFitting
-
     def __init__(self, model: SelfFitting) -> None:
-        super().__init__(model)
+        self.model, self.layout = model, MetricLayout.of(model.spec)
+        self.parts = self.layout.rows_of(model.examples)
+        model.start()
         self.blocks = [
             (part, slice(start, start + ROWS_AT_ONCE))
             for part, (inputs, _) in enumerate(self.parts)
@@ -61,6 +42,7 @@ class PlainFitter(Fitter):
         self.decisions = np.zeros((len(self.parts), max(len(y) for _, y in self.parts)), np.uint16)
 
     def advance(self, seconds: float, last_epoch: int) -> Readings | None:
+        """Do a short piece of work. There are readings if that completes an epoch."""
         if self.measured == len(self.blocks):
             if self.model.fit():
                 self.measured[()], self.means[:] = 0, 0

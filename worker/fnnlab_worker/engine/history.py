@@ -8,14 +8,13 @@ from functools import cached_property
 import numpy as np
 
 from fnnlab_shared.datasets.examples import Examples
-from fnnlab_shared.datasets.splits import PARTS
 from fnnlab_shared.maths.arrays import Floats
 from fnnlab_shared.packing import Arrays
 from fnnlab_shared.results.metrics import MetricLayout
 from fnnlab_worker.engine.fitter import Readings
 
 BLOWN_UP = 500  # times the first loss: far above any spike that a useful run recovers from
-KEPT = "kept "
+KEPT, LATEST = "kept ", ("saved", "penalty", "dead_share")
 
 
 @dataclass
@@ -35,7 +34,8 @@ class Landmarks:
 class History:
     def __init__(self, examples: Examples) -> None:
         self.examples, self.layout = examples, MetricLayout.of(examples.spec)
-        self.part_rows = np.array([examples.part_sizes[part] for part in self.layout.parts])
+        self._targets = [targets for _, targets in self.layout.rows_of(examples)]
+        self.part_rows = np.array([len(each) for each in self._targets])
         self.classifies = bool(examples.selection.classes)
         self.marks = Landmarks()
         self.latest: Arrays = {}  # of the latest good epoch; and `best`, the best one's model
@@ -61,12 +61,7 @@ class History:
                 marks.best_epoch, marks.best_correct = first + best, int(correct[best])
         others = readings.penalty, readings.dead_share, readings.norms
         self.rows.append(MetricLayout.rows(scores, *others)[:kept].tobytes())
-        found = {
-            "saved": readings.saved,
-            "scores": scores,
-            "penalty": others[0],
-            "dead_share": others[1],
-        }
+        found = {"scores": scores} | {name: getattr(readings, name) for name in LATEST}
         self.latest |= {name: np.array(each[kept - 1]) for name, each in found.items()}
         self.latest["decisions"] = np.concatenate([each[kept - 1] for each in readings.decisions])
         if marks.best_validation_epoch >= first:
@@ -114,10 +109,6 @@ class History:
         r2 = np.where(self._variances > 0, 1 - 2 * usual / self._variances, 0)
         rmse, mae = np.sqrt(2 * usual / outputs) * unit, second / outputs * unit
         return np.stack([usual, rmse, mae, r2, *own], axis=-1)
-
-    @property
-    def _targets(self) -> list[np.ndarray]:
-        return [self.examples.part(PARTS.index(part))[1] for part in self.layout.parts]
 
     @cached_property
     def _variances(self) -> Floats:

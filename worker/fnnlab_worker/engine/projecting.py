@@ -66,13 +66,7 @@ class Projecting:
             values, vectors = largest_first(covariance)
             axes, mean = upright(vectors[:, : self.count]), origin + shift
             scores = np.concatenate([(block - mean) @ axes for block in cloud.blocks()])
-            self.result = {
-                "values": values,
-                "total": values.sum(),
-                "axes": axes,
-                "mean": mean,
-                "scores": scores,
-            }
+            self._keep(values, values.sum(), axes, mean, scores)
 
     def _kernel_pca(self) -> Iterator[None]:
         state, count = self.state, self.count
@@ -92,10 +86,7 @@ class Projecting:
             yield
         axes = upright(vectors[:, :count])
         scores = axes * np.sqrt(values[:count])
-        self.result = {
-            "values": values[:count],
-            "total": kernel.trace(),
-            "axes": axes,
-            "mean": means,
-            "scores": scores,
-        }
+        self._keep(values[:count], kernel.trace(), axes, means, scores)
+
+    def _keep(self, *found: np.ndarray) -> None:
+        self.result = dict(zip(("values", "total", "axes", "mean", "scores"), found, strict=True))

@@ -15,7 +15,7 @@ from fnnlab_shared.results.frames import Frame, frame_epochs
 from fnnlab_shared.results.heatmaps import Painter, compress
 from fnnlab_shared.results.progress import Ending, Progress
 from fnnlab_shared.specs.cost import Cost
-from fnnlab_worker.engine.fitter import Fitter, PlainFitter, Readings
+from fnnlab_worker.engine.fitter import PlainFitter, Readings
 from fnnlab_worker.engine.history import History
 from fnnlab_worker.engine.trainer import CompiledNetwork, Trainer
 from fnnlab_worker.engine.verdict import ending_of
@@ -30,7 +30,7 @@ class Recorder:
         self.examples, self.spec, self.replay_to = examples, examples.spec, replay_to
         self.history, model = History(examples), new_model(examples)
         if isinstance(model, SelfFitting):
-            self.fitter: Fitter = PlainFitter(model)
+            self.fitter: PlainFitter | Trainer = PlainFitter(model)
             self.drawn = new_model(examples)  # gets the numbers of each frame in turn
         else:
             self.fitter, self.drawn = Trainer(Network(examples)), CompiledNetwork(examples)

@@ -12,10 +12,11 @@ from fnnlab_shared.maths.weights import layers_of
 from fnnlab_shared.models.model import Answers
 from fnnlab_shared.models.network import Network
 from fnnlab_shared.packing import Arrays
+from fnnlab_shared.results.metrics import MetricLayout
 from fnnlab_shared.specs.cost import BLOCK_ROWS, Cost
 from fnnlab_worker.engine import loop
 from fnnlab_worker.engine.compiler import compiled
-from fnnlab_worker.engine.fitter import Fitter, Readings
+from fnnlab_worker.engine.fitter import Readings
 
 LOG_BYTES = 1_500_000
 
@@ -40,34 +41,22 @@ class CompiledNetwork(Network):
         return self.answers(lines[:units], lines[units:-1], lines[-1].astype(np.uint16))
 
 
-class Trainer(Fitter):
+class Trainer:
     def __init__(self, network: Network, compiled: Callable[..., Any] = compiled) -> None:
-        super().__init__(network)
-        self.network, self.cost, self.descent = (
-            network,
-            Cost.of(network.examples),
-            network.descent(),
-        )
-        sizes, batch = [len(inputs) for inputs, _ in self.parts], self.cost.batch
+        network.start()
+        self.network, self.descent = network, network.descent()
+        self.cost, layout = Cost.of(network.examples), MetricLayout.of(network.spec)
+        inputs, targets = zip(*layout.rows_of(network.examples), strict=True)
+        sizes, batch = list(map(len, inputs)), self.cost.batch
         room, batches = _room(max(sizes)), -(-sizes[0] // batch)
-        blocks = [
-            (n, at, min(at + room, end))
-            for n, end in enumerate(sizes)
-            for at in range(0, end, room)
-        ]
-        self.rows = loop.Rows(
-            [inputs for inputs, _ in self.parts],
-            [network.wanted(targets) for _, targets in self.parts],
-            *(np.arange(max(sizes)), np.array(blocks), batch, batches),
-        )
-        scores, weights = self.layout.formulas, len(self.descent.w)
+        blocks = [(p, i, min(i + room, n)) for p, n in enumerate(sizes) for i in range(0, n, room)]
+        data = list(inputs), list(map(network.wanted, targets)), np.arange(max(sizes))
+        self.rows = loop.Rows(*data, np.array(blocks), batch, batches)
+        scores, weights = layout.formulas, len(self.descent.w)
         shapes = (len(sizes), len(scores), 1), (len(blocks), room), (weights,), (weights,)
         entries = min(LOG_BYTES // (8 * weights + 4 * sum(sizes)), network.spec.training.epochs) + 1
-        self.log = loop.Log(
-            scores,
-            zeros((len(scores), room), np.float32),
-            *(zeros((entries, *shape), np.float32) for shape in shapes),
-        )
+        columns = (zeros((entries, *shape), np.float32) for shape in shapes)
+        self.log = loop.Log(scores, zeros((len(scores), room), np.float32), *columns)
         signals = network.signals(room), network.signals(_room(batch))
         self.run = loop.Run(network.layers, self.descent, self.rows, *signals, self.log)
         self.train = compiled(loop.train, self.run)
@@ -75,6 +64,7 @@ class Trainer(Fitter):
         self.position, self.tasks = 0, len(blocks) + batches
 
     def advance(self, seconds: float, last_epoch: int) -> Readings | None:
+        """Work for about so long, as far as the log has room, and read the completed epochs."""
         blocks, start, log = len(self.rows.blocks), self.position, self.log
         first = start // self.tasks
         task_seconds = self.cost.epoch_seconds / self.tasks
@@ -107,10 +97,7 @@ class Trainer(Fitter):
         starts = np.flatnonzero(self.rows.blocks[:, 1] == 0) * log.decisions.shape[-1]
         return Readings(
             log.weights[entries, :count],
-            [
-                decisions[:, at : at + len(y)]
-                for at, y in zip(starts, self.rows.targets, strict=True)
-            ],
+            [decisions[:, at : at + len(self.rows.inputs[part])] for part, at in enumerate(starts)],
             log.means[entries, ..., 0].astype(float),
             self.network.penalty(log.weights[entries, :count]),
             dead / max(sum(sizes[1:-1]), 1),

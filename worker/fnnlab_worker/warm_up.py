@@ -12,3 +12,7 @@ from fnnlab_worker.engine.recorder import Recorder
 def warm_up() -> None:
     plan = resolve(RunRequest(dataset="xor", training=Training(epochs=1)), Limits())
     Recorder(Examples(plan.table, plan.spec)).advance(math.inf)
+
+
+if __name__ == "__main__":  # for building an image
+    warm_up()
