@@ -30,6 +30,7 @@ ORACLE = {
 LOSSES = {
     ("softmax", "cce"): lambda z, y: -log_softmax(z, axis=1)[np.arange(len(z)), y],
     ("softmax", "mse"): lambda z, y: (softmax(z, axis=1) - np.eye(3)[y]) ** 2 / 2,
+    ("softmax", "smoothed_cce"): lambda z, y: -(np.eye(3)[y] * 0.9 + 0.1 / 3) * log_softmax(z, 1),
     ("sigmoid", "bce"): lambda z, y: -y * log_expit(z[:, 0]) - (1 - y) * log_expit(-z[:, 0]),
     ("sigmoid", "mse"): lambda z, y: (expit(z[:, 0]) - y) ** 2 / 2,
     ("linear", "mse"): lambda z, y: (z[:, 0] - y) ** 2 / 2,

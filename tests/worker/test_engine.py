@@ -27,6 +27,7 @@ tasks = st.sampled_from(
         {"dataset": "spiral", "loss": "cce", "generator": {"classes": 9}},
         {"dataset": "spiral", "loss": "mse", "generator": {"classes": 3}},
         {"dataset": "moons", "loss": "bce"},
+        {"dataset": "blobs", "loss": "smoothed_cce", "generator": {"classes": 4}},
         {"dataset": "hills", "derived": {"degree": 2}},
         {"dataset": "moons", "task": "autoencoder", "architecture": {"hidden": [5, 2, 5]}},
         {
@@ -297,3 +298,10 @@ def test_the_best_epoch_is_stored_once_and_is_what_a_replay_gives(frames):
     assert 0 < best < 100
     stored = [frame for frame in progress.frames if frame.epoch == best]
     assert stored == Recorder(data, best).advance(math.inf).frames
+
+
+def test_a_further_loss_is_reported_beside_both_measures_and_has_its_own_floor():
+    progress, metrics = record(examples(dataset="blobs", loss="smoothed_cce", split={"test": 0}))
+    train, target = progress.ending.summary.train, np.array([0.9, 0, 0]) + 0.1 / 3
+    assert train.loss == pytest.approx(metrics["train"]["loss"][-1])
+    assert train.cce < -target @ np.log(target) < train.loss < 0.4

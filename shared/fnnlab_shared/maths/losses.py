@@ -39,6 +39,11 @@ def log_sigmoid(z: Floats) -> Any:
     return np.minimum(z, 0) - np.log1p(np.exp(-abs(z)))
 
 
+def smoothed(y: Floats) -> Any:
+    """A tenth of the target is spread over all classes, so that being certain never pays."""
+    return 0.9 * y + 0.1 * y.mean(axis=0)
+
+
 def squared_error(z: Floats, p: Floats, y: Floats) -> Any:
     return ((p - y) ** 2).sum(axis=0) / 2
 
@@ -69,6 +74,11 @@ LOSSES = {
             value=squared_error,
             # The first factor is why a confidently wrong network barely learns from this loss.
             signal=lambda p, y: p * (p - y - (p * (p - y)).sum(axis=0)),
+        ),
+        "smoothed_cce": Loss(
+            marked("Cross entropy with label smoothing"),
+            value=lambda z, p, y: (-smoothed(y) * log_softmax(z)).sum(axis=0),
+            signal=lambda p, y: p - smoothed(y),
         ),
     },
     "sigmoid": {
