@@ -1,6 +1,7 @@
 import io
 import json
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
 import openapi_spec_validator
@@ -9,7 +10,7 @@ import pytest
 import requests
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.harness import ADMIN, QUICK
+from tests.harness import ADMIN, QUICK, Stack, eventually, long_run
 
 
 def test_softmax_gives_the_values_of_the_course(client):
@@ -69,9 +70,23 @@ def test_every_error_is_a_problem_document(http, method, path, body, status):
 def test_a_huge_body_is_refused_before_it_is_sent(stack):
     with socket.create_connection(("127.0.0.1", urlsplit(stack.url).port)) as line:
         line.sendall(b"POST /api/v1/runs HTTP/1.1\r\nHost: x\r\nContent-Length: 900000000\r\n\r\n")
-        head, _, body = line.makefile("rb").read().partition(b"\r\n\r\n")
-    assert b"application/problem+json" in head
-    assert "limit" in json.loads(body)["detail"]
+        assert line.makefile("rb").readline().split()[1] == b"413"
+
+
+def test_a_file_of_twice_the_limit_is_told_the_limit_in_its_senders_language(http):
+    file, german = {"file": b"1,2\n" * 10_000_000}, {"Accept-Language": "de"}
+    reply = http.post("/datasets", files=file, headers=german)
+    assert reply.status_code == 413
+    assert "20 MB für" in reply.json()["detail"]
+
+
+def test_long_polls_past_the_limit_are_answered_at_once_and_the_others_when_they_can_be(tmp_path):
+    with Stack(tmp_path, max_waiting=70, workers=1) as stack, ThreadPoolExecutor(75) as pool:
+        run = stack.client().submit(long_run(seed=1))
+        polls = [pool.submit(stack.http().get, f"/runs/{run.id}?wait=30") for _ in range(75)]
+        eventually(lambda: sum(poll.done() for poll in polls) >= 5)
+        run.cancel()
+        assert [poll.result().json()["status"] for poll in polls].count("cancelled") == 70
 
 
 @pytest.mark.parametrize(("name", "version"), [("openapi", "3.1.0"), ("swagger", "3.0.3")])

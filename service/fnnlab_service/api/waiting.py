@@ -7,10 +7,11 @@ from contextlib import contextmanager
 from time import monotonic
 from typing import TypeVar
 
+from flask import current_app
+
 from fnnlab_shared.specs.people import Caller
 from fnnlab_shared.store.events import Events
 
-MOST_WAITERS = 700
 MOST_FOR_A_SEAT = 16
 
 Found = TypeVar("Found")
@@ -54,7 +55,7 @@ class Waiters:
         with self._lock:
             self._waiting[caller.id] += 1
             greedy = caller.role == "seat" and self._waiting[caller.id] > MOST_FOR_A_SEAT
-            admitted = not greedy and self._waiting.total() <= MOST_WAITERS
+            admitted = not greedy and self._waiting.total() <= current_app.config["MAX_WAITING"]
         try:
             yield admitted
         finally:

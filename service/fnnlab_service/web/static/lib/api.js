@@ -76,7 +76,11 @@ async function complete(url, init) {
 }
 
 /** @param {number} status @returns {any} */
-const unanswered = (status) => ({ status, detail: t("The server did not answer. Try again.") });
+const unanswered = (status) => ({
+  status,
+  detail:
+    status === 413 ? t("This file is too large.") : t("The server did not answer. Try again."),
+});
 
 /** 202 means that a worker is replaying the run. @param {string} path @param {Options} options */
 async function ready(path, options) {
