@@ -118,7 +118,9 @@ def choose_epoch(exhibits: list[Exhibit], epoch: Epoch | None) -> int:
         summary = exhibits[0].state.summary
         if summary is None or summary.best_validation_epoch is None:
             raise Invalid("Only a run with a validation part has a best epoch.", field="epoch")
-        return summary.best_validation_epoch
+        epoch = summary.best_validation_epoch
     if not 0 <= epoch <= last:
         raise Invalid(f"There are epochs 0 to {last:,}.", field="epoch")
+    for exhibit in exhibits:  # no other epoch is to stand in for one that was asked for
+        exhibit.fetch_heatmap(min(epoch, exhibit.frames[-1]))
     return epoch

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
+from fnnlab_shared.errors import Conflict
 from fnnlab_shared.results.heatmaps import Heatmap
 from fnnlab_shared.results.metrics import Metrics
 from fnnlab_shared.results.points import Points
 from fnnlab_shared.specs.replies import Predictions, RunData, RunState
 from fnnlab_shared.wording import PART_NAMES, labelled_scores
+
+Found = TypeVar("Found")
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,11 +25,19 @@ class Exhibit:
     fetch_rows: Callable[[int], Predictions]  # misread pictures, or a regression's rows
 
     def heatmap(self, epoch: int) -> Heatmap:
-        """A run that ended sooner shows its last epoch."""
-        return self.fetch_heatmap(min(epoch, int(self.metrics.epoch[-1])))
+        return self._nearest(self.fetch_heatmap, epoch)
 
     def rows(self, epoch: int) -> Predictions:
-        return self.fetch_rows(min(epoch, int(self.metrics.epoch[-1])))
+        return self._nearest(self.fetch_rows, epoch)
+
+    def _nearest(self, fetch: Callable[[int], Found], epoch: int) -> Found:
+        """A run may have ended sooner, or be an earlier engine's, which has only its frames."""
+        try:
+            return fetch(min(epoch, int(self.metrics.epoch[-1])))
+        except Conflict as refusal:
+            if not refusal.choices:
+                raise
+            return fetch(int(refusal.choices[0]))
 
     def caption(self, epoch: int) -> str:
         parts = {part: getattr(self.metrics, part) or {} for part in PART_NAMES}

@@ -95,7 +95,7 @@ class Heatmaps(Request):
     frames: Annotated[int, Field(ge=0, le=LARGEST_INTEGER), WHOLE] | Literal["all"] = Field(
         30,
         description="How many epochs get a frame, besides the first with 100% accuracy. With 0, "
-        "only the last weights are kept, and a heatmap is drawn when it is asked for.",
+        "only the last and the best weights are kept, and a heatmap is drawn on request.",
     )
     axes: Annotated[list[Name], Field(min_length=1, max_length=2)] | None = Field(
         None, description="The features across and up. The rest stay at their training medians."

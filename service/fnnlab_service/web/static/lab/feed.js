@@ -108,7 +108,12 @@ export class Feed {
   /** Get the heatmap of an epoch that has no frame. A worker replays the run for it. @param {number} epoch */
   async replay(epoch) {
     if (this.heatmaps.has(epoch) || epoch >= this.epochs) return;
-    this.heatmaps.set(epoch, readHeatmap(await bytes(`${this.path}/heatmaps/${epoch}.bin`)));
+    try {
+      this.heatmaps.set(epoch, readHeatmap(await bytes(`${this.path}/heatmaps/${epoch}.bin`)));
+    } catch (error) {
+      // An earlier engine's run cannot be replayed, and shows its own frames.
+      if (!(error instanceof Problem && error.field === "epoch")) throw error;
+    }
     this.changed();
   }
 }
