@@ -74,7 +74,10 @@ def test_a_deadline_ends_the_wait_and_not_the_run(client):
 def test_a_bad_spec_raises_and_a_diverged_run_does_not(client):
     with pytest.raises(Invalid) as refusal:
         client.submit("xor", loss="hinge")
-    assert (refusal.value.field, refusal.value.choices) == ("loss", ["cce", "mse", "bce"])
+    assert (refusal.value.field, refusal.value.choices) == (
+        "loss",
+        ["cce", "mse", "smoothed_cce", "bce"],
+    )
     with pytest.raises(Invalid, match="finite"):
         client.submit("xor", training={"l2": np.nan})
     assert client.train("ce-vs-mse", training={"learning_rate": 100}).status == "diverged"
