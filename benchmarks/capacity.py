@@ -3,7 +3,7 @@
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 
-from benchmarks.workloads import timed, verdict
+from benchmarks.workloads import MOST_MB, timed, verdict
 from tests.harness import QUICK, Stack
 
 SEATS = 30
@@ -73,7 +73,7 @@ def memory(stack):
         )
     for kind, last in sizes[-1].items():
         what = f"Memory, {kind}, 10,000 runs ({sizes[9][kind]:.0f} MB after 1,000)"
-        verdict(what, last, 150, "MB", at_most=True)
+        verdict(what, last, MOST_MB[kind], "MB", at_most=True)
 
 
 def main():

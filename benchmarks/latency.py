@@ -8,7 +8,7 @@ from itertools import count
 
 import numpy as np
 
-from benchmarks.workloads import WORKLOADS, examples, timed, verdict
+from benchmarks.workloads import MOST_MB, WORKLOADS, examples, timed, verdict
 from fnnlab_worker.engine.recorder import Recorder
 from tests.harness import Stack, long_run, run_cli
 
@@ -56,7 +56,7 @@ def main():
             firsts.append(seconds * 1e3)
             run.cancel()
             time.sleep(0.2)
-        verdict("First metrics and frame of a long run", np.median(firsts), 150, "ms", at_most=True)
+        verdict("First metrics and frame of a long run", np.median(firsts), 100, "ms", at_most=True)
         helps = [timed(lambda: run_cli(["--help"], stack.env))[0] for _ in range(9)]
         verdict("fnnlab --help", np.median(helps) * 1e3, 200, "ms", at_most=True)
 
@@ -78,7 +78,9 @@ def main():
         print(f"cancel: {timed(lambda: long_runs[0].cancel())[0] * 1e3:.0f} ms")
         for kind in ("api", "worker"):
             memory = max(process.memory_info().rss for process in stack.children(kind))
-            verdict(f"Memory of the {kind} after that", memory / 1e6, 150, "MB", at_most=True)
+            verdict(
+                f"Memory of the {kind} after that", memory / 1e6, MOST_MB[kind], "MB", at_most=True
+            )
 
 
 if __name__ == "__main__":

@@ -25,6 +25,7 @@ def workload(dataset, hidden, batch, epochs, rate=0.01, activation="relu", **mor
     }
 
 
+MOST_MB = {"api": 150, "worker": 250}
 SMALL = ("worksheet", "playground", "minibatch", "digits")
 OTHERS = ("tanh, deep", "sigmoid, full", "wide, deep", "row by row")
 WORKLOADS = {

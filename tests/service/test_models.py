@@ -161,6 +161,7 @@ MIXED = {
     [
         ("relu", {}),
         ("leaky_relu", {"target": "sex", "loss": "bce"}),
+        ("elu", {"loss": "smoothed_cce"}),
         ("tanh", {"target": "flipper_length_mm"}),
         ("sigmoid", {"features": ["bill_depth_mm"], "derived": {"degree": 1, "sine": False}}),
         ("linear", {"loss": "mse"}),
@@ -195,6 +196,7 @@ def test_exported_models_give_the_same_outputs(client, activation, settings):
     functions = {
         "relu": lambda z: z.clip(0),
         "leaky_relu": lambda z: np.maximum(z, z / 100),
+        "elu": lambda z: np.maximum(z, np.expm1(np.minimum(z, 0))),
         "tanh": np.tanh,
         "sigmoid": lambda z: 1 / (1 + np.exp(-z)),
     }

@@ -38,7 +38,7 @@ def test_another_optimiser_does_not_inherit_the_suggested_rate():
     ("request_", "field", "words"),
     [
         ({"dataset": "nope"}, "dataset", "penguins"),
-        ({"loss": "hinge"}, "loss", "cce, mse, bce"),
+        ({"loss": "hinge"}, "loss", "cce, mse, smoothed_cce, bce"),
         ({"sead": 1}, "sead", "seed"),
         ({"training": {"rate": 1}}, "training.rate", "learning_rate"),
         ({"generator": {"rows": 1}}, "generator.rows", "size"),

@@ -3,6 +3,7 @@
 import logging
 import os
 import signal
+import sys
 import threading
 import time
 from contextlib import suppress
@@ -18,6 +19,7 @@ from fnnlab_shared.settings import load_settings
 from fnnlab_shared.startup import once_reachable
 from fnnlab_shared.store.connection import new_id
 from fnnlab_shared.store.jobs import QUEUE
+from fnnlab_worker.engine.cache import is_cached
 from fnnlab_worker.job import WorkerState, worker_state
 from fnnlab_worker.warm_up import warm_up
 
@@ -40,9 +42,12 @@ class Worker(SimpleWorker):
 def main() -> None:
     settings = load_settings()
     start_logging("worker", settings.log_level)
+    compiles = not is_cached()
+    warm_up()
+    if compiles and is_cached():  # compiling has left 70 MB behind, which a fresh start is rid of
+        os.execv(sys.executable, sys.orig_argv)
     state, name = worker_state(), new_id()
     once_reachable(state.store.check, keep_trying=lambda: True)
-    warm_up()
     os.nice(NICENESS)
     for stop in (signal.SIGTERM, signal.SIGINT):
         signal.signal(stop, lambda *_: state.closing.set())

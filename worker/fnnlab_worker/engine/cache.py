@@ -26,8 +26,12 @@ def cache_folder() -> Path:
     return root / f"engine-{hashlib.sha256(facts).hexdigest()[:16]}"
 
 
+def is_cached() -> bool:
+    return any(cache_folder().glob("*/*.nbi"))
+
+
 @contextmanager
-def using_cache() -> Iterator[Path]:
+def using_cache() -> Iterator[None]:
     """One process at a time, so that workers that start together compile once."""
     folder = cache_folder()
     with ExitStack() as cleanup:
@@ -41,7 +45,7 @@ def using_cache() -> Iterator[Path]:
             for each in (copy, *copy.iterdir()):
                 each.chmod(0o700)
             folder = copy
-        if not any(folder.glob("*/*.nbi")):
-            log.warning("compiling the engine for this processor: once, for about 10 seconds")
+        if not is_cached():
+            log.warning("compiling the engine for this processor: once, for some seconds")
         numba.config.CACHE_DIR = str(folder)
-        yield folder
+        yield
