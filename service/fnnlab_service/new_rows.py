@@ -11,7 +11,7 @@ from fnnlab_shared.datasets.reading.suffixes import DURATION, counted
 from fnnlab_shared.datasets.splits import TRAIN
 from fnnlab_shared.datasets.table import Column, Table, number_text
 from fnnlab_shared.errors import Invalid
-from fnnlab_shared.i18n import _
+from fnnlab_shared.i18n import _, number
 from fnnlab_shared.maths.arrays import Floats
 from fnnlab_shared.specs.datasets import Cell, HowRead
 
@@ -85,10 +85,11 @@ def doubts(examples: Examples, rows: Floats) -> Iterator[tuple[np.ndarray, str]]
         if gaps.any() and chosen.filling is None:
             yield gaps, _("{name!r} has no value, and this run fills no gaps.", name=column.name)
         elif gaps.any():
+            typical = column.typical(training)
             said = _(
                 "{name!r} has no value, so the typical {value} stands in.",
                 name=column.name,
-                value=column.shown(float(f"{column.typical(training):.6g}")),
+                value=column.text(typical) if column.labels else number(typical, ".6g"),
             )
             yield gaps, said
         low, high = float(np.fmin.reduce(seen)), float(np.fmax.reduce(seen))

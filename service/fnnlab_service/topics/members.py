@@ -48,7 +48,8 @@ def plan_study(
         plan = planned(settings[0])
         if plan.spec.training.optimizer == "adam" and plan.spec.task == "classification":
             inputs = count_inputs(plan.table.several(plan.spec.features, "features"))
-            base = merged(for_comparing_losses(plan.data.rows["train"], inputs), base)
+            descent = for_comparing_losses(plan.data.rows["train"], inputs, plan.data.uploaded)
+            base = merged(descent, base)
     repeats = _repeats(request, settings[0], planned)
     firsts = [planned(setting, repeats[0]) for setting in settings]
     design = Design(

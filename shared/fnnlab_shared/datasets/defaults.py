@@ -11,7 +11,8 @@ from fnnlab_shared.datasets.table import Column
 
 FEWEST_TO_SPLIT = 30
 MOST_DROPPED = 0.03  # of the rows
-LARGEST_FULL_BATCH = 2000
+MOST_ROWS_SEEN = 2_000_000  # rows times epochs
+LARGEST_BATCH, LARGEST_FULL_BATCH = 256, 2000
 
 
 def for_upload(features: Sequence[Column], target: Column, task: str) -> dict[str, Any]:
@@ -27,7 +28,8 @@ def for_upload(features: Sequence[Column], target: Column, task: str) -> dict[st
         return settings
     if len(features) > 2:
         settings["heatmaps"] = {"axes": _axes(tuple(features), target, task)}
-    return settings | _network(max(1, round(rows * 0.8)), count_inputs(features), task)
+    classes = len(target.tally[0]) if task == "classification" else 0
+    return settings | _network(max(1, round(rows * 0.8)), count_inputs(features), classes)
 
 
 def without_copies(features: Sequence[Column], target: Column, task: str) -> list[Column]:
@@ -49,43 +51,49 @@ def _axes(features: tuple[Column, ...], target: Column, task: str) -> list[str]:
     return telling_pair(features, target, task == "classification")
 
 
-def _network(rows: int, inputs: int, task: str) -> dict[str, Any]:
-    steps = math.ceil(rows / min(256, max(64, rows // 4)))  # in an epoch
+def _network(rows: int, inputs: int, classes: int) -> dict[str, Any]:
+    """For so many training rows. A penalty curbs overfitting, so none is spent on validation."""
+    # A row says less if it has only two classes to choose from, and many inputs add noise.
+    strength = max(16 / classes, 2.5) * (min(inputs, 100) / 10) ** 0.4 if classes else 6
+    # A penalty counts for less the more rows speak against it. A tiny table could not outweigh it.
+    penalty = strength / rows * (rows / 500) ** 0.2 * min(1, rows / 80) ** 2
+    fewest_steps, usual_epochs = (1000, 50) if classes else (800, 40)
+    steps = math.ceil(rows / min(max(rows // 4, 64), LARGEST_BATCH))  # in an epoch
     training = {
-        "epochs": max(10, math.ceil(400 / steps)),
+        "epochs": max(math.ceil(fewest_steps / steps), min(usual_epochs, MOST_ROWS_SEEN // rows)),
         "learning_rate": 0.002,
         "batch_size": math.ceil(rows / steps) if steps > 1 else None,
-        "l2": _rounded(6 / rows),
+        "l2": _rounded(penalty, digits=2),
     }
     return {"normalize": "tempered", "architecture": {"hidden": [64, 64]}, "training": training}
 
 
-def for_comparing_losses(rows: int, inputs: int) -> dict[str, Any]:
-    """Adam, or a penalty, would hide that squared error gives a weak signal when it is wrong."""
-    steps = math.ceil(rows / LARGEST_FULL_BATCH)
+def for_comparing_losses(rows: int, inputs: int, uploaded: bool) -> dict[str, Any]:
+    """The first lesson's way. Adam, or a penalty, would hide how weak squared error's signal is."""
+    steps = math.ceil(rows / min(max(200_000 // inputs, LARGEST_BATCH), LARGEST_FULL_BATCH))
     training = {
         "optimizer": "momentum",
-        "learning_rate": descent_rate("momentum", inputs),
+        "learning_rate": _rounded(0.3 * _caution(inputs)),
         "batch_size": None if steps == 1 else math.ceil(rows / steps),
         "epochs": max(20, 1000 // steps),
-        "l1": 0.0,
         "l2": 0.0,
     }
-    return {"training": training}
+    return {"training": training} | ({"architecture": {"hidden": [64]}} if uploaded else {})
 
 
 def for_descent(usual: dict[str, float], inputs: int) -> dict[str, float]:
-    """An optimiser's usual rate is for a full batch of two inputs between −1 and 1."""
-    return usual | {"learning_rate": _rounded(usual["learning_rate"] / 5 * min(1, 10 / inputs))}
+    """An optimiser's usual rate is for a full batch of inputs between −1 and 1."""
+    return usual | {"learning_rate": _rounded(usual["learning_rate"] / 5 * _caution(inputs))}
 
 
-def descent_rate(optimizer: str, inputs: int) -> float:
+def _caution(inputs: int) -> float:
     """The more inputs move together, the steeper the loss, and the shorter a safe step."""
-    return _rounded({"sgd": 1.0, "momentum": 0.5}[optimizer] * min(1, 2 / inputs))
+    return min(1, math.sqrt(6 / inputs))
 
 
-def _rounded(value: float) -> float:
-    return float(f"{value:.1g}")
+def _rounded(value: float, digits: int = 1) -> float:
+    """To a number that a person would choose, and in which no processor's last digit shows."""
+    return float(f"{value:.{digits}g}")
 
 
 def for_autoencoder(rows: int, features: int) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """The handout: for each run the probabilities above the decisions, and beside them the curves."""
 
 from collections.abc import Sequence
+from textwrap import wrap
 
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.plots.canvas import FAINT, Sheet
@@ -14,7 +15,7 @@ from fnnlab_shared.wording import headline, shared_settings, verdict
 
 # In inches. Two runs fill a landscape A4 page.
 MAP, COLUMN, LEFT, TOP, ROW = 2.85, 3.5, 0.7, 1.42, 3.5
-CURVES, HEIGHT = 3.7, 8.5
+CURVES, HEIGHT, LINE = 3.7, 8.5, 0.18
 LETTERS_AN_INCH = 118  # of bold type, at a size of one point
 
 
@@ -22,7 +23,10 @@ def comparison_figure(exhibits: Sequence[Exhibit], epoch: int) -> Sheet:
     if len(exhibits) > len(RUN_COLOURS):
         raise Invalid(f"A figure has room for {len(RUN_COLOURS)} runs, not {len(exhibits)}.")
     curves_left = LEFT + COLUMN * len(exhibits) + 0.1
-    sheet = Sheet(curves_left + CURVES + 0.25, HEIGHT)
+    warnings = _warnings(exhibits, curves_left + CURVES - LEFT)
+    sheet = Sheet(curves_left + CURVES + 0.25, HEIGHT + LINE * len(warnings))
+    for line, text in enumerate(warnings):
+        sheet.write(LEFT, HEIGHT + LINE * (line + 0.2), text, fontsize=9)
     states = [exhibit.state for exhibit in exhibits]
     title = verdict(states) if len(states) > 1 else headline(states[0])
     title = title or " against ".join(exhibit.label for exhibit in exhibits)
@@ -52,6 +56,17 @@ def comparison_figure(exhibits: Sequence[Exhibit], epoch: int) -> Sheet:
             draw_key(axes, exhibits)
     axes.set_xlabel("epoch", fontsize=9, labelpad=2)
     return sheet
+
+
+def _warnings(exhibits: Sequence[Exhibit], inches: float) -> list[str]:
+    """As lines. A handout goes round without the terminal that it came from."""
+    advice = [each.state.summary.advice if each.state.summary else [] for each in exhibits]
+    texts = dict.fromkeys(
+        text if all(text in others for others in advice) else f"{exhibit.label}: {text}"
+        for exhibit, own in zip(exhibits, advice, strict=True)
+        for text in own
+    )
+    return [line for text in texts for line in wrap(text, int(inches * LETTERS_AN_INCH / 9))]
 
 
 def _draw_column(sheet: Sheet, exhibit: Exhibit, heatmap: Heatmap, left: float) -> None:

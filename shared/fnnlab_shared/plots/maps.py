@@ -1,6 +1,8 @@
 """Heatmaps with the data points on them."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -16,13 +18,14 @@ from fnnlab_shared.results.points import Points
 from fnnlab_shared.wording import held_features
 
 MOST_IN_LEGEND = 12
+SPREADING = (0.754878, 0.56984)  # their multiples fill a square evenly
 
 
 Redraw = Callable[[Heatmap], Artist]  # shows another epoch, and returns what it changed
 
 
 def draw_map(axes: Axes, exhibit: Exhibit, heatmap: Heatmap, kind: str) -> Redraw:
-    points, names = exhibit.points, exhibit.state.spec.heatmaps.axes
+    points, names = _spread(exhibit.points), exhibit.state.spec.heatmaps.axes
     for axis, name, labels in zip((axes.xaxis, axes.yaxis), names, points.categories, strict=False):
         axis.set_label_text(literal(name), fontsize=9)
         axis.labelpad = 2
@@ -53,8 +56,18 @@ def draw_map(axes: Axes, exhibit: Exhibit, heatmap: Heatmap, kind: str) -> Redra
     return redraw
 
 
+def _spread(points: Points) -> Points:
+    """The points of one category would all lie on each other."""
+    moved: dict[str, Any] = {
+        axis: getattr(points, axis) + 0.7 * (points.row * step % 1 - 0.5)
+        for axis, step, labels in zip("xy", SPREADING, points.categories, strict=False)
+        if labels
+    }
+    return replace(points, **moved)
+
+
 def _draw_fitted_curve(axes: Axes, exhibit: Exhibit, heatmap: Heatmap) -> Redraw:
-    points = exhibit.points
+    points = _spread(exhibit.points)
     scatter(axes, points, points.x, points.target, 0, np.ones(len(points.x), bool))
     axes.margins(x=0, y=0.12)
     axes.set_ylim(axes.get_ylim())  # a wild polynomial leaves the picture; the data stays in it

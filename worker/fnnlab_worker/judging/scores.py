@@ -37,15 +37,15 @@ def score_warnings(examples: Examples, parts: Mapping[str, PartSummary]) -> Iter
             "Collect more rows, or cross-validate.",
             name=name,
         )
-    yield from _guessing(name, judged, is_held_out=bool(held_out))
+    yield from _guessing(name, judged, train)
     if held_out and _overfits(train, held_out):
         yield _overfitting(name, train, held_out)
     if judged.recall:
         yield from _rare_classes(examples, judged)
 
 
-def _guessing(name: str, part: PartSummary, is_held_out: bool) -> Iterator[str]:
-    can_judge = is_held_out and part.rows >= FEWEST_TO_JUDGE
+def _guessing(name: str, part: PartSummary, train: PartSummary) -> Iterator[str]:
+    can_judge = part is not train and part.rows >= FEWEST_TO_JUDGE
     if part.r2 is not None and part.r2 < 0.02 + can_judge * ONE_SIDED_95**2 / part.rows:
         said = later(
             "For {name!r}, R² is {score:.2f}: no better than always guessing the mean, which "
@@ -74,6 +74,10 @@ def _guessing(name: str, part: PartSummary, is_held_out: bool) -> Iterator[str]:
         return
     if linear > WIDE_GAP:
         step = later("A linear model does better, so try other settings, such as more epochs.")
+    elif train.score < (train.majority_accuracy or 0) + WIDE_GAP / 5:
+        step = later(
+            "Try more epochs or another learning rate, or look for features that say more about it."
+        )
     else:
         step = later("Look for features that say more about it, or collect more rows.")
     yield together(said, step)
@@ -81,10 +85,18 @@ def _guessing(name: str, part: PartSummary, is_held_out: bool) -> Iterator[str]:
 
 def _overfits(train: PartSummary, held_out: PartSummary) -> bool:
     """The gap has to be wide, and wider than the luck of the split would make it."""
-    missed = min(max(1 - train.score, 1 / held_out.rows), 1)
-    spread = missed * (1 - missed) if train.confusion else 4 * missed**2
-    luck = math.sqrt(spread * (1 / held_out.rows + 1 / train.rows))
-    return train.score - held_out.score > max(WIDE_GAP * (1 if train.confusion else 2), 2 * luck)
+
+    def luck(part: PartSummary) -> float:
+        """Two standard errors of the gap, if all rows were as hard as this part's."""
+        missed = min(max(1 - part.score, 1 / held_out.rows), 1)
+        spread = missed * (1 - missed) if part.confusion else 4 * missed**2
+        return 2 * math.sqrt(spread * (1 / held_out.rows + 1 / train.rows))
+
+    # Where the linear model falls off too, the held-out rows may just be the harder ones.
+    linear = [part.linear_accuracy or part.linear_r2 or 0 for part in (train, held_out)]
+    excused = min(max(linear[0] - linear[1], 0), luck(held_out) / 2)
+    wide = WIDE_GAP if train.confusion else 2 * WIDE_GAP
+    return train.score - held_out.score - excused > max(wide, luck(train))
 
 
 def _overfitting(name: str, train: PartSummary, held_out: PartSummary) -> str:

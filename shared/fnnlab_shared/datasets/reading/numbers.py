@@ -52,7 +52,7 @@ def as_numbers(raw: RawColumn, rules: Rules) -> Column | None:
         said = later(
             "{name!r} mixes numbers with {cells}, so its values are categories.",
             name=raw.name,
-            cells=quoted(strays),
+            cells=quoted(cell for cell, _count in strays.most_common(3)),
         )
         raw.notes.append(said)
         return None

@@ -24,7 +24,7 @@ ENCODINGS = {  # Python's names and ours, the commonest first
 }
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 SAMPLE_LINES, SAMPLE_LETTERS = 60, 40_000
-ODD_LETTER = re.compile("[^\0-\x7fäöüßÄÖÜáàçéèêíñóú€£°µ²³–„“’]|(?<=[A-Za-z])„")
+ODD_LETTER = re.compile("[^\0-\x7fäöüßÄÖÜáàçéèêíñóú€£°µ²³–“’](?<![^A-Za-z]„)")  # „ opens a word
 WIDE_GAP = re.compile(r"\s{2,}|\t")
 
 

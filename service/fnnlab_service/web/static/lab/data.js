@@ -9,6 +9,7 @@ import { columnTable, withRoles } from "./columns.js";
 import { picture } from "./digits.js";
 
 const MOST_COLUMNS = 30;
+const SPREADING = [0.754878, 0.56984]; // their multiples fill a square evenly
 
 /** @param {string | number | null} value */
 export const cellText = (value) => (typeof value === "number" ? number(value, 6) : (value ?? ""));
@@ -36,11 +37,18 @@ export function describeTable({ columns, preview, notes, rows }) {
   ];
 }
 
+/** The points of one category would all lie on each other. @param {number[]} values @param {Schema["PointsReply"]} points @param {number} axis */
+const spread = (values, { row, categories }, axis) =>
+  categories[axis]
+    ? values.map((value, at) => value + 0.7 * (((row[at] * SPREADING[axis]) % 1) - 0.5))
+    : values;
+
 /**
  * Points as a plot has them. With one feature, a regression's target goes up, and classes get a line each.
- * @param {Schema["RunSpec"]} spec @param {string[]} classes @param {Schema["PointsReply"]} points
+ * @param {Schema["RunSpec"]} spec @param {string[]} classes @param {Schema["PointsReply"]} raw
  */
-export function laidOut(spec, classes, points) {
+export function laidOut(spec, classes, raw) {
+  const points = { ...raw, x: spread(raw.x, raw, 0), y: spread(raw.y, raw, 1) };
   const [across, up] = spec.heatmaps.axes;
   if (up)
     return { names: [across, up], points, span: classes.length ? null : extent(points.target) };
@@ -83,7 +91,11 @@ function beforeAndAfter({ spec, data, points: raw, scaled }) {
       "div",
       { class: "pair" },
       draw(t("As measured"), points.x, points.y),
-      draw(t("After scaling"), scaled.x, twoFeatures ? scaled.y : points.y),
+      draw(
+        t("After scaling"),
+        spread(scaled.x, raw, 0),
+        twoFeatures ? spread(scaled.y, raw, 1) : points.y,
+      ),
     ),
     legend(data.classes, raw, span),
   ];

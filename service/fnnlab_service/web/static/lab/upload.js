@@ -63,8 +63,8 @@ function readingOptions(sheets) {
       t("Encoding"),
       orGuess(...["utf-8", "utf-16", "windows-1252", "mac-roman", "cp850"].map(asItIs)),
     ],
-    ["missing_values", t("Missing values, such as -1; 99"), cells],
-    ["real_values", t("Real values, such as NA"), cells],
+    ["missing_values", t("Missing, such as -1; 99"), cells],
+    ["real_values", t("Not missing, such as NA"), cells],
   ];
   const unsuitable = sheets.length ? ["separator", "encoding"] : [];
   return every.filter(([name]) =>
@@ -75,7 +75,7 @@ function readingOptions(sheets) {
 /** @param {(dataset: Schema["DatasetInfo"]) => void} done */
 export function uploadDialog(done) {
   const problem = notice();
-  const [guesses, result] = [h("div", { class: "fields" }), h("div", { class: "stack" })];
+  const [guesses, result] = [h("div", { class: "fields" }), h("div")];
   const status = h("p", { role: "status" });
   const input = h("input", { type: "file" });
   /** @type {Record<string, any>} */
