@@ -70,7 +70,7 @@ def labels(specs: Sequence[RunSpec]) -> list[str]:
 
 def _setting(path: str, value: Any) -> str:
     if isinstance(value, str):
-        return value.upper() if path == "loss" else value
+        return value.upper().replace("_", " ") if path == "loss" else value
     shown = f"{value:g}" if isinstance(value, float) else "all" if value is None else value
     return f"{path.rpartition('.')[2].replace('_', ' ')} {shown}"
 
@@ -153,7 +153,7 @@ def caveat(specs: Sequence[RunSpec]) -> str:
     losses = {spec.loss for spec in specs}
     if "mse" not in losses or len(losses) < 2 or len(optimizers) > 1:
         return ""
-    if optimizers == {"adam"}:
+    if optimizers <= {"adam", "adamw"}:
         return _(
             "These runs use Adam, which rescales the weak signal of squared error and so hides the "
             "difference between the losses. To see it, choose momentum."

@@ -32,7 +32,7 @@ export function runNames(runs) {
   const path = varied(runs) ?? "loss";
   return runs.map(({ spec }) => {
     const value = flatten(spec)[path];
-    if (path === "loss") return [NAMES[value], value.toUpperCase()];
+    if (path === "loss") return [NAMES[value], value.toUpperCase().replace("_", " ")];
     const shown = Array.isArray(value)
       ? value.join(", ") || t("none")
       : (NAMES[value] ?? (value === null ? t("all") : cellText(value)));
