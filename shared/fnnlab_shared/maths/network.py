@@ -1,4 +1,8 @@
-"""One step of training: forward, backward, step. And measuring how good the network is."""
+"""One step of training: forward, backward, step. And measuring how good the network is.
+
+Results are written into arrays that are there already. So `matmul(z, W, a)` stands for z = W a,
+`assign(a, f, z)` for a = f(z), and `multiply(d, f, z)` for d = d · f(z).
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -66,8 +70,8 @@ def backward(layers: Layers, signals: Signals, descent: Descent) -> None:
     """From the error at the outputs to the gradient, to which these rows' share is added."""
     weights, a, z, delta = layers.weights, signals.a, signals.z, signals.delta
     last = len(weights) - 1
-    assign(delta[last], descent.loss.signal, signals.p, signals.y)
-    multiply(delta[last], same, signals.share)
+    assign(delta[last], descent.loss.signal, signals.p, signals.y)  # δ at the outputs
+    multiply(delta[last], same, signals.share)  # the loss is a mean over the rows
     for n in range(last, 0, -1):
         matmul(delta[n - 1], weights[n][:, :-1].T, delta[n])  # one layer down, δ = Wᵀ δ
         multiply(delta[n - 1], layers.activation.slope, z[n - 1], a[n][:-1])  # times f′(z)
@@ -79,7 +83,7 @@ def step(descent: Descent, t: int) -> None:
     """Move the weights against the gradient, for the t-th time."""
     w, g, pull, m, v, rate = descent.w, descent.g, descent.pull, descent.m, descent.v, descent.rate
     l1, l2 = descent.l1, descent.l2
-    if l2.strength[0]:
+    if l2.strength[0]:  # the run has this penalty
         assign(pull, l2.effect, w, l2.strength)
     assign((w, m, v), descent.optimiser.update, w, g, pull, m, v, rate, t)
     if l1.strength[0]:

@@ -14,7 +14,7 @@ TRAINING = 0  # the first part
 
 
 class Rows(NamedTuple):
-    inputs: list[Floats]  # of each part, (rows, inputs + 1)
+    inputs: list[Floats]  # of each part (training, validation, test), (rows, inputs + 1)
     targets: list[Floats]  # of each part, (rows, outputs)
     in_order: Integers  # 0, 1, 2, …
     blocks: Integers  # the part, first row and end of each block that is measured
