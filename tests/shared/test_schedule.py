@@ -1,13 +1,15 @@
 """The order of turns, on a real Redis, with this test standing in for the workers."""
 
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
-from fnnlab_shared.results.progress import Ending, Progress
+from fnnlab_shared.results.frames import Frame
+from fnnlab_shared.results.progress import ENGINE_VERSION, Ending, Progress
 from fnnlab_shared.specs.limits import Limits
 from fnnlab_shared.specs.people import ClassChanges
-from fnnlab_shared.store.connection import Connection
+from fnnlab_shared.store.connection import Connection, key
 from fnnlab_shared.store.store import Store
 from fnnlab_shared.store.submissions import Owner
 from tests.harness import BareRedis, long_run
@@ -151,3 +153,25 @@ def test_a_claim_says_how_many_idle_workers_could_take_the_rest(store):
     for worker in "abcd":
         store.turns.pulse(worker, None)
     assert [store.turns.claim().idle_workers for _ in "ab"] == [3, 0]
+
+
+def test_what_another_engine_has_begun_starts_over_and_is_not_charged_for(store):
+    [owner] = seats(store, 1)
+    run, turn = long(store, owner, 0), store.turns.claim()
+    name, redis = key("computation", turn.computation), store.connection.text
+    empty = redis.hget(name, "bytes")
+    store.turns.commit(turn, Progress(5, b"rows", [Frame(0, b"w", b"map")], b"old", None))
+    redis.hset(name, "engine", ENGINE_VERSION - 1)
+    assert store.turns.claim().checkpoint == b""
+    assert store.results.metrics(turn.computation, 0, 99) == b""
+    assert store.results.frame_epochs(turn.computation) == []
+    assert (state(store, run).epoch, redis.hget(name, "bytes")) == (0, empty)
+
+
+def test_a_replay_for_another_engine_fails_and_the_next_in_line_goes(store):
+    [owner] = seats(store, 1)
+    replay = store.submit.runs([(owner, replace(plan(dataset="xor"), replay_to=3))], None)[0]
+    run, [stored] = quick(store, owner, 0), store.runs.get([replay])
+    store.connection.text.hdel(key("computation", stored.computation), "engine")
+    assert store.turns.claim().runs == [run]
+    assert state(store, replay).status == "failed"
