@@ -1,4 +1,4 @@
-"""`python -m benchmarks.defaults [tuning]`: an upload with no options, against scikit-learn.
+"""`python -m benchmarks.defaults [tuning | warnings]`: an upload with no options.
 
 Each table goes through the reader as a CSV file. scikit-learn gets the same training and test
 rows, with gaps filled, categories one-hot and numbers standardised, and the better of its default
@@ -11,9 +11,11 @@ import sys
 import time
 import warnings
 from collections import Counter
+from itertools import product
 
 import numpy as np
-from sklearn import compose, impute, linear_model, neural_network, pipeline, preprocessing
+import pandas as pd
+from sklearn import compose, datasets, impute, linear_model, neural_network, pipeline, preprocessing
 from threadpoolctl import threadpool_limits
 
 from benchmarks import public_tables
@@ -95,7 +97,29 @@ def main(entries):
     print(f"{warned['warned']} of {warned['runs']} runs have a warning")
 
 
+def sound_tables():
+    """Drawn so that nothing is wrong with them: enough rows, a clear signal, and some noise."""
+    for seed, (rows, columns) in enumerate(product((150, 300, 600, 2000), [2, 4, 8, 16, 30] * 2)):
+        telling = max(2, columns // 2)
+        x, y = datasets.make_regression(rows, columns, n_informative=telling, random_state=seed)
+        y = y / y.std() + np.random.default_rng(seed).normal(0, 0.4, rows)
+        frame = pd.DataFrame(x.round(4)).add_prefix("x")
+        yield frame.assign(target=y)
+        yield frame.assign(target=np.where(y > 0, "high", "low"))
+        x, y = datasets.make_blobs(rows, columns, centers=4, cluster_std=3, random_state=seed)
+        yield pd.DataFrame(x.round(4)).add_prefix("x").assign(target=y)
+
+
+def false_alarms():
+    advice = [" ".join(map(recall, ours(uploaded(f), 42)[1].advice)) for f in sound_tables()]
+    kinds = Counter(kind for said in advice for kind in WARNINGS if kind in said)
+    print(f"{sum(map(bool, advice))} of {len(advice)} sound tables have a warning: {dict(kinds)}")
+
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore")  # scikit-learn's defaults seldom converge
     with threadpool_limits(1):
-        main(public_tables.TUNING if "tuning" in sys.argv else public_tables.REPORT)
+        if "warnings" in sys.argv:
+            false_alarms()
+        else:
+            main(public_tables.TUNING if "tuning" in sys.argv else public_tables.REPORT)

@@ -90,7 +90,8 @@ class Drawable(ABC):
             ended = all(run.ended for run in states)
             return _image(self.findings()._repr_png_(), "Findings") if ended else escape(repr(self))
         rows = {"": wording.labels([run.spec for run in states]), **wording.results_table(states)}
-        html = "<table>"
+        html = "".join(f"<p><b>{escape(wording.headline(run))}</b></p>" for run in states[:2])
+        html += "<table>"
         for title, cells in rows.items():
             html += f"<tr><th>{title}</th>{''.join(f'<td>{escape(c)}</td>' for c in cells)}</tr>"
         html += "</table>"

@@ -32,7 +32,8 @@ class Run(Submitted[RunState], Drawable):
         super().__init__(transport, "runs", state)
 
     def __repr__(self) -> str:
-        return f"<Run {self.id}: {self.spec.dataset}, {self.spec.loss}, {self.status}>"
+        spec = self.spec
+        return f"<Run {self.id}: {spec.target} in {spec.dataset}, {spec.loss}, {self.status}>"
 
     @property
     def spec(self) -> RunSpec:

@@ -159,8 +159,8 @@ def caveat(specs: Sequence[RunSpec]) -> str:
             "difference between the losses. To see it, choose momentum."
         )
     return _(
-        "With Adam the difference would shrink, or even turn round: it rescales the weak signal of "
-        "squared error."
+        "These runs use plain or momentum descent. With Adam the difference would shrink, or even "
+        "turn round: it rescales the weak signal of squared error."
     )
 
 

@@ -131,7 +131,12 @@ class Predict(Resource):
         for index in np.flatnonzero(~np.isfinite(answer["logits"]).all(axis=1)).tolist():
             raise Invalid(_("These values are too large to compute with."), field=f"inputs.{index}")
         facts = {"classes": model.chosen.classes, "advice": _advice(model, rows)}
-        return {**facts, **answer, "predicted": list(answer["predicted"])}
+        return {
+            "target": model.spec.target,
+            **facts,
+            **answer,
+            "predicted": list(answer["predicted"]),
+        }
 
 
 @ns.route("/runs/<run_id>/predict.csv")

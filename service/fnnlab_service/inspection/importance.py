@@ -40,7 +40,14 @@ def importance(model: Model) -> Importance:
         values[:] = kept
         items.append(FeatureImportance(feature=column.name, drop=drop))
     items.sort(key=lambda item: -item.drop)
-    return Importance(epoch=model.epoch, part=part, rows=len(which), score=score, items=items)
+    return Importance(
+        target=model.spec.target,
+        epoch=model.epoch,
+        part=part,
+        rows=len(which),
+        score=score,
+        items=items,
+    )
 
 
 def _score(model: Model, rows: Floats, targets: np.ndarray) -> float:

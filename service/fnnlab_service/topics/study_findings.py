@@ -40,7 +40,17 @@ def study_findings(store: Store, results: StudyResults) -> Findings:
         _differences(facts, labels),
     ]
     headline, *notes = _conclusions(results, facts, labels)
+    notes += _about_the_data(results)
     return Findings(headline=headline, notes=notes, table=table, panels=list(filter(None, panels)))
+
+
+def _about_the_data(results: StudyResults) -> list[str]:
+    """Its target, and the warnings that all its runs have, such as of a leak."""
+    states = [run.state for run in results.runs.values() if run.state.spec.task != "autoencoder"]
+    targets = dict.fromkeys(state.spec.target for state in states)
+    advice = [state.summary.advice for state in states if state.summary] or [[]]
+    common = [text for text in advice[0] if all(text in others for others in advice)]
+    return [_("The target is {name!r}.", name=name) for name in targets] + common
 
 
 def _conclusions(results: StudyResults, facts: Statistics, labels: Labels) -> list[str]:

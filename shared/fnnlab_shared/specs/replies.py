@@ -187,6 +187,7 @@ class PredictionColumns(Reply):
 
 
 class Predicted(Reply):
+    target: str
     classes: list[str]
     logits: list[list[float]]
     outputs: list[list[float]]
@@ -200,6 +201,7 @@ class FeatureImportance(Reply):
 
 
 class Importance(Reply):
+    target: str
     epoch: int
     part: Literal["train", "validation", "test"] = Field(description="Whose rows were scored.")
     rows: int = Field(description="How many of them.")

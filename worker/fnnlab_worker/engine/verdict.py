@@ -88,7 +88,10 @@ def _advice(spec: RunSpec, train: PartSummary, dead_share: float) -> list[str]:
     weaker = (
         [later("A weaker penalty may help too.")] if spec.training.l1 or spec.training.l2 else []
     )
-    if dead_share >= 0.5:
+    # A penalty switches off the units that are not needed, which does no harm.
+    linear = train.linear_accuracy or train.linear_r2
+    is_pruned = weaker and linear and train.score > max(linear - 0.01, train.majority_accuracy or 0)
+    if dead_share >= 0.5 and not is_pruned:
         dead = later(
             "{share:.0%} of the hidden units are dead: no training row gives them a slope, so they "
             "cannot learn.",

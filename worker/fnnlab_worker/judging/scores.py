@@ -55,12 +55,13 @@ def _guessing(name: str, part: PartSummary, train: PartSummary) -> Iterator[str]
         )
         linear = (part.linear_r2 or 0) - max(part.r2, 0)
     elif part.confusion and part.accuracy is not None and part.majority_accuracy is not None:
-        # Only the rows on which the two disagree count, as in McNemar's test.
+        # McNemar's test counts the rows on which the two disagree. It or the binomial will do.
         confusion = np.array(part.confusion)
         guess = np.abs(confusion.sum(axis=1) / part.rows - part.majority_accuracy).argmin()
         won = confusion.trace() - confusion[guess, guess]
         lost = confusion[guess].sum() - confusion[guess, guess]
-        if won - lost > can_judge * ONE_SIDED_95 * math.sqrt(won + lost) or part.accuracy == 1:
+        spread = min(won + lost, part.rows * part.majority_accuracy * (1 - part.majority_accuracy))
+        if won - lost > can_judge * ONE_SIDED_95 * math.sqrt(spread) or part.accuracy == 1:
             return
         said = later(
             "For {name!r}, {score:.0%} right is not clearly better than guessing: always guessing "
@@ -96,6 +97,7 @@ def _overfits(train: PartSummary, held_out: PartSummary) -> bool:
     linear = [part.linear_accuracy or part.linear_r2 or 0 for part in (train, held_out)]
     excused = min(max(linear[0] - linear[1], 0), luck(held_out) / 2)
     wide = WIDE_GAP if train.confusion else 2 * WIDE_GAP
+    wide += WIDE_GAP * (held_out.score > linear[1] - WIDE_GAP / 2)  # it has done little harm
     return train.score - held_out.score - excused > max(wide, luck(train))
 
 

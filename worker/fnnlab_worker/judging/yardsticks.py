@@ -13,9 +13,9 @@ from fnnlab_shared.datasets.splits import PARTS, TRAIN
 from fnnlab_shared.maths.arrays import Floats, Integers
 from fnnlab_shared.maths.scaling import Scaling
 
-MOST_STEPS, FEWEST_STEPS = 40, 8
-MOST_PRODUCTS = 2e9  # of all steps together; a large table gets fewer steps
-SETTLED = 1e-3  # a step that gains less than this share of the loss is the last
+MOST_STEPS, FEWEST_STEPS = 40, 6
+MOST_PRODUCTS = 3e8  # of all steps together; a large table gets fewer steps
+SETTLED = 2e-3  # a step that gains less than this share of the loss is the last
 REMEMBERED = 8  # steps, from which L-BFGS estimates the curvature
 
 

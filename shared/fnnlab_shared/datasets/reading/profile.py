@@ -71,6 +71,8 @@ class Profile:
 
     def describes(self, row: list[str]) -> bool:
         """Below a header, it gives the columns' types, roles or items, and none of their values."""
+        if set(map(str.strip, row)) <= {"", "-", "–"}:  # none of them has a unit
+            return True
         (like_data, words), strangers = self.votes(row), self.strangers(row)
         return bool(strangers and not like_data and (strangers + words > 1 or self.is_narrow(row)))
 

@@ -86,7 +86,7 @@ def _columns_of_text(
     if options.purpose == "training" or not names:  # new rows may all lack a feature
         raw = without_empty(raw, notes)
     raw = without_row_names(raw, notes)
-    at_most(limits.max_columns + 1, len(raw), _("columns"), "file")  # one is the target
+    at_most(limits.max_columns, len(raw), _("columns"), "file")
     headers.give_names(raw, notes)
     return layout, raw
 
@@ -97,7 +97,7 @@ def _head(rows: Iterator[Row], limits: Limits) -> list[Row]:
     if not head or (len(head) == 1 and not any(map(is_number, head[0][1]))):
         raise Invalid(_("The file holds no rows of data."), field="file")
     width = max(len(cells) for _, cells in head)
-    at_most(limits.max_columns + 2, max(extent(cells) for _, cells in head), _("columns"), "file")
+    at_most(limits.max_columns + 1, max(extent(cells) for _, cells in head), _("columns"), "file")
     return head + list(islice(rows, min(HEAD_ROWS, HEAD_CELLS // width)))
 
 

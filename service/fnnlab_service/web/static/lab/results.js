@@ -40,6 +40,14 @@ export function runNames(runs) {
   });
 }
 
+/** A comparison of losses may have other defaults than the settings show. @param {Schema["RunSpec"]} spec */
+const usedSettings = ({ architecture, training }) =>
+  t("{optimiser}, learning rate {rate}, hidden units: {units}.", {
+    optimiser: NAMES[training.optimizer],
+    rate: training.learning_rate,
+    units: architecture.hidden.join(", ") || t("none"),
+  });
+
 /** @param {Feed[]} feeds @param {string[]} names */
 function verdict(feeds, names) {
   const best = Math.max(...feeds.map(({ run }) => run.summary?.best_accuracy ?? 0));
@@ -82,7 +90,9 @@ export function resultsView(runs, { withCaveat } = {}) {
   const holdsOut = Boolean(data.rows.test || data.rows.validation);
   const [byline, caveat] = [h("p", { class: "byline" }), h("p", { class: "byline hint" })];
   if (withCaveat && study && varied(runs) === "loss")
-    problem.guard(async () => fill(caveat, (await json(`/studies/${study}`)).comparison?.caveat));
+    problem.guard(async () =>
+      fill(caveat, usedSettings(spec), " ", (await json(`/studies/${study}`)).comparison?.caveat),
+    );
 
   /** The epochs for which some run has a heatmap. @type {number[]} */
   let stops = [0];

@@ -16,7 +16,6 @@ import { uploadDialog } from "./upload.js";
 /** Drawn points are to be fitted as they are, with none held out. */
 const FOR_A_SKETCH = {
   "split.test": 0,
-  "training.l1": 0,
   "training.l2": 0,
   "training.epochs": 1000,
 };
