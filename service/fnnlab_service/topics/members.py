@@ -7,7 +7,7 @@ from itertools import product
 from typing import Any
 
 from fnnlab_shared.datasets.catalogue import Dataset
-from fnnlab_shared.datasets.defaults import count_inputs, for_comparing_losses
+from fnnlab_shared.datasets.defaults import for_comparing_losses, rough_inputs
 from fnnlab_shared.datasets.generators import FUNCTIONS
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
@@ -47,7 +47,7 @@ def plan_study(
     if _leaves_descent_open(base, request.vary):
         plan = planned(settings[0])
         if plan.spec.training.optimizer == "adam" and plan.spec.task == "classification":
-            inputs = count_inputs(plan.table.several(plan.spec.features, "features"))
+            inputs = rough_inputs(plan.table.several(plan.spec.features, "features"))
             descent = for_comparing_losses(plan.data.rows["train"], inputs, plan.data.uploaded)
             base = merged(descent, base)
     repeats = _repeats(request, settings[0], planned)

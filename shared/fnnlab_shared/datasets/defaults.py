@@ -29,7 +29,7 @@ def for_upload(features: Sequence[Column], target: Column, task: str) -> dict[st
     if len(features) > 2:
         settings["heatmaps"] = {"axes": _axes(tuple(features), target, task)}
     classes = len(target.tally[0]) if task == "classification" else 0
-    return settings | _network(max(1, round(rows * 0.8)), count_inputs(features), classes)
+    return settings | _network(max(1, round(rows * 0.8)), rough_inputs(features), classes)
 
 
 def without_copies(features: Sequence[Column], target: Column, task: str) -> list[Column]:
@@ -43,7 +43,12 @@ def complete_count(features: Sequence[Column], target: Column) -> int:
 
 
 def count_inputs(features: Sequence[Column]) -> int:
-    return max(1, sum(len(column.labels or "1") for column in features))
+    return sum(len(column.labels or "1") for column in features)
+
+
+def rough_inputs(features: Sequence[Column]) -> int:
+    """A category counts as three. Its true number would let held-out rows change the training."""
+    return max(1, sum(3 if column.labels else 1 for column in features))
 
 
 @lru_cache(maxsize=4)

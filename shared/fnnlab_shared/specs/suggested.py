@@ -41,7 +41,7 @@ def suggested_for(
     # A suggested rate suits the suggested optimiser only.
     training = OPTIMISERS[optimizer].usual
     if dataset.tuned and task != "autoencoder":
-        training = defaults.for_descent(training, defaults.count_inputs(features))
+        training = defaults.for_descent(training, defaults.rough_inputs(features))
     return merged(suggested, {"training": training})
 
 
