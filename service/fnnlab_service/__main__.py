@@ -25,6 +25,7 @@ parser.add_argument("--replace", action="store_true")
 parser.add_argument("--json", action="store_true")
 parser.add_argument("--socket", type=int, help="a listening socket, inherited from `serve`")
 arguments = parser.parse_args()
+sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
 
 with plain_errors():
     settings = load_settings()

@@ -10,7 +10,10 @@ def printable(text: str) -> str:
 
 def read_text(path: Path) -> str:
     """Notepad adds a byte order mark, PowerShell writes UTF-16, and Excel Windows-1252."""
-    from charset_normalizer import from_bytes
+    from fnnlab_shared.datasets.reading.text_files import decoded
+    from fnnlab_shared.errors import Invalid
 
-    found = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    return str(found or "").removeprefix("\ufeff")
+    try:
+        return decoded(path.read_bytes())[0]
+    except Invalid:
+        raise Invalid(f"{path} is not a text file.") from None

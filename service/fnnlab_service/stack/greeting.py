@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import sys
 from pathlib import Path
 
 import segno
@@ -36,5 +37,6 @@ def greet(
     print(f"fnnlab is ready at {server.url} with {settings.workers} worker(s). Ctrl-C stops it.")
     print("\n".join(f"  {name:14}{text}" for name, text in lines.items()))
     if server.room_url:
-        segno.make_qr(server.room_url).terminal(compact=True)
+        has_blocks = sys.stdout.encoding.lower().startswith("utf")  # Windows-1252 has none
+        segno.make_qr(server.room_url).terminal(compact=has_blocks)
     print(flush=True)

@@ -22,7 +22,7 @@ from fnnlab_shared.datasets.reading.numerals import (
 from fnnlab_shared.datasets.reading.spans import quoted
 from fnnlab_shared.datasets.table import Column, number_text
 from fnnlab_shared.errors import Invalid
-from fnnlab_shared.i18n import _, later
+from fnnlab_shared.i18n import _, later, marked
 from fnnlab_shared.maths.arrays import Floats
 
 # What instruments and surveys write where there is no value
@@ -35,14 +35,11 @@ def as_numbers(raw: RawColumn, rules: Rules) -> Column | None:
     text = raw.numerals
     unclear = None if raw.proven_mark else AMBIGUOUS.search(text)
     if unclear and rules.mark is None:
-        detail = _(
+        message = marked(
             "In {name!r}, row {row}, {cell} could have a decimal mark or a thousands mark, "
-            "and nothing else in the file decides it. Say which decimal mark it uses.",
-            name=raw.name,
-            row=int(raw.rows[_index(unclear)]),
-            cell=unclear[1],
+            "and nothing else in the file decides it. Say which decimal mark it uses."
         )
-        raise Invalid(detail, field="decimal", choices=list(GRAMMARS))
+        raise _question_of_mark(message, raw, unclear)
     mark = rules.mark or "point"
 
     odd = Counter(NOT_A_NUMBER[mark].findall(text))
@@ -68,6 +65,11 @@ def as_numbers(raw: RawColumn, rules: Rules) -> Column | None:
         value = float(example[1].translate(AS_PYTHON[mark]))
         raw.note(said, {example[1]: [_index(example)]}, value=value)
     return Column.compact(raw.name, values + 0.0)
+
+
+def _question_of_mark(message: str, raw: RawColumn, cell: re.Match[str]) -> Invalid:
+    detail = _(message, name=raw.name, row=int(raw.rows[_index(cell)]), cell=cell[1])
+    return Invalid(detail, field="decimal", choices=list(GRAMMARS))
 
 
 def _index(cell: re.Match[str]) -> int:
@@ -145,11 +147,8 @@ def _refuse_thousandfold_outlier(raw: RawColumn, values: Floats, mark: str) -> N
         return
     unclear = AMBIGUOUS.finditer(raw.numerals)
     if slip := next((m for m in unclear if m[1][-4] in THOUSANDS_MARKS[mark]), None):
-        detail = _(
+        message = marked(
             "In {name!r}, row {row}, {cell} seems to have a thousands mark, but would then be "
-            "far larger than the other values. Correct it, or say which decimal mark it uses.",
-            name=raw.name,
-            row=int(raw.rows[_index(slip)]),
-            cell=slip[1],
+            "far larger than the other values. Correct it, or say which decimal mark it uses."
         )
-        raise Invalid(detail, field="decimal", choices=list(GRAMMARS))
+        raise _question_of_mark(message, raw, slip)

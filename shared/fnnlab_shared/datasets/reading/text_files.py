@@ -29,7 +29,7 @@ WIDE_GAP = re.compile(r"\s{2,}|\t")
 
 
 def open_text(content: bytes, options: ReadingOptions) -> Source:
-    text, encoding = _decoded(content, options.encoding)
+    text, encoding = decoded(content, options.encoding)
     if (text.lstrip()[:1] in ("{", "<") and text.rstrip()[-1] in "}>") or text.lstrip()[:2] == "[{":
         raise Invalid(_("The file is JSON, XML or HTML. Save it as CSV or xlsx."), field="file")
     if arff.START.match(text):
@@ -47,7 +47,8 @@ def open_text(content: bytes, options: ReadingOptions) -> Source:
     return source
 
 
-def _decoded(content: bytes, asked: str | None) -> tuple[str, str]:
+def decoded(content: bytes, asked: str | None = None) -> tuple[str, str]:
+    """The text, with one kind of line end, and the name of its encoding."""
     candidates = [codec for codec, name in ENCODINGS.items() if asked in (None, name)]
     found = min(
         from_bytes(content, cp_isolation=candidates, threshold=1), key=_oddity, default=None
