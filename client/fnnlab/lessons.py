@@ -1,7 +1,8 @@
 """`client.lessons` and `client.assignments`"""
 
 import builtins
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from datetime import datetime
 from typing import Any, Literal
 
 from fnnlab.school import Collection
@@ -50,8 +51,12 @@ class Assignments(Collection):
     def list(self, class_id: str) -> Iterator[Assignment]:
         return self._transport.pages(Assignment, at("classes", class_id) + "/assignments")
 
+    def find(self, class_id: str, external_id: str) -> Assignment | None:
+        path = at("classes", class_id) + "/assignments"
+        return next(self._transport.pages(Assignment, path, external_id=external_id), None)
+
     def create(self, class_id: str, lesson: str, **terms: Any) -> Assignment:
-        """`terms` are opens, due, attempts (None for no limit), released and external_id."""
+        """`terms` are title, opens, due, attempts (None for no limit), released and external_id."""
         path = at("classes", class_id) + "/assignments"
         return self._transport.fetch(Assignment, "POST", path, body={"lesson": lesson, **terms})
 
@@ -68,16 +73,36 @@ class Assignments(Collection):
     def go_to(self, assignment_id: str, step: int) -> None:
         self._transport.send("PUT", _path(assignment_id) + "/position", body={"step": step})
 
-    def save_draft(self, assignment_id: str, question: str, answer: Any) -> None:
-        """Free text, or a draft of any other answer."""
-        self._transport.send(
-            "PUT", _path(assignment_id) + at("answers", question), body={"answer": answer}
-        )
+    def save_draft(
+        self, assignment_id: str, question: str, answer: Any, *, version: int | None = None
+    ) -> None:
+        """Free text, or a draft of any other answer.
 
-    def answer(self, assignment_id: str, question: str, answer: Any = None) -> QuestionState:
-        """Have an answer checked."""
-        path, body = _path(assignment_id) + at("answers", question), {"answer": answer}
+        With the question's `version`, it raises `Conflict` instead of replacing a newer answer.
+        """
+        path = _path(assignment_id) + at("answers", question)
+        self._transport.send("PUT", path, body={"answer": answer, "version": version})
+
+    def answer(
+        self, assignment_id: str, question: str, answer: Any = None, **seen: Any
+    ) -> QuestionState:
+        """Have an answer checked. `seen` can name the `version`, the `variant` and the `runs`."""
+        path, body = _path(assignment_id) + at("answers", question), {"answer": answer, **seen}
         return self._transport.fetch(QuestionState, "POST", path, body=body, repeatable=True)
+
+    def extend(
+        self,
+        assignment_id: str,
+        seats: Sequence[str] | None = None,
+        *,
+        due: datetime | None = None,
+        extra_attempts: int = 0,
+        fresh_variant: bool = False,
+    ) -> None:
+        """Give those seats, or all, terms of their own, in place of any that they had."""
+        body = {"seats": seats, "due": due, "extra_attempts": extra_attempts}
+        path = _path(assignment_id) + "/extension"
+        self._transport.send("PUT", path, body=body | {"fresh_variant": fresh_variant})
 
     def mark(
         self,
@@ -86,11 +111,13 @@ class Assignments(Collection):
         question: str,
         points: float | None,
         comment: str = "",
+        *,
+        version: int | None = None,
     ) -> QuestionState:
+        """With the `version` that you read, it raises `Conflict` if the answer has changed."""
         path = _path(assignment_id) + at(at("marks", seat_id)[1:], question)
-        return self._transport.fetch(
-            QuestionState, "PUT", path, body={"points": points, "comment": comment}
-        )
+        body = {"points": points, "comment": comment, "version": version}
+        return self._transport.fetch(QuestionState, "PUT", path, body=body)
 
     def rehearse(
         self, assignment_id: str, *, redraw: bool = False, timeout: float = TIMEOUT
@@ -120,8 +147,10 @@ class Assignments(Collection):
         """Send every score to the LMS again."""
         self._transport.send("POST", _path(assignment_id) + "/redeliver", repeatable=True)
 
-    def grades_csv(self, assignment_id: str) -> str:
-        return self._transport.send("GET", _path(assignment_id) + "/grades.csv").text
+    def grades_csv(self, assignment_id: str, dialect: str = "standard") -> str:
+        """The dialect "german" is for German Excel."""
+        path = _path(assignment_id) + "/grades.csv"
+        return self._transport.send("GET", path, dialect=dialect).text
 
     def papers(self, assignment_id: str, kind: Paper, seat_id: str | None = None) -> str:
         """As HTML, with a page for each seat."""

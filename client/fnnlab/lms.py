@@ -52,6 +52,10 @@ class Webhooks(Collection):
     def get(self, webhook_id: str) -> Webhook:
         return self._transport.fetch(Webhook, "GET", at("webhooks", webhook_id))
 
+    def change(self, webhook_id: str, *, active: bool) -> Webhook:
+        path = at("webhooks", webhook_id)
+        return self._transport.fetch(Webhook, "PATCH", path, body={"active": active})
+
     def deliveries(self, webhook_id: str) -> Iterator[Delivery]:
         return self._transport.pages(Delivery, at("webhooks", webhook_id) + "/deliveries")
 

@@ -13,6 +13,10 @@ class Collection:
     def __init__(self, transport: Transport) -> None:
         self._transport = transport
 
+    def _link(self, path: str, **body: Any) -> Link:
+        path += "/sign-in-link"
+        return self._transport.fetch(Link, "POST", path, body=body, repeatable=True)
+
 
 class Classes(Collection):
     def __iter__(self) -> Iterator[Classroom]:
@@ -25,12 +29,14 @@ class Classes(Collection):
         expires: datetime | None = None,
         *,
         external_id: str | None = None,
+        join_limit: int | None = None,
     ) -> Classroom:
         """Only this reply holds the seats' tokens.
 
         With an LMS's own ids for the class and the seats, what is there already is found.
         """
         body = {"name": name, "seats": seats, "expires": expires, "external_id": external_id}
+        body |= {"join_limit": join_limit}
         return self._transport.fetch(
             Classroom, "POST", "/classes", body=body, repeatable=bool(external_id)
         )
@@ -39,8 +45,27 @@ class Classes(Collection):
         return self._transport.fetch(Classroom, "GET", at("classes", class_id))
 
     def change(self, class_id: str, **changes: Any) -> Classroom:
-        """Set `name`, `paused` or `expires`."""
+        """Set `name`, `paused`, `join_limit` or `expires`."""
         return self._transport.fetch(Classroom, "PATCH", at("classes", class_id), body=changes)
+
+    def find(self, external_id: str) -> Classroom | None:
+        return next(self._transport.pages(Classroom, "/classes", external_id=external_id), None)
+
+    def sign_in_link(
+        self, class_id: str, assignment_id: str | None = None, language: str | None = None
+    ) -> Link:
+        """For a teacher of this one class. It works once, within five minutes."""
+        return self._link(at("classes", class_id), assignment_id=assignment_id, language=language)
+
+    def grades_csv(self, class_id: str, dialect: str = "standard") -> str:
+        """Of all its assignments. The dialect "german" is for German Excel."""
+        path = at("classes", class_id) + "/grades.csv"
+        return self._transport.send("GET", path, dialect=dialect).text
+
+    def new_year(self, class_id: str, assignments: Sequence[str] | None = None) -> Classroom:
+        """Archive these, or those from before the LMS's course was reset."""
+        path, body = at("classes", class_id) + "/new-year", {"assignments": assignments}
+        return self._transport.fetch(Classroom, "POST", path, body=body, repeatable=True)
 
     def replace_code(self, class_id: str) -> Classroom:
         path = at("classes", class_id) + "/join-code"
@@ -61,18 +86,27 @@ class Seats(Collection):
     def get(self, seat_id: str) -> Seat:
         return self._transport.fetch(Seat, "GET", at("seats", seat_id))
 
+    def find(self, class_id: str, external_id: str) -> Seat | None:
+        path = at("classes", class_id) + "/seats"
+        return next(self._transport.pages(Seat, path, external_id=external_id), None)
+
     def replace_slip(self, seat_id: str) -> Seat:
         return self._transport.fetch(Seat, "POST", at("seats", seat_id) + "/token", repeatable=True)
 
     def sign_in_link(
-        self, seat_id: str, assignment_id: str | None = None, language: str | None = None
+        self,
+        seat_id: str,
+        assignment_id: str | None = None,
+        language: str | None = None,
+        *,
+        only: bool = False,
     ) -> Link:
-        """For a browser or an iframe. It works once, within five minutes."""
-        path, body = (
-            at("seats", seat_id) + "/sign-in-link",
-            {"assignment_id": assignment_id, "language": language},
-        )
-        return self._transport.fetch(Link, "POST", path, body=body, repeatable=True)
+        """For a browser or an iframe. It works once, within five minutes.
+
+        With `only`, the visit reaches no assignment but that one.
+        """
+        path = at("seats", seat_id)
+        return self._link(path, assignment_id=assignment_id, language=language, only=only)
 
     def export(self, seat_id: str) -> bytes:
         """A zip archive of everything stored about the seat."""

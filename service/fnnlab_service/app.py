@@ -79,6 +79,7 @@ def create_app(lab: Lab) -> Flask:
     app.before_request(_choose_language)
     allow_registered_origins(app)
     app.before_request(access.authenticate)
+    app.after_request(access.tell_of_pause)
     app.register_error_handler(Exception, problem_response)
 
     api = LabApi(app, title="fnnlab API", doc="/docs")

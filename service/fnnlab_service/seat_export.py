@@ -1,7 +1,7 @@
 """Everything stored about one seat, as a zip archive of plain formats."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -9,28 +9,36 @@ import orjson
 from pydantic_core import to_json
 
 from fnnlab_service.classroom.classwork import Classwork
+from fnnlab_service.classroom.sheets import Sheets
 from fnnlab_service.csv_export import csv_pieces, table_cells
 from fnnlab_service.reading import RunReader
 from fnnlab_service.topics.projections import ProjectionReader
 from fnnlab_shared.i18n import recall
 from fnnlab_shared.specs.people import Seat
+from fnnlab_shared.store.assignments import StoredAssignment
 
 
-def export_seat(classwork: Classwork, seat: Seat) -> IO[bytes]:
+def export_seat(
+    classwork: Classwork, seat: Seat, assignments: Sequence[StoredAssignment]
+) -> IO[bytes]:
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
     with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, content in _files(classwork, seat):
+        for name, content in _files(classwork, seat, assignments):
             archive.writestr(name, content)
     file.seek(0)
     return file
 
 
-def _files(classwork: Classwork, seat: Seat) -> Iterator[tuple[str, str | bytes]]:
+def _files(
+    classwork: Classwork, seat: Seat, assignments: Sequence[StoredAssignment]
+) -> Iterator[tuple[str, str | bytes]]:
     yield "seat.json", seat.model_dump_json(indent=2, exclude={"token", "latest_run"})
     store = classwork.store
-    for assignment in store.assignments.get(store.connection.all_of("assignments", seat.class_id)):
-        [work] = classwork.work(assignment, [seat.id])
-        sheet = work.sheet(as_teacher=False, solutions=assignment.terms.released)
+    for assignment in assignments:
+        is_given = classwork.is_given_to(seat, assignment)
+        if not (is_given or store.assignments.answers(assignment.id, [seat.id])[0].started):
+            continue
+        sheet = Sheets(classwork, assignment, "pupil" if is_given else "worksheet").of(seat.id)
         yield f"assignments/{assignment.id}.json", sheet.model_dump_json(indent=2)
     for upload in store.datasets.get(store.connection.all_of("datasets", seat.id)):
         name, info = f"datasets/{upload.dataset.id}", store.datasets.info(upload.dataset.id)

@@ -16,9 +16,9 @@ from fnnlab_service.delivery.courier import Courier
 from fnnlab_service.delivery.webhooks import Webhooks
 from fnnlab_service.http_server import serve
 from fnnlab_service.lab import Lab
-from fnnlab_service.lti.services import Services
 from fnnlab_service.stack import admin_token
 from fnnlab_service.stack.listener import listen, local_url
+from fnnlab_service.store.migrations import migrate
 from fnnlab_service.topics.choosing import conclude
 from fnnlab_shared.logs import log, start_logging
 from fnnlab_shared.settings import Settings
@@ -34,6 +34,7 @@ def serve_api(settings: Settings, inherited_socket: int | None) -> None:
     start_logging("api", settings.log_level)
     store = Store(Connection(redis_url(settings)), settings)
     once_reachable(store.check, keep_trying=lambda: True)
+    migrate(store.connection)
     if inherited_socket is None:
         listener = listen(settings.host, settings.port)
         token_file = admin_token.establish(store, settings)
@@ -46,7 +47,7 @@ def serve_api(settings: Settings, inherited_socket: int | None) -> None:
     store.events.start()
     _courier(lab).start()
     threading.Thread(target=lab.signer.keys, daemon=True).start()  # made at the first start
-    for chore in (store.classes.delete_expired, store.erasure.carry_out):
+    for chore in (store.classes.delete_expired, store.erasure.carry_out, lab.classwork.close_due):
         threading.Thread(target=_repeat, args=[chore], daemon=True).start()
 
     def stop(*_: object) -> None:
@@ -61,7 +62,6 @@ def serve_api(settings: Settings, inherited_socket: int | None) -> None:
 
 
 def _courier(lab: Lab) -> Courier:
-    services = Services(lab.classwork, lab.outgoing, lab.signer)
     senders = dict.fromkeys(get_args(WebhookEvent), Webhooks(lab.classwork, lab.outgoing).send)
     choose = partial(conclude, lab.store, lab.settings)
     return Courier(
@@ -69,8 +69,8 @@ def _courier(lab: Lab) -> Courier:
         {
             **senders,
             "choose": choose,
-            "score": services.send_score,
-            "roster": services.fetch_roster,
+            "score": lab.scores.send,
+            "roster": lab.rosters.fetch,
         },
     )
 

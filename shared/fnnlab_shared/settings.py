@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field, PositiveInt, ValidationError
+from pydantic import Field, FilePath, PositiveInt, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from fnnlab_shared.errors import SetupError
@@ -23,6 +23,7 @@ class Settings(BaseSettings, Limits):
     port: int = Field(8642, ge=0, le=65535)
     public_url: str | None = None  # as the room reaches the service, if not by this host's address
     allowed_hosts: str = ""  # internal or plain-HTTP hosts that we may call, parted by commas
+    ca_file: FilePath | None = None  # PEM: authorities to trust, besides the public ones
     workers: PositiveInt = Field(default_factory=cores)
     data_dir: Path = Field(default_factory=default_data_dir)
     redis_url: str | None = Field(None, repr=False)

@@ -53,9 +53,13 @@ class Login:
         client.view, client.assignment = view, view.partition("assignment=")[2]
         return client
 
-    def pick(self, title):
+    def pick(self, title, meanwhile=lambda: None):
         forms = self.launch(binding=self.step["binding"]).text.split("<form")
         [form] = [each for each in forms if f">{title}</h2>" in each]
-        url, answer = re.search(r'action="(.*?)".*?value="(.*?)"', form, re.S).groups()
-        requests.post(unescape(url), {"JWT": answer}).raise_for_status()
+        meanwhile()
+        for _form in ("the choice", "the signed answer"):
+            parts = re.search(r'action="(.*?)".*?name="(.*?)" value="(.*?)"', form, re.S).groups()
+            reply = requests.post(unescape(parts[0]), {parts[1]: parts[2]})
+            reply.raise_for_status()
+            form = reply.text.partition("<form")[2]
         return [*self.platform.links.values()][-1]

@@ -10,9 +10,9 @@ logging.getLogger("werkzeug").setLevel(logging.ERROR)
 
 
 class Listener:
-    def __init__(self):
+    def __init__(self, tls=None):
         self.app = Flask(__name__)
-        self.server = make_server("127.0.0.1", 0, self.app, threaded=True)
+        self.server = make_server("127.0.0.1", 0, self.app, threaded=True, ssl_context=tls)
         self.port = self.server.server_port
         self.url = f"http://localhost:{self.port}"  # to a browser, another site than 127.0.0.1
 
@@ -27,8 +27,8 @@ class Listener:
 class Receiver(Listener):
     """Keeps each request that it is sent, and answers what `reply` returns."""
 
-    def __init__(self, reply=lambda: ("", 204)):
-        super().__init__()
+    def __init__(self, reply=lambda: ("", 204), tls=None):
+        super().__init__(tls)
         self.received, self.reply = [], reply
 
         @self.app.route("/", methods=["GET", "POST"])

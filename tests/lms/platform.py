@@ -22,6 +22,7 @@ SPEC = "https://purl.imsglobal.org/spec"
 LTI, LINKING, AGS = f"{SPEC}/lti/claim/", f"{SPEC}/lti-dl/claim/", f"{SPEC}/lti-ags/"
 ROSTER_SCOPE = f"{SPEC}/lti-nrps/scope/contextmembership.readonly"
 TOOL = f"{SPEC}/lti-tool-configuration"
+SUBMISSION = "https://canvas.instructure.com/lti/submission"
 ROLES = "http://purl.imsglobal.org/vocab/lis/v2/"
 PERSONAL = {"name": "Given Familyname", "email": "given@school.example"}
 ID_NUMBER, SESSKEY = "idnumber-4711", "sesskey-0815"
@@ -39,6 +40,9 @@ class Link:
     course: str
     custom: object
     maximum: float | None
+    title: str | None = None
+    members: list | None = None  # if it is restricted to a group
+    attempts: int = 1  # submissions that Canvas would take
     items: int = 1
     scores: dict = field(default_factory=dict)  # by user: the latest that was taken
 
@@ -58,7 +62,7 @@ class Platform(Listener):
 
     def __init__(self, issuer=None):
         super().__init__()
-        self.may_erase = False
+        self.may_erase, self.family = False, "moodle"
         self.issuer, self.client_id, self.deployment = issuer or self.url, secrets.token_hex(6), "1"
         self.key, self.tool, self.scopes = rsa_key("first"), None, set()
         self.learners, self.links, self.tokens = ["11", "12", "13", "14", "15"], {}, {}
@@ -84,8 +88,8 @@ class Platform(Listener):
         query = {"openid_configuration": f"{self.url}/configuration", "registration_token": "once"}
         return f"{invitation}&{urlencode(query)}"
 
-    def add_link(self, lesson, course="7", maximum=10):
-        link = Link(str(len(self.links) + 1), course, {"lesson": lesson}, maximum)
+    def add_link(self, lesson, course="7", maximum=10, title=None):
+        link = Link(str(len(self.links) + 1), course, {"lesson": lesson}, maximum, title)
         self.links[link.id] = link
         return link
 
@@ -126,7 +130,7 @@ class Platform(Listener):
             f"{LTI}roles": [f"{ROLES}membership#{role}", f"{ROLES}institution/person#Instructor"],
             f"{LTI}context": {"id": course, "title": f"Course <b>{course}</b>"},
             f"{LTI}lis": {"person_sourcedid": ID_NUMBER},
-            f"{LTI}tool_platform": {"product_family_code": "moodle"},
+            f"{LTI}tool_platform": {"product_family_code": self.family},
             f"{LTI}launch_presentation": {
                 "locale": locale,
                 "return_url": f"{self.url}/?k={SESSKEY}",
@@ -153,7 +157,7 @@ class Platform(Listener):
             endpoint["lineitem"] = self._item_url(link, link.items - 1)
         return claims | {
             f"{LTI}message_type": "LtiResourceLinkRequest",
-            f"{LTI}resource_link": {"id": link.id},
+            f"{LTI}resource_link": {"id": link.id, "title": link.title},
             f"{LTI}custom": link.custom,
             f"{AGS}claim/endpoint": endpoint,
         }
@@ -174,12 +178,15 @@ class Platform(Listener):
     def _verified(self, text, audience):
         keys = jwk.JWKSet.from_json(requests.get(self.tool["jwks_uri"], timeout=5).text)
         token = jwt.JWT(jwt=text, key=keys, algs=["RS256"])
-        claims = json.loads(token.claims)
+        claims = self.latest_claims = json.loads(token.claims)
         self._require("kid" in json.loads(token.header), "no kid")
         self._require(
             claims["iat"] <= time.time() - 5 < claims["exp"], "no room for our slow clock"
         )
-        self._require((claims["iss"], claims["aud"]) == (self.client_id, audience), "iss or aud")
+        self._require(
+            claims["iss"] == self.client_id and audience in [claims["aud"], *claims["aud"]],
+            "iss or aud",
+        )
         return claims
 
     def _allow(self, scope):
@@ -197,9 +204,12 @@ class Platform(Listener):
             "jwks_uri": "keys",
             "registration_endpoint": "register",
         }
-        return {"issuer": self.issuer} | {
-            name: f"{self.url}/{path}" for name, path in paths.items()
-        }
+        bare_host = {"authorization_server": "localhost"} if self.family == "canvas" else {}
+        return (
+            {"issuer": self.issuer}
+            | bare_host
+            | {name: f"{self.url}/{path}" for name, path in paths.items()}
+        )
 
     def _register(self):
         self._require(
@@ -275,9 +285,9 @@ class Platform(Listener):
             {"user_id": 1, "roles": ["Instructor"]},
             {"user_id": "99", "roles": ["Learner"], "status": "Inactive"},
         ]
-        members += [
-            {"user_id": user, "roles": ["Learner"], **PERSONAL} for user in ("2", *self.learners)
-        ]
+        link = self.links.get(request.args.get("rlid"))
+        users = (link and link.members) or ("2", *self.learners)
+        members += [{"user_id": user, "roles": ["Learner"], **PERSONAL} for user in users]
         page, headers = self._paged(members)
         return {"context": {"id": course}, "members": page}, headers
 
@@ -309,6 +319,10 @@ class Platform(Listener):
         self._require(is_grade or self.may_erase, "erases the grade")
         if score["userId"] not in self.learners:
             abort(400)
+        if self.family == "canvas" and score.get(SUBMISSION, {}).get("new_submission", True):
+            link.attempts -= 1
+            if link.attempts < 0:
+                abort(422)
         score["second"] = int(datetime.fromisoformat(score["timestamp"]).timestamp())
         earlier = link.scores.get(score["userId"], {"second": 0})
         self._require(score["second"] > earlier["second"], "not newer by a whole second", 409)

@@ -307,3 +307,15 @@ def test_a_rotation_signs_with_a_key_that_was_published_before(stack, client):
     assert all(key.keys() == {"kty", "n", "e", "kid", "alg", "use"} for key in published().values())
     client.platforms.rotate_key()
     assert old.key_id not in published()
+
+
+def test_hosted_canvas_registers_from_the_site_that_the_invitation_names(stack, client):
+    with Platform(issuer="https://canvas.invalid") as canvas:
+        canvas.family = "canvas"
+        invitation = client.platforms.invite("Canvas", [canvas.url]).url
+        requests.get(canvas.registration_url(invitation)).raise_for_status()
+        link = canvas.add_link("digits")
+        pupil = Login(stack, canvas, "11", link).enter()
+        pupil.assignments.answer(pupil.assignment, "count", "650")
+        eventually(lambda: link.scores)
+        assert canvas.faults == []

@@ -4,11 +4,14 @@ import socket
 import threading
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from flask import redirect
+from werkzeug.serving import make_ssl_devcert
 
 from fnnlab_service.delivery.outgoing import Outgoing, Trouble
+from fnnlab_shared.errors import SetupError
 from tests.lms.listener import Receiver
 
 
@@ -73,3 +76,15 @@ def test_a_reply_that_drips_is_cut_off(start):
             Outgoing("127.0.0.1", seconds=0.3).send(
                 "GET", f"http://127.0.0.1:{listener.getsockname()[1]}"
             )
+
+
+def test_a_schools_own_authority_is_trusted_only_if_it_is_named(tmp_path):
+    certificate, key = map(Path, make_ssl_devcert(str(tmp_path / "own"), host="localhost"))
+    with Receiver(tls=(certificate, key)) as receiver:
+        url = receiver.url.replace("http:", "https:")
+        with pytest.raises(Trouble, match="FNNLAB_CA_FILE"):
+            Outgoing("localhost").send("POST", url)
+        Outgoing("localhost", certificate).send("POST", url)
+        assert len(receiver.received) == 1
+    with pytest.raises(SetupError, match="no certificate"):
+        Outgoing("", key)

@@ -10,7 +10,7 @@ from jsonschema import Draft202012Validator
 from PIL import Image
 from standardwebhooks import Webhook
 
-from fnnlab.errors import Invalid, LabError
+from fnnlab.errors import Invalid, LabError, NotFound, Unauthorized
 from tests.harness import QUICK, Stack, eventually, long_run, run_cli
 from tests.lms.listener import Receiver
 
@@ -230,3 +230,48 @@ def test_changing_a_key_or_a_platform_keeps_what_was_not_named(stack, client):
     stack.cli("platform", "change", "amended again", "--token-audience", "").check_returncode()
     assert client.platforms.get(made.id).token_audience is None
     client.platforms.delete(made.id)
+
+
+def visitor(stack, link):
+    ticket = link.url.partition("#visit=")[2].partition("/")[0]
+    return stack.client(stack.http(ticket).post("/session").json()["token"])
+
+
+def test_a_plugin_finds_things_by_its_own_ids(client, plugin):
+    room = plugin.classes.create("10b", ["u1", "u2"], external_id="course")
+    made = plugin.assignments.create(room.id, "digits", external_id="activity")
+    assert plugin.classes.find("course").id == room.id
+    assert plugin.seats.find(room.id, "u2").id == room.seats[1].id
+    assert plugin.assignments.find(room.id, "activity").id == made.id
+    nothing = plugin.seats.find(room.id, "u3"), plugin.assignments.find(room.id, "other")
+    assert (client.classes.find("course"), *nothing) == (None, None, None)
+
+
+def test_a_plugins_links_open_one_class_or_one_assignment(stack, client, key, plugin):
+    room, other = (plugin.classes.create(name, ["u1"]) for name in ("10a", "10b"))
+    given, hidden = (plugin.assignments.create(room.id, name).id for name in ("digits", "penguins"))
+    pupil = visitor(stack, plugin.seats.sign_in_link(room.seats[0].id, given, only=True))
+    teacher = visitor(stack, plugin.classes.sign_in_link(room.id))
+    assert [each.id for each in pupil.assignments.list(room.id)] == [given]
+    assert [each.id for each in teacher.classes] == [room.id]
+    assert teacher.assignments.mark(hidden, room.seats[0].id, "twelve", 1).marked
+    assert hidden.encode() not in pupil.seats.export(room.seats[0].id)
+    for reach, name in ((pupil.assignments.get, hidden), (teacher.classes.get, other.id)):
+        with pytest.raises(NotFound):
+            reach(name)
+    client.keys.revoke(key.id)
+    with pytest.raises(Unauthorized):
+        teacher.me()
+
+
+def test_a_webhook_that_is_gone_is_switched_off_until_somebody_switches_it_on(stack, key, plugin):
+    with Receiver(lambda: ("", 410)) as receiver:
+        webhook = plugin.webhooks.create(receiver.url)
+        plugin.train(QUICK)
+        eventually(lambda: not plugin.webhooks.get(webhook.id).active)
+        plugin.train(QUICK)
+        assert [each.status for each in plugin.webhooks.deliveries(webhook.id)] == ["failed"]
+        receiver.reply = lambda: ("", 204)
+        run_cli(["webhook", "switch", webhook.id, "on"], stack.env | {"FNNLAB_TOKEN": key.token})
+        plugin.train(QUICK)
+        eventually(lambda: len(receiver.received) == 2)

@@ -101,6 +101,11 @@ ROUTES = {
     "PATCH /classes/<class_id>": TEACHER,
     "DELETE /classes/<class_id>": TEACHER,
     "POST /classes/<class_id>/seats": TEACHER,
+    "GET /classes/<class_id>/seats": TEACHER,
+    "GET /classes/<class_id>/grades.csv": TEACHER,
+    "POST /classes/<class_id>/new-year": TEACHER,
+    "POST /classes/<class_id>/sign-in-link": TEACHER,
+    "PUT /assignments/<assignment_id>/extension": TEACHER,
     "POST /classes/<class_id>/join-code": TEACHER,
     "POST /join": NO_TOKEN,
     "GET /seats/<seat_id>": OWN_WORK,
@@ -153,6 +158,7 @@ ROUTES = {
     "GET /webhooks": STAFF,
     "POST /webhooks": STAFF,
     "GET /webhooks/<webhook_id>": TEACHER,
+    "PATCH /webhooks/<webhook_id>": TEACHER,
     "DELETE /webhooks/<webhook_id>": TEACHER,
     "GET /webhooks/<webhook_id>/deliveries": TEACHER,
     "POST /webhooks/<webhook_id>/deliveries/<delivery_id>/redeliver": TEACHER,
@@ -185,6 +191,7 @@ BODIES = {
     "POST /platforms": PLATFORM | {"name": "new", "client_id": "<seat_id>"},
     "PATCH /platforms/<platform_id>": {"name": "renamed"},
     "POST /platform-invitations": {"name": "new"},
+    "PATCH /webhooks/<webhook_id>": {"active": True},
     "POST /webhooks": {"url": "<receiver>", "events": ["grade.changed"]},
     "POST /slips": {"class_name": "10b", "url": "http://localhost", "slips": []},
     "POST /lessons": {"source": LESSON},
@@ -219,7 +226,7 @@ FILE = {"file": ("a.csv", "x1,x2\n1,2\n3,5\n")}
 OUTSIDE_THE_API = {
     "/", "/docs", "/openapi.json", "/swagger.json", "/swaggerui/<path:filename>",
     "/static/<path:filename>", "/healthz", "/readyz", "/metrics", "/embed/<path:signed>",
-    "/lti/login", "/lti/launch", "/lti/jwks", "/lti/key.pem", "/lti/register",
+    "/lti/login", "/lti/launch", "/lti/jwks", "/lti/key.pem", "/lti/register", "/lti/choice",
 }  # fmt: skip
 
 

@@ -22,17 +22,32 @@ def redis_files(stack):
             continue
 
 
-def test_a_code_gives_each_pupil_a_seat_of_their_own_until_the_class_is_full(stack):
-    classroom, slips = stack.seats(9)
-    taken = slips[8].me()
+def test_a_code_adds_seats_up_to_its_limit_and_every_slip_goes_on_working(stack, client):
+    classroom, slips = stack.seats(8)
     typed = classroom.join_code.lower().replace("0", "o").replace("-", " ")
     with ThreadPoolExecutor(8) as pool:
-        joined = list(pool.map(lambda _: Client.join(stack.url, typed).me(), range(8)))
-    assert {seat.id for seat in [taken, *joined]} == {seat.id for seat in classroom.seats}
+        joined = list(pool.map(lambda _: Client.join(stack.url, typed), range(8)))
+    assert len({each.me().id for each in (*slips, *joined)}) == 16
     with pytest.raises(Conflict, match="Every seat"):
-        Client.join(stack.url, classroom.join_code)
-    with pytest.raises(Unauthorized):
-        slips[0].me()  # or two pupils would share that seat
+        Client.join(stack.url, typed)
+    client.seats.delete(joined[0].me().id)
+    client.classes.change(classroom.id, join_limit=9)
+    assert Client.join(stack.url, typed).me().id != Client.join(stack.url, typed).me().id
+    client.seats.add(classroom.id, 1)
+    with pytest.raises(Conflict, match="Every seat"):
+        Client.join(stack.url, typed)
+
+
+def test_a_join_whose_reply_was_lost_takes_no_second_seat(stack, client):
+    classroom = client.classes.create("by code", 0, join_limit=2)
+
+    def join(key):
+        reply = stack.http(classroom.join_code).post("/join", headers={"Idempotency-Key": key})
+        return reply.json()["id"], reply.json()["token"]
+
+    with ThreadPoolExecutor(4) as pool:
+        [(seat, token)] = set(pool.map(join, ["one"] * 8))
+    assert stack.client(token).me().id == seat != join("another")[0]
 
 
 def test_a_replaced_slip_or_key_stops_working_and_the_work_stays(stack, client):
@@ -49,11 +64,11 @@ def test_a_replaced_slip_or_key_stops_working_and_the_work_stays(stack, client):
             old.me()
 
 
-def test_the_code_does_not_give_away_a_seat_whose_slip_was_just_replaced(stack, client):
-    classroom, _ = stack.seats(2)
-    slip = client.seats.replace_slip(classroom.seats[1].id)
-    assert Client.join(stack.url, classroom.join_code).me().id == classroom.seats[0].id
-    assert stack.client(slip.token).me().id == slip.id
+def test_a_new_slip_counts_as_joined_once_it_is_used(stack, client):
+    classroom, _ = stack.seats(1)
+    slip = client.seats.replace_slip(classroom.seats[0].id)
+    assert not client.seats.get(slip.id).joined
+    assert client.seats.get(stack.client(slip.token).me().id).joined
 
 
 def test_a_sign_in_link_works_once_and_ends_with_its_key_or_on_signing_out(stack, client):

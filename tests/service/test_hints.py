@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
-from fnnlab_service.classroom import facts, marking
+from fnnlab_service.classroom import facts, hints, marking
+from fnnlab_service.classroom.evidence import Evidence
 from fnnlab_service.classroom.lesson_file import read_lesson
 from fnnlab_service.classroom.library import SHIPPED, shipped
 from fnnlab_service.classroom.variants import Variant
@@ -36,8 +37,8 @@ def every_variant(lesson, *names):
 def told(variant, name, answer, places=3):
     question = variant.lesson.questions[name][1]
     typed = "; ".join(f"{each:.{places}f}" for each in np.ravel(answer))
-    result = marking.check(question, typed, facts.Evidence(None, variant, list))
-    return RIGHT if result.correct else marking.specific_hint(question, result, variant) or GENERAL
+    result = marking.check(question, typed, Evidence(None, variant))
+    return RIGHT if result.correct else hints.specific_hint(question, result, variant) or GENERAL
 
 
 def reaches(variant, name, settings):

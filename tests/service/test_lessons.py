@@ -257,8 +257,8 @@ def test_marking_and_grades_in_the_terminal(stack, teacher, tmp_path):
     rows = list(
         csv.reader(io.StringIO(cli(teacher, "assignment", "grades", made, "--names", names)))
     )
-    assert rows[0] == ["Platz", "E-Mail", "Small", "Feedback"]
-    assert [(mail[0], points and float(points), said) for _, mail, points, said in rows[1:]] == [
+    assert rows[0] == ["Platz", "E-Mail", "Small", "Feedback", "Maximum points"]
+    assert [(mail[0], points and float(points), said) for _, mail, points, said, _ in rows[1:]] == [
         ("b", 1, ""),
         ("a", 1.5, "One: Thin"),
         ("c", "", ""),

@@ -107,6 +107,16 @@ def test_a_frame_that_loses_its_storage_offers_a_new_window(stack, lms):
     expect(window.value.get_by_role("heading", name="Reading digits")).to_be_visible()
 
 
+def test_canvas_is_asked_for_a_new_login_and_not_sent_the_old_one(stack, lms):
+    register(stack, lms)
+    lms.family = "canvas"
+    lms.browser.context.add_init_script(STORAGE_IS_LOST_IN_FRAMES)
+    tool = opened(lms, lms.course_url("11", lms.add_link("digits")))
+    tool.get_by_role("link", name="new window").click()
+    expect(lms.browser.page).to_have_title("requestFullWindowLaunch")
+    assert lms.asked.count("_auth") == 1
+
+
 def test_a_launch_that_another_browser_began_signs_nobody_in(stack, lms):
     register(stack, lms)
     lms.browser.page.goto(Login(stack, lms, "11", lms.add_link("digits")).step["onward"])

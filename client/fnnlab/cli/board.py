@@ -38,7 +38,7 @@ def watch(client: Client, class_id: str, as_json: bool) -> None:
 def _states(client: Client, class_id: str) -> Iterator[tuple[Classroom, Board | None]]:
     shown = None
     while True:
-        newest = next(client.assignments.list(class_id), None)
+        newest = next((a for a in client.assignments.list(class_id) if not a.archived), None)
         board = client.assignments.board(newest.id) if newest else None
         state = client.classes.get(class_id), board
         if state != shown:
@@ -59,21 +59,23 @@ def _runs(classroom: Classroom) -> RenderableType:
 
 def _lesson(board: Board) -> list[RenderableType]:
     wrong = sorted(
-        ((w.count, q.id, w.answer) for q in board.questions for w in q.wrong), reverse=True
+        ((w.count, q.prompt.text, w.answer) for q in board.questions for w in q.wrong), reverse=True
     )
-    said = [f"{count} × {name}: {answer}" for count, name, answer in wrong[:MOST_WRONG_ANSWERS]]
+    said = [f"{count} × {asked} → {answer}" for count, asked, answer in wrong[:MOST_WRONG_ANSWERS]]
     seats = board.seats
     if book := board.gradebook:
         tally = ", ".join(f"{n} {status}" for status, n in book.counts.items() if n)
         said = [f"Gradebook: {tally or 'no scores yet'}", *set(book.problems.values()), *said]
+        said += filter(None, [book.notice])
+    said += [f"Mean of those who have started: {board.mean:.1f}"] if board.mean is not None else []
     if _overflows(len(seats) + len(said) + 4):
         seats = sorted(seats, key=lambda seat: (not _trouble(seat), not seat.joined))
     rows = (
         [
             seat.pseudonym,
-            "not started" if not seat.joined else "" if seat.step is None else seat.step + 1,
+            "" if seat.step is None else seat.step + 1,
             "".join(SIGNS[state] for state in seat.answers),
-            f"{seat.points:g}",
+            f"{seat.points:g}" if seat.started else "not started",
             seat.latest_run or "",
             Text(_trouble(seat), "yellow"),
         ]
@@ -90,4 +92,6 @@ def _lesson(board: Board) -> list[RenderableType]:
 
 
 def _trouble(seat: BoardSeat) -> str:
+    if seat.left:
+        return "has left"
     return "stuck" if seat.stuck else "diverged" if seat.latest_run == "diverged" else ""

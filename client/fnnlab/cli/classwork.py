@@ -1,13 +1,14 @@
 """Assignments and answers in the terminal."""
 
 import json
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
 from rich.table import Table
 
-from fnnlab.cli import listings, names
+from fnnlab.cli import listings, names, progress
 from fnnlab.cli.output import table
 from fnnlab.cli.spec_options import SpecOptions
 from fnnlab.client import Client
@@ -16,6 +17,7 @@ from fnnlab.errors import Conflict, Invalid, NotFound
 from fnnlab.findings import KernelCheck
 from fnnlab.projection import Projection
 from fnnlab.run import Run
+from fnnlab.submitted import TIMEOUT
 from fnnlab_shared.specs.lessons import Assignment, LessonStep, QuestionState, Sheet
 
 
@@ -56,28 +58,50 @@ def _can_be_run(step: LessonStep) -> bool:
 def answer(
     client: Client, assignment: Assignment, question: str, text: str | None
 ) -> QuestionState:
-    def states() -> dict[str, QuestionState]:
-        return {each.id: each for each in client.assignments.get(assignment.id).questions}
-
-    if (asked := states().get(question)) is None:
-        raise NotFound("There is no such question.", choices=list(states()))
+    found = client.assignments.get(assignment.id)
+    asked = question_of(found, question)
     client.assignments.go_to(assignment.id, asked.step)
     if text is None and asked.kind != "goal":
         raise Invalid("Give the answer after the question's name.")
     if asked.correct:
         raise Conflict("This has been answered rightly already, so nothing more is checked.")
-    if asked.options and text not in (numbers := [str(n) for n, _ in enumerate(asked.options, 1)]):
-        raise Invalid("Give the number of an option.", choices=numbers)
     if asked.kind == "text":
         client.assignments.save_draft(assignment.id, question, text)
-        return states()[question]
-    given: Any = int(text) - 1 if asked.options and text else text
-    if asked.by_hand:
+        return question_of(client.assignments.get(assignment.id), question)
+    runs = found.steps[asked.step].runs
+    for run in runs:
+        progress.follow(client.run(run), TIMEOUT)
+    given: Any = text
+    if asked.options:
+        given = _positions(text or "", asked)
+    elif asked.by_hand:
         try:
             given = json.loads(text or "")
         except ValueError:
             raise Invalid('Give the layers as JSON: [{"weights": [[…]], "bias": […]}, …]') from None
-    return client.assignments.answer(assignment.id, question, given)
+    elif asked.kind == "goal":
+        given = text or next(iter(runs), None)
+    return client.assignments.answer(assignment.id, question, given, variant=found.variant)
+
+
+def _positions(text: str, asked: QuestionState) -> int | list[int]:
+    numbers, typed = [str(n) for n, _ in enumerate(asked.options, 1)], re.split(r"[,; ]+", text)
+    if not set(typed) <= set(numbers) or (len(typed) > 1 and not asked.multiple):
+        raise Invalid("Give the number of an option.", choices=numbers)
+    return [int(each) - 1 for each in typed] if asked.multiple else int(text) - 1
+
+
+def question_of(found: Sheet, name: str) -> QuestionState:
+    for question in (each for each in found.questions if each.id == name):
+        return question
+    raise NotFound("There is no such question.", choices=[each.id for each in found.questions])
+
+
+def contents(client: Client, every: Sequence[Assignment], seat: str | None = None) -> str:
+    """What deleting them, or one seat's part in them, would take."""
+    grades = (grade for each in every for grade in client.assignments.grades(each.id))
+    count = sum(grade.points is not None and seat in (None, grade.seat_id) for grade in grades)
+    return f"{count} grade(s) with their answers and marks"
 
 
 def assignments(every: Sequence[Assignment]) -> Table:
@@ -85,7 +109,7 @@ def assignments(every: Sequence[Assignment]) -> Table:
         [
             a.id,
             a.title,
-            a.state + ", released" * a.released,
+            "archived" if a.archived else a.state + ", released" * a.released,
             listings.when(a.due),
             a.attempts or "any",
         ]
@@ -96,16 +120,21 @@ def assignments(every: Sequence[Assignment]) -> Table:
 
 def outcome(question: QuestionState) -> list[str]:
     if question.points is None:
-        return ["Saved."] * (question.answer is not None)
+        limit = question.kind != "text" and question.open and question.most_attempts
+        return ["Saved."] * (question.answer is not None) + [f"{limit} attempt(s)."] * bool(limit)
     verdict = "Marked" if question.marked else "Right" if question.correct else "Not right"
     said = f"{verdict}: {question.points:g} of {question.most_points:g} point(s)."
     if question.most_attempts and not (question.correct or question.marked):
         said += f" {max(question.most_attempts - question.attempts, 0)} attempt(s) left."
+    said += " Checked when the assignment closed." * question.checked_at_closing
     return [said, *filter(None, (question.comment, question.hint.text if question.hint else ""))]
 
 
 def sheet(found: Sheet) -> list[str]:
     lines = [f"{found.title} ({found.state}): {found.points:g} of {found.most_points:g} points"]
+    if found.state == "open":
+        lines.append("A saved answer that is not checked is checked once at closing, if it can be.")
+    lines += ["Your class is paused, so runs wait."] * found.paused
     for position, step in enumerate(found.steps):
         lines += ["", f"{position + 1}. {step.title}", *step.text.text.splitlines()]
         if _can_be_run(step):
@@ -115,9 +144,10 @@ def sheet(found: Sheet) -> list[str]:
             said += [
                 f"{number}) {option.text}" for number, option in enumerate(question.options, 1)
             ]
-            if question.answer is not None:
-                is_position = question.options and type(question.answer) is int
-                said.append(f"Answer: {question.answer + 1 if is_position else question.answer}")
+            said += [question.rule] * bool(question.rule)
+            said += [f"Answer (version {question.version}): {question.given}"] * bool(
+                question.given
+            )
             said += outcome(question)
             said += [f"Solution: {question.solution.text}"] if question.solution else []
             lines += ["", *(f"    {line}" for text in said for line in text.splitlines())]

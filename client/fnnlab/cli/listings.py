@@ -53,18 +53,28 @@ def when(moment: datetime | None) -> str:
 
 def classes(every: Sequence[Classroom]) -> Table:
     rows = (
-        [c.id, c.name, c.seat_count, c.join_code, when(c.expires), "paused" * c.paused]
+        [
+            c.id,
+            c.name,
+            c.seat_count,
+            c.join_code,
+            when(c.expires) + " (soon)" * c.expires_soon,
+            "paused" * c.paused,
+        ]
         for c in every
     )
     return table(["Class", "Name", "Seats", "Join code", "Expires", ""], rows)
 
 
 def class_heading(classroom: Classroom) -> list[str]:
-    joined = sum(seat.joined for seat in classroom.seats)
+    joined, expires = sum(seat.joined for seat in classroom.seats), when(classroom.expires)
     return [
         f"{classroom.name} ({classroom.id}){', paused' * classroom.paused}",
-        f"Join code {classroom.join_code} · {joined} of {classroom.seat_count} seats taken · "
-        f"expires {when(classroom.expires)}",
+        f"Join code {classroom.join_code}, used {classroom.joined_by_code} of "
+        f"{classroom.join_limit} times · {joined} of {classroom.seat_count} seats taken · "
+        f"expires {expires}",
+        *[f"On {expires}, all its work and grades will be deleted."] * classroom.expires_soon,
+        *["The course was reset. See `fnnlab class new-year`."] * bool(classroom.last_year),
     ]
 
 
@@ -75,6 +85,7 @@ def seats(classroom: Classroom) -> Table:
         idle = ["" if seat.joined else Text("not joined", "dim"), "", "", ""]
         latest = [f"{_data_name(run)}, {run.spec.loss}", *_outcome(run)] if run else idle
         name = seat.pseudonym + (f" ({seat.external_id})" if seat.external_id else "")
+        name += ", has left" * seat.left
         rows.append([name, *latest, seat.runs or "", seat.unfinished or ""])
     return table(["Seat", "Latest run", "Status", "Epoch", "Score", "Runs", "Open"], rows, left=3)
 

@@ -26,7 +26,9 @@ def with_names(grades: str, path: Path) -> tuple[str, list[str]]:
 
     Moodle refuses a whole file for one row with no user, so only the list's rows are written.
     """
-    (_, _, *titles), *graded = csv.reader(io.StringIO(grades))
+    mark = "\ufeff" * grades.startswith("\ufeff")  # only the German dialect has it
+    separator = ";" if mark else ","
+    (_, _, *titles), *graded = csv.reader(io.StringIO(grades), delimiter=separator)
     seats = {
         name.casefold(): row for row in graded for name in (row[0], row[0].split()[-1], row[1])
     }
@@ -46,10 +48,10 @@ def with_names(grades: str, path: Path) -> tuple[str, list[str]]:
     _refuse_shared_accounts(header, listed, path)
 
     joined = io.StringIO()
-    writer = csv.writer(joined)
+    writer = csv.writer(joined, delimiter=separator)
     writer.writerow([*header, *titles])
     writer.writerows([*row, *seats[_plain(row[column])][2:]] for row in listed)
-    return joined.getvalue(), [row[0] for row in graded if row[2] and row[0] not in used]
+    return mark + joined.getvalue(), [row[0] for row in graded if row[2] and row[0] not in used]
 
 
 def _readings(path: Path) -> Iterator[Iterable[list[str]]]:

@@ -8,10 +8,13 @@ from datetime import datetime, timedelta
 from functools import wraps
 from itertools import product
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
+Dialect = Annotated[
+    Literal["standard", "german"], typer.Option(help="`german` is for German Excel.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
 Origins = Annotated[

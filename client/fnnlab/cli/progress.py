@@ -31,8 +31,12 @@ def follow(work: Run | Comparison, timeout: float) -> None:
     with Progress(*columns, console=errors, disable=not live) as bars:
         few = len(runs) <= MOST_BARS
         tasks = [bars.add_task(printable(name), text="") for name in (labels if few else ["Runs"])]
+        is_paused = False
         while True:
             ended = sum(run.state.ended for run in runs)
+            is_paused, was_paused = any(run.state.paused for run in runs), is_paused
+            if is_paused and not was_paused:
+                errors.print("Your class is paused. This waits until your teacher resumes it.")
             if live and few:
                 for task, run in zip(tasks, runs, strict=True):
                     total = run.spec.training.epochs

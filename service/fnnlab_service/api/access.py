@@ -2,13 +2,14 @@
 
 from typing import TypeVar
 
-from flask import g, request
+from flask import Response, g, request
 
 from fnnlab_service.lab import lab
 from fnnlab_shared.datasets.catalogue import Dataset, built_in
 from fnnlab_shared.errors import Forbidden, NotFound, Unauthorized
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.people import Caller, Classroom, Seat
+from fnnlab_shared.store.assignments import StoredAssignment
 from fnnlab_shared.store.runs import StoredProjection, StoredRun, StoredStudy
 from fnnlab_shared.store.submissions import Owner
 
@@ -27,6 +28,13 @@ def authenticate() -> None:
     """Before routing decides anything, so that not even a 404 is given without a token."""
     if request.path.startswith("/api/") and request.path not in TAKE_NO_TOKEN:
         caller()
+
+
+def tell_of_pause(response: Response) -> Response:
+    """So that every view of the page can say why nothing is trained."""
+    if "caller" in g and g.caller.paused:
+        response.headers["X-Class-Paused"] = "true"
+    return response
 
 
 def bearer() -> str:
@@ -59,7 +67,7 @@ def teaches(class_id: str | None) -> bool:
     who = caller()
     if who.role == "admin":
         return True
-    return class_id is not None and lab().store.classes.teacher_of(class_id) == who.id
+    return class_id is not None and who.id in lab().store.classes.teachers_of(class_id)
 
 
 def may_manage(owner: Owner) -> bool:
@@ -71,15 +79,40 @@ def usable_dataset(name: str) -> Dataset | None:
         return dataset
     for upload in lab().store.datasets.get([name]):
         shared = caller().class_id in upload.classes or any(map(teaches, upload.classes))
-        if shared or may_manage(upload.owner):
+        if shared or may_manage(upload.owner) or any(map(reaches, lab().classwork.using(name))):
             return upload.dataset
     return None
 
 
 def dataset_of_class(class_id: str, name: str) -> Dataset | None:
     """What every seat of the class may use."""
-    shared = (each.dataset for each in lab().store.datasets.get([name]) if class_id in each.classes)
+    assigned = [each.class_id for each in lab().classwork.using(name)]
+    uploads = lab().store.datasets.get([name])
+    shared = (each.dataset for each in uploads if class_id in (*each.classes, *assigned))
     return built_in(name) or next(shared, None)
+
+
+def reaches(assignment: StoredAssignment) -> bool:
+    if caller().role == "seat":
+        return lab().classwork.is_given_to(caller(), assignment)
+    return teaches(assignment.class_id)
+
+
+def visible_assignment(assignment_id: str) -> StoredAssignment:
+    for found in filter(reaches, lab().store.assignments.get([assignment_id])):
+        return found
+    raise NotFound(_("There is no such assignment."))
+
+
+def require_right_to_delete() -> None:
+    """An LMS calls its assistants and non-editing teachers instructors too."""
+    if caller().role == "instructor":
+        raise Forbidden(
+            _(
+                "A sign-in from an LMS cannot delete pupils' work. Archive an assignment, give the "
+                "class an expiry date, or ask fnnlab's admin."
+            )
+        )
 
 
 def visible_run(run_id: str) -> StoredRun:
@@ -96,7 +129,7 @@ def visible_projection(projection_id: str) -> StoredProjection:
 
 def visible_class(class_id: str) -> Classroom:
     for found in lab().store.classes.get([class_id]):
-        if caller().role == "admin" or found.teacher == caller().id:
+        if found.teacher == caller().id or teaches(class_id):
             return found
     raise NotFound(_("There is no such class."))
 

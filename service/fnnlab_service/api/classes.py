@@ -1,13 +1,14 @@
 """Classes: making, changing, pausing and deleting them, and joining one."""
 
+from datetime import UTC, datetime, timedelta
 from functools import partial
 
-from flask import Response
+from flask import Response, request
 from flask_restx import Namespace, Resource
 
 from fnnlab_service.api import access
 from fnnlab_service.api.access import KEYHOLDERS, OWN_SECRET, STAFF
-from fnnlab_service.api.endpoint import Paging, endpoint, send_json
+from fnnlab_service.api.endpoint import Lookup, endpoint, send_json
 from fnnlab_service.api.following import receipt
 from fnnlab_service.lab import lab
 from fnnlab_shared.errors import Invalid
@@ -23,6 +24,7 @@ from fnnlab_shared.specs.people import (
     ClassRuns,
     MoreSeats,
     NewSeats,
+    NewYearRequest,
     Seat,
 )
 from fnnlab_shared.specs.replies import Page
@@ -31,11 +33,13 @@ from fnnlab_shared.specs.run import RunRequest, merged
 from fnnlab_shared.store.submissions import Owner
 
 ns = Namespace("classes")
+LEAST_NOTICE = timedelta(days=14)  # or an expiry would be a way for any assistant to delete
 
 
 def _with_seats(class_id: str) -> Classroom:
     classroom = access.visible_class(class_id)
     classroom.seats = lab().store.classes.seats_of(class_id)
+    classroom.last_year = lab().classwork.last_year(classroom)
     return classroom
 
 
@@ -51,8 +55,10 @@ class Classes(Resource):
         count = body.seats if isinstance(body.seats, int) else len(set(body.seats))
         at_most(most, count, "seats", "seats")
         class_id, is_new = classes.create(access.caller().id, body.name, body.external_id)
-        if is_new and body.expires:
-            classes.change(class_id, ClassChanges(expires=body.expires))
+        if is_new and (
+            chosen := body.model_dump(include={"expires", "join_limit"}, exclude_none=True)
+        ):
+            classes.change(class_id, ClassChanges(**chosen))
         if is_new or isinstance(body.seats, list):
             seats = classes.add_seats(class_id, body.seats, most)
         else:
@@ -61,9 +67,13 @@ class Classes(Resource):
         return send_json(classroom, 201 if is_new else 200, f"/classes/{class_id}")
 
     @endpoint(Page[Classroom], roles=STAFF)
-    def get(self, query: Paging) -> Page[Classroom]:
+    def get(self, query: Lookup) -> Page[Classroom]:
         """List your classes, newest first. The admin gets everybody's."""
-        return lab().store.classes.page(access.caller().id, query.limit, query.cursor)
+        classes, maker = lab().store.classes, access.caller().id
+        if query.external_id is None:
+            return classes.page(maker, query.limit, query.cursor)
+        found = classes.get([classes.find(maker, query.external_id) or ""])
+        return Page[Classroom](items=found, total=len(found), next=None)
 
 
 @ns.route("/classes/<class_id>")
@@ -75,11 +85,17 @@ class OneClass(Resource):
 
     @endpoint(Classroom, roles=STAFF)
     def patch(self, class_id: str, body: ClassChanges) -> Classroom:
-        """Rename, pause or resume a class, or set when it expires.
+        """Rename, pause or resume a class, or set its join limit or when it expires.
 
         A paused class can still submit and read. Its runs wait until it is resumed.
         """
-        access.visible_class(class_id)
+        known = access.visible_class(class_id).expires
+        is_sudden = body.expires and body.expires < datetime.now(UTC) + LEAST_NOTICE
+        if is_sudden and body.expires != known and access.caller().role == "instructor":
+            detail = _(
+                "From an LMS, this must be at least {days} days ahead.", days=LEAST_NOTICE.days
+            )
+            raise Invalid(detail, field="expires")
         lab().store.classes.change(class_id, body)
         return _with_seats(class_id)
 
@@ -87,11 +103,36 @@ class OneClass(Resource):
     def delete(self, class_id: str) -> None:
         """Delete a class, its seats and all their work for good."""
         access.visible_class(class_id)
+        access.require_right_to_delete()
         lab().store.classes.delete(class_id)
+
+
+@ns.route("/classes/<class_id>/new-year")
+class NewYear(Resource):
+    @endpoint(Classroom, roles=STAFF)
+    def post(self, class_id: str, body: NewYearRequest) -> Classroom:
+        """Archive last year's assignments. Their grades stay, and their activities start afresh."""
+        chosen = _with_seats(class_id).last_year if body.assignments is None else body.assignments
+        own = lab().store.connection.all_of("assignments", class_id)
+        if not set(chosen) <= set(own):
+            raise Invalid(_("There is no such assignment."), field="assignments")
+        for assignment_id in chosen:
+            lab().classwork.change(assignment_id, archived=True)
+        return _with_seats(class_id)
 
 
 @ns.route("/classes/<class_id>/seats")
 class ClassSeats(Resource):
+    @endpoint(Page[Seat], roles=STAFF)
+    def get(self, class_id: str, query: Lookup) -> Page[Seat]:
+        """List a class's seats."""
+        classes = lab().store.classes
+        ids = classes.seat_ids(access.visible_class(class_id).id)
+        if query.external_id is not None:
+            ids = list(filter(None, [classes.seat_with(class_id, query.external_id)]))
+        chosen, following = query.cut(ids)
+        return Page[Seat](items=classes.seats(chosen), total=len(ids), next=following)
+
     @endpoint(NewSeats, status=201, also={200: NewSeats}, roles=STAFF)
     def post(self, class_id: str, body: MoreSeats) -> Response:
         """Add so many seats, or find or make the seats of some external ids."""
@@ -107,7 +148,7 @@ class RunsOfSeats(Resource):
     def post(self, class_id: str, body: ClassRuns) -> Accepted:
         """Submit runs on behalf of seats, which own them. If any is refused, none is submitted."""
         store, limits = lab().store, lab().settings
-        seats = dict.fromkeys(store.connection.all_of("seats", access.visible_class(class_id).id))
+        seats = dict.fromkeys(store.classes.seat_ids(access.visible_class(class_id).id))
         asked = body.runs or [SeatRun(seat_id=seat) for seat in seats]
         at_most(max(limits.max_study_runs, len(seats)), len(asked), _("runs"), "runs")
         base, find = (
@@ -138,10 +179,12 @@ class JoinCode(Resource):
 
 @ns.route("/join")
 class Join(Resource):
-    @endpoint(Seat, status=201, roles=OWN_SECRET)
+    @endpoint(Seat, status=201, roles=OWN_SECRET, idempotent=True)
     def post(self) -> Seat:
-        """Take a free seat.
+        """Get a new seat.
 
         Send the class's join code as the bearer token. The reply holds the seat's own token.
+        An `Idempotency-Key` must be random: for an hour, it gives the same token again.
         """
-        return lab().store.classes.join(access.bearer())
+        retry = request.headers.get("Idempotency-Key", "")
+        return lab().store.classes.join(access.bearer(), lab().settings.max_class_seats, retry)

@@ -1,6 +1,5 @@
 """Datasets: the built-in ones, and uploads."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -55,7 +54,11 @@ class Datasets(Resource):
     @endpoint(Page[DatasetInfo])
     def get(self, query: Paging) -> Page[DatasetInfo]:
         """List the built-in datasets, then your own and your class's."""
-        names = [*catalogue(), *lab().store.datasets.ids(access.as_owner())]
+        store, classwork = lab().store, lab().classwork
+        lessons = (classwork.lesson(each.id) for each in classwork.given_to(access.caller()))
+        assigned = store.datasets.get([name for lesson in lessons for name in lesson.datasets])
+        own = [*store.datasets.ids(access.as_owner()), *(each.dataset.id for each in assigned)]
+        names = [*catalogue(), *dict.fromkeys(own)]
         chosen, following = query.cut(names)
         items = [_info(name, Drawing()) for name in chosen]
         return Page[DatasetInfo](items=items, total=len(names), next=following)
@@ -103,7 +106,7 @@ class OneDataset(Resource):
     @endpoint(None, status=204)
     def delete(self, dataset_id: str, query: Deletion) -> None:
         """Delete an upload for good. If runs or assignments use it, the reply is 409."""
-        if _is_assigned(dataset_id, _managed(dataset_id).classes) and not query.with_runs:
+        if lab().classwork.using(_managed(dataset_id).dataset.id) and not query.with_runs:
             detail = _("An assignment uses this dataset. To delete it anyway, do so with its runs.")
             raise Conflict(detail, field="with_runs")
         lab().store.datasets.delete(dataset_id, with_runs=query.with_runs)
@@ -116,14 +119,6 @@ class DatasetCsv(Resource):
         """Download a dataset."""
         dataset = _visible(dataset_id)
         return send_csv(table_cells(_table(dataset, query)), query, dataset.id)
-
-
-def _is_assigned(dataset_id: str, classes: Iterable[str]) -> bool:
-    return any(
-        dataset_id in lab().classwork.lesson(assignment_id).datasets
-        for class_id in classes
-        for assignment_id in lab().store.connection.all_of("assignments", class_id)
-    )
 
 
 def _visible(dataset_id: str) -> Dataset:

@@ -59,6 +59,10 @@ class Paging(Query):
         return items[start:stop], stop if stop < len(items) else None
 
 
+class Lookup(Paging):
+    external_id: str | None = Field(None, description="Only the one with this id of an LMS's.")
+
+
 @dataclass(frozen=True)
 class Operation:
     roles: frozenset[str]

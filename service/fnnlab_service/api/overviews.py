@@ -1,14 +1,17 @@
 """An assignment for the whole class: rehearsal, board, projector, grades and papers."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from flask import Response
 from flask_restx import Namespace, Resource
+from pydantic import Field
 
 from fnnlab_service.api import access
-from fnnlab_service.api.access import STAFF
-from fnnlab_service.api.assignments import WhichSeat, visible_assignment, work_of
+from fnnlab_service.api.access import STAFF, visible_assignment
+from fnnlab_service.api.assignments import WhichSeat, every_variant, seat_in
 from fnnlab_service.api.endpoint import (
+    Query,
     SheetQuery,
     Waiting,
     endpoint,
@@ -19,18 +22,31 @@ from fnnlab_service.api.endpoint import (
 from fnnlab_service.classroom import grades, papers
 from fnnlab_service.classroom.board import board, gallery
 from fnnlab_service.classroom.rehearsal import Rehearser
+from fnnlab_service.classroom.seat_work import SeatWork
+from fnnlab_service.classroom.sheets import Reader, Sheets
+from fnnlab_service.csv_export import Dialect
 from fnnlab_service.lab import lab
 from fnnlab_shared.errors import Conflict, Forbidden
-from fnnlab_shared.i18n import _
+from fnnlab_shared.i18n import _, language
 from fnnlab_shared.specs.lessons import Board, Gallery, Rehearsal, RehearsalRequest
-from fnnlab_shared.specs.lms import Grade, Grades
+from fnnlab_shared.specs.lms import Grades
 from fnnlab_shared.store.assignments import StoredAssignment
 
 ns = Namespace("lessons")
+READERS: dict[str, Reader] = {"worksheet": "worksheet", "key": "key", "report": "pupil"}
 
 
 class WhichPapers(WhichSeat):
     kind: Literal["worksheet", "key", "report"] = "report"
+
+
+class GradesQuery(Query):
+    dialect: Dialect | None = Field(None, description="Without it, that of the request's language.")
+
+
+def _rehearsal(assignment: StoredAssignment) -> Rehearsal:
+    classwork, rehearser = lab().classwork, Rehearser(lab().store, assignment.id)
+    return rehearser.report(classwork.members(assignment), classwork.work(assignment, [""])[0])
 
 
 @ns.route("/assignments/<assignment_id>/rehearsal")
@@ -38,15 +54,12 @@ class AssignmentRehearsal(Resource):
     @endpoint(Rehearsal, status=202, roles=STAFF)
     def post(self, assignment_id: str, body: RehearsalRequest) -> Response:
         """Run what every seat's variant needs."""
-        assignment, classwork = visible_assignment(assignment_id), lab().classwork
+        assignment = visible_assignment(assignment_id)
         if body.redraw:
-            for seat in {
-                each.seat_id for each in Rehearser(classwork, assignment).report().problems
-            }:
-                lab().store.assignments.redraw(assignment_id, seat)
-        rehearser = Rehearser(classwork, assignment)
-        rehearser.start(access.as_owner())
-        return send_json(rehearser.report(), 202, f"/assignments/{assignment_id}/rehearsal")
+            for seat in {each.seat_id for each in _rehearsal(assignment).problems}:
+                lab().classwork.edit(assignment, seat, SeatWork.redraw)
+        Rehearser(lab().store, assignment.id).start(access.as_owner(), every_variant(assignment))
+        return send_json(_rehearsal(assignment), 202, f"/assignments/{assignment_id}/rehearsal")
 
     @endpoint(Rehearsal, roles=STAFF)
     def get(self, assignment_id: str, query: Waiting) -> Rehearsal:
@@ -66,7 +79,7 @@ class AssignmentRehearsal(Resource):
                 look=lambda: store.runs.get(latest),
                 enough=lambda runs: all(run.state.ended for run in runs),
             )
-        return Rehearser(lab().classwork, assignment).report()
+        return _rehearsal(assignment)
 
 
 @ns.route("/assignments/<assignment_id>/board")
@@ -85,27 +98,39 @@ class AssignmentGallery(Resource):
         return gallery(lab().classwork, visible_assignment(assignment_id))
 
 
-def _grades(assignment: StoredAssignment) -> list[Grade]:
-    seats = lab().store.classes.seats_of(assignment.class_id)
-    return grades.grades(lab().classwork, assignment, seats)
-
-
 @ns.route("/assignments/<assignment_id>/grades")
 class AssignmentGrades(Resource):
     @endpoint(Grades, roles=STAFF)
     def get(self, assignment_id: str) -> Grades:
         """Get each seat's grade."""
-        return Grades(items=_grades(visible_assignment(assignment_id)))
+        return Grades(items=grades.grades(lab().classwork, visible_assignment(assignment_id)))
+
+
+def _send_grades(
+    assignments: Sequence[StoredAssignment], query: GradesQuery, name: str
+) -> Response:
+    dialect = query.dialect or ("german" if language.get() == "de" else "standard")
+    if dialect == "german":
+        language.set("de")
+    columns = grades.as_columns(lab().classwork, assignments)
+    return send_csv(columns, SheetQuery(dialect=dialect), f"grades-{name}")
 
 
 @ns.route("/assignments/<assignment_id>/grades.csv")
 class GradesCsv(Resource):
     @endpoint("text/csv", roles=STAFF)
-    def get(self, assignment_id: str, query: SheetQuery) -> Response:
+    def get(self, assignment_id: str, query: GradesQuery) -> Response:
         """Download the grades, for Moodle's import."""
-        assignment = visible_assignment(assignment_id)
-        columns = grades.as_columns(_grades(assignment), lab().classwork.describe(assignment).title)
-        return send_csv(columns, query, f"grades-{assignment_id}")
+        return _send_grades([visible_assignment(assignment_id)], query, assignment_id)
+
+
+@ns.route("/classes/<class_id>/grades.csv")
+class ClassGradesCsv(Resource):
+    @endpoint("text/csv", roles=STAFF)
+    def get(self, class_id: str, query: GradesQuery) -> Response:
+        """Download the grades of all of a class's assignments, archived ones too."""
+        every = lab().store.assignments.of_class(access.visible_class(class_id).id)
+        return _send_grades(every[::-1], query, class_id)
 
 
 @ns.route("/assignments/<assignment_id>/redeliver")
@@ -114,7 +139,7 @@ class ScoresAgain(Resource):
     def post(self, assignment_id: str) -> None:
         """Send every score to the LMS again, now, and fetch its roster again."""
         assignment, outbox = visible_assignment(assignment_id), lab().store.outbox
-        if not lab().store.platforms.link(assignment.id):
+        if not grades.gradebook(lab().store, assignment):
             raise Conflict(
                 _("No LTI link leads to this assignment. A webhook has its own redelivery.")
             )
@@ -130,33 +155,41 @@ class Papers(Resource):
     def get(self, assignment_id: str, query: WhichPapers) -> Response:
         """Download worksheets, answer keys or reports, for one seat or for all.
 
-        A seat gets its own worksheet or report. A key has the values of the rehearsal, if any.
+        A seat gets its own worksheet or report. A key has the values of the rehearsal. A report is
+        for the pupil: it has the solutions once they are released, and counts as reading them.
         """
-        assignment, classwork, caller = (
-            visible_assignment(assignment_id),
-            lab().classwork,
-            access.caller(),
-        )
-        as_teacher = caller.role != "seat"
+        assignment, classwork = visible_assignment(assignment_id), lab().classwork
+        as_teacher = access.caller().role != "seat"
         if query.kind == "key" and not as_teacher:
             raise Forbidden(_("The answer key is the teacher's."))
-        one = work_of(assignment, query.seat_id).seat
-        classes = lab().store.classes
-        seats = classes.seats([one]) if one else classes.seats_of(assignment.class_id)
-        rehearser = Rehearser(classwork, assignment) if query.kind == "key" else None
-        sheets = [
-            work.sheet(
-                as_teacher=as_teacher,
-                solutions=query.kind == "key" or assignment.terms.released,
-                evidence=rehearser.evidence(work) if rehearser and rehearser.runs else None,
-            )
-            for work in classwork.work(assignment, [seat.id for seat in seats])
-        ]
-        facts = _heading(assignment_id) | {
-            "kind": query.kind,
-            "sheets": zip(seats, sheets, strict=True),
-        }
-        return send_paper(papers.render("sheets", **facts), f"{query.kind}-{assignment_id}")
+        if one := seat_in(assignment, query.seat_id):
+            seats = lab().store.classes.seats([one])
+        else:
+            seats = [seat for seat, _work in classwork.members(assignment)]
+        sheets = Sheets(classwork, assignment, READERS[query.kind])
+        warning = ""
+        if query.kind == "key":
+            works = classwork.work(assignment, [seat.id for seat in seats])
+            warning = _warning(sheets.rehearser.progress(works))
+        html = papers.render(
+            "sheets",
+            **_heading(assignment_id),
+            kind=query.kind,
+            warning=warning,
+            sheets=[(seat, sheets.of(seat.id, early=as_teacher)) for seat in seats],
+        )
+        return send_paper(html, f"{query.kind}-{assignment_id}")
+
+
+def _warning(rehearsal: Rehearsal) -> str:
+    if rehearsal.status != "finished":
+        return _("Values that come from runs are missing. Rehearse, and print the keys again.")
+    if rehearsal.outdated:
+        return _(
+            "Outdated: these values are from an earlier version of fnnlab, and new runs may give "
+            "others. Rehearse again for new keys."
+        )
+    return ""
 
 
 @ns.route("/assignments/<assignment_id>/class-report.html")

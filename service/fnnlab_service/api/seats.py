@@ -4,7 +4,7 @@ from flask import Response, send_file
 from flask_restx import Namespace, Resource
 
 from fnnlab_service.api import access
-from fnnlab_service.api.access import STAFF
+from fnnlab_service.api.access import KEYHOLDERS, STAFF
 from fnnlab_service.api.endpoint import endpoint, public_url, send_paper
 from fnnlab_service.lab import lab
 from fnnlab_service.seat_export import export_seat
@@ -12,8 +12,8 @@ from fnnlab_service.web.pages import page_address
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
 from fnnlab_shared.plots.slips import slips_page
-from fnnlab_shared.specs.lms import Link, SignInRequest
-from fnnlab_shared.specs.people import Seat, SlipsRequest
+from fnnlab_shared.specs.lms import Link, SeatSignInRequest, SignInRequest
+from fnnlab_shared.specs.people import Role, Seat, SlipsRequest
 from fnnlab_shared.store.keys import VISIT
 
 ns = Namespace("classes")
@@ -37,7 +37,11 @@ class OneSeat(Resource):
     @endpoint(None, status=204, roles=STAFF)
     def delete(self, seat_id: str) -> None:
         """Delete a seat and all its work for good."""
-        lab().store.classes.delete_seat(access.visible_seat(seat_id).id)
+        seat, classwork = access.visible_seat(seat_id), lab().classwork
+        assignments = lab().store.assignments.of_class(seat.class_id)
+        if seat.runs or any(classwork.work(a, [seat.id])[0].answers.started for a in assignments):
+            access.require_right_to_delete()
+        lab().store.classes.delete_seat(seat.id)
 
 
 @ns.route("/seats/<seat_id>/token")
@@ -48,20 +52,39 @@ class SeatToken(Resource):
         return lab().store.classes.replace_slip(access.visible_seat(seat_id))
 
 
+def _visit(role: Role, holder: str, view: str, body: SignInRequest, only: str = "") -> Link:
+    ticket = lab().store.keys.issue_ticket(role, holder, VISIT, only=only)
+    return Link.lasting(VISIT[0], f"{public_url()}/{page_address(ticket, view, body.language)}")
+
+
+def _assignment(class_id: str, body: SignInRequest) -> str:
+    found = lab().store.assignments.get([body.assignment_id or ""])
+    if body.assignment_id is not None and [each.class_id for each in found] != [class_id]:
+        raise Invalid(_("There is no such assignment."), field="assignment_id")
+    return body.assignment_id or ""
+
+
 @ns.route("/seats/<seat_id>/sign-in-link")
 class SignInLink(Resource):
     @endpoint(Link, status=201, roles=STAFF)
-    def post(self, seat_id: str, body: SignInRequest) -> Link:
+    def post(self, seat_id: str, body: SeatSignInRequest) -> Link:
         """Get a link that signs a browser's tab in as the seat. It works once, within 5 minutes."""
-        seat, view = access.visible_seat(seat_id), "/"
-        if body.assignment_id is not None:
-            found = lab().store.assignments.get([body.assignment_id])
-            if [each.class_id for each in found] != [seat.class_id]:
-                raise Invalid(_("There is no such assignment."), field="assignment_id")
-            view = f"/lessons?assignment={body.assignment_id}"
-        ticket = lab().store.keys.issue_ticket("seat", seat.id, VISIT)
-        url = f"{public_url()}/{page_address(ticket, view, body.language)}"
-        return Link.lasting(VISIT[0], url)
+        seat = access.visible_seat(seat_id)
+        assignment = _assignment(seat.class_id, body)
+        if body.only and not assignment:
+            raise Invalid(_("There is no such assignment."), field="assignment_id")
+        view = f"/lessons?assignment={assignment}" if assignment else "/"
+        return _visit("seat", seat.id, view, body, assignment if body.only else "")
+
+
+@ns.route("/classes/<class_id>/sign-in-link")
+class TeachersSignInLink(Resource):
+    @endpoint(Link, status=201, roles=KEYHOLDERS)
+    def post(self, class_id: str, body: SignInRequest) -> Link:
+        """Get a link that signs a browser's tab in as a teacher of this class, and of no other."""
+        assignment = _assignment(access.visible_class(class_id).id, body)
+        view = f"/classes?assignment={assignment}" if assignment else f"/classes?class={class_id}"
+        return _visit("instructor", lab().store.classes.instructor_of(class_id), view, body)
 
 
 @ns.route("/seats/<seat_id>/export")
@@ -69,5 +92,7 @@ class SeatExport(Resource):
     @endpoint("application/zip")
     def get(self, seat_id: str) -> Response:
         """Download everything that is stored about a seat."""
-        archive = export_seat(lab().classwork, access.visible_seat(seat_id))
+        seat, only = access.visible_seat(seat_id), access.caller().only_assignment
+        every = lab().store.assignments.of_class(seat.class_id)
+        archive = export_seat(lab().classwork, seat, [a for a in every if only in (None, a.id)])
         return send_file(archive, as_attachment=True, download_name=f"seat-{seat_id}.zip")

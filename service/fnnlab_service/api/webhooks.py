@@ -10,7 +10,7 @@ from fnnlab_service.delivery.outgoing import Trouble
 from fnnlab_service.lab import lab
 from fnnlab_shared.errors import Invalid, NotFound
 from fnnlab_shared.i18n import _, recall
-from fnnlab_shared.specs.lms import Delivery, Webhook, WebhookRequest
+from fnnlab_shared.specs.lms import Delivery, Webhook, WebhookChanges, WebhookRequest
 from fnnlab_shared.specs.replies import Page
 
 ns = Namespace("lms")
@@ -49,6 +49,12 @@ class OneWebhook(Resource):
     @endpoint(Webhook, roles=KEYHOLDERS)
     def get(self, webhook_id: str) -> Webhook:
         """Get a webhook."""
+        return _webhook(webhook_id)
+
+    @endpoint(Webhook, roles=KEYHOLDERS)
+    def patch(self, webhook_id: str, body: WebhookChanges) -> Webhook:
+        """Switch a webhook off, or on again. What happens while it is off is not sent later."""
+        lab().store.outbox.switch_webhook(_webhook(webhook_id).id, on=body.active)
         return _webhook(webhook_id)
 
     @endpoint(None, status=204, roles=KEYHOLDERS)

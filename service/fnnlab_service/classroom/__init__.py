@@ -1,5 +1,7 @@
 """Lessons that mark themselves.
 
-lesson_file: what a lesson is. variants: one seat's numbers. facts: right values, from the explorer
-or a stored run. marking: an answer against them. classwork, board and papers show the outcome.
+lesson_file: what a lesson is. variants: one seat's numbers. facts and evidence: right values, from
+the explorer or a stored run. marking and hints: an answer against them. seat_work: what a seat and
+its teacher may do. classwork: reading and storing that. sheets, board, grades and papers show
+the outcome.
 """

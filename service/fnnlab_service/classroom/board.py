@@ -2,19 +2,23 @@
 
 from collections import Counter
 from contextlib import suppress
+from statistics import fmean
 from typing import Any
 
-from fnnlab_service.classroom import marking
-from fnnlab_service.classroom.classwork import Classwork, SeatWork
+from fnnlab_service.classroom import hints, sheets
+from fnnlab_service.classroom.classwork import Classwork
+from fnnlab_service.classroom.evidence import OwnRuns
 from fnnlab_service.classroom.grades import gradebook
 from fnnlab_service.classroom.lesson_file import Question
 from fnnlab_service.classroom.rich_text import rich
-from fnnlab_service.classroom.variants import with_values
-from fnnlab_shared import wording
+from fnnlab_service.classroom.seat_work import SeatWork
+from fnnlab_service.classroom.variants import PLACEHOLDER, with_values
+from fnnlab_service.topics.labels import setting_name, value_text
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.lessons import Board, BoardQuestion, BoardSeat, Gallery, WrongAnswer
 from fnnlab_shared.specs.people import Seat
+from fnnlab_shared.specs.replies import RunState
 from fnnlab_shared.specs.study import leader
 from fnnlab_shared.store.assignments import StoredAssignment
 
@@ -22,12 +26,9 @@ MOST_WRONG_ANSWERS = 3
 
 
 def board(classwork: Classwork, assignment: StoredAssignment) -> Board:
-    seats, lesson = (
-        classwork.store.classes.seats_of(assignment.class_id),
-        classwork.lesson(assignment.id),
-    )
-    works = classwork.work(assignment, [seat.id for seat in seats])
-    rows = [_seat(seat, work) for seat, work in zip(seats, works, strict=True)]
+    members, lesson = classwork.members(assignment), classwork.lesson(assignment.id)
+    works, rows = [work for _seat, work in members], [_row(*member) for member in members]
+    points = [row.points for row in rows if row.started]
     questions, blanks = [], dict.fromkeys(lesson.variables, "…")
     for column, (step, question) in enumerate(lesson.questions.values()):
         states = [row.answers[column] for row in rows]
@@ -51,22 +52,26 @@ def board(classwork: Classwork, assignment: StoredAssignment) -> Board:
         steps=[with_values(step.title, blanks) for step in lesson.steps],
         questions=questions,
         seats=rows,
+        mean=fmean(points) if points else None,
         gradebook=gradebook(classwork.store, assignment),
     )
 
 
-def _seat(seat: Seat, work: SeatWork) -> BoardSeat:
-    states, stuck, step = [], False, work.answers.step
+def _row(seat: Seat, work: SeatWork) -> BoardSeat:
+    states, stuck, step = [], False, work.standing.step
     for position, question in work.lesson.questions.values():
         states.append(_state(work, question))
         if states[-1] == "wrong" and position == step:
-            stuck |= work.attempts(question) >= min(2, work.most_attempts(question) or 2)
+            stuck |= len(work.answers[question.id].tried) >= 2 or work.is_out_of_attempts(question)
     return BoardSeat(
         id=seat.id,
         pseudonym=seat.pseudonym,
         external_id=seat.external_id,
         joined=seat.joined,
         step=step,
+        started=work.answers.started,
+        left=seat.left,
+        extension=sheets.extension_of(work),
         points=work.points,
         stuck=stuck,
         latest_run=seat.latest_run.status if seat.latest_run else None,
@@ -75,56 +80,51 @@ def _seat(seat: Seat, work: SeatWork) -> BoardSeat:
 
 
 def _state(work: SeatWork, question: Question) -> Any:
-    if work.answers.get(question.id, "mark"):
+    answer = work.answers[question.id]
+    if answer.mark:
         return "marked"
-    if result := work.latest_check(question):
-        return "right" if result.correct else "wrong"
-    if work.answers.get(question.id, "draft") in (None, ""):
+    if answer.check:
+        return "right" if answer.check.correct else "wrong"
+    if answer.draft in (None, "", []):
         return "none"
     return "to mark" if question.kind == "text" else "draft"
 
 
 def _wrong_answer(work: SeatWork, question: Question) -> str:
     """Seats have different numbers, so a mistake that is known counts by its kind."""
-    result = work.latest_check(question)
+    result = work.answers[question.id].check
     assert result is not None
     if question.options:
-        return work.variant.text(question.options[result.lesson_hint or 0].text)
+        return sheets.given(work, question)
     if question.goal:
         return _("The goal is not reached yet.")
-    return marking.specific_hint(question, result, work.variant) or str(result.answer)[:40]
+    hint = hints.specific_hint(question, result, work.variant_of(question))
+    return hint or str(result.answer)[:40]
 
 
 def gallery(classwork: Classwork, assignment: StoredAssignment) -> Gallery:
-    store, experiment = classwork.store, classwork.lesson(assignment.id).projector
-    works = classwork.work(assignment, store.connection.all_of("seats", assignment.class_id))
-    plans = []
-    if experiment:
-        with suppress(Invalid):  # its table is deleted, and the runs with it
-            plans = [
-                [w.variant.plan(experiment, run) for run in w.variant.runs_of(experiment)]
-                for w in works
-            ]
-    if not plans:
+    store, lesson = classwork.store, classwork.lesson(assignment.id)
+    if not lesson.projector:
         return Gallery(labels=[], classes=[], runs=[], wins=[])
-    found = store.runs.latest_of(
-        {w.seat: [plan.key for plan in own] for w, own in zip(works, plans, strict=True)}
-    )
-    states = {
-        run.state.id: run.state
-        for run in store.runs.get([run for ids in found for run in ids if run])
-    }
-    groups = [[states[run] for run in ids] for ids in found if all(run in states for run in ids)]
-    groups = [runs for runs in groups if all(run.summary for run in runs)]
+    groups: list[list[RunState]] = []
+    with suppress(Invalid):  # its table is deleted, and the runs with it
+        for _seat, work in classwork.members(assignment):
+            runs = OwnRuns(store, work.variant, work.seat).latest(lesson.projector, ended=True)
+            groups += [[run.state for run in runs]] if runs else []
     groups.sort(key=lambda runs: runs[0].created)  # not by seat, which the class could work out
     winners = Counter(
         at for runs in groups for at, run in enumerate(runs) if run.id == leader(runs)
     )
-    specs = [plan.spec for plan in plans[0]]
-    by_loss = wording.differences(specs) in ([], ["loss"])
+    vary = lesson.experiments[lesson.projector].vary
+    labels = [_label(path, value) for path, values in vary.items() for value in values] or [""]
     return Gallery(
-        labels=[spec.loss.upper() for spec in specs] if by_loss else wording.labels(specs),
-        classes=plans[0][0].data.classes,
+        labels=labels,
+        classes=groups[0][0].data.classes if groups else [],
         runs=[[run.id for run in runs] for runs in groups],
-        wins=[winners[at] for at in range(len(specs))],
+        wins=[winners[at] for at in range(len(labels))],
     )
+
+
+def _label(path: str, value: Any) -> str:
+    text = PLACEHOLDER.sub("…", value_text(value))
+    return text if path == "loss" else f"{setting_name(path)} {text}"

@@ -1,13 +1,11 @@
 """Right values. They are read from the explorer or from a stored run, and never computed again."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from fnnlab_service.classroom.lesson_file import Goal, Question, Source
-from fnnlab_service.classroom.variants import Value, Variant
+from fnnlab_service.classroom.lesson_file import Goal, Source
+from fnnlab_service.classroom.variants import Variant
 from fnnlab_service.explorer import explore
 from fnnlab_service.model import Model
 from fnnlab_service.reading import RunReader
@@ -18,9 +16,9 @@ from fnnlab_shared.specs.base import parse
 from fnnlab_shared.specs.networks import TraceRequest
 from fnnlab_shared.specs.run import RunSpec
 from fnnlab_shared.specs.softmax import SoftmaxRequest
+from fnnlab_shared.store.answers import Value
 from fnnlab_shared.store.runs import StoredRun
 from fnnlab_shared.store.store import Store
-from fnnlab_shared.wording import flatten
 
 
 def dig(facts: Any, path: str) -> Value | None:
@@ -93,52 +91,16 @@ def shortfalls(goal: Goal, facts: dict[str, Any]) -> list[tuple[str, Value | Non
     return missed
 
 
-@dataclass(frozen=True)
-class Evidence:
-    """The runs from which one variant's questions are answered, newest first."""
-
-    store: Store
-    variant: Variant
-    runs: Callable[[], Sequence[StoredRun]]
-
-    def matching(self, experiment: str, which: int) -> list[StoredRun]:
-        """The finished runs that differ from the preset only in what the lesson leaves free."""
-        chosen = self.variant.lesson.experiments[experiment].free
-        following = ["architecture.output"] if "loss" in chosen else []
-        free = tuple(f"{path}." for path in ("heatmaps", *chosen, *following))
-
-        def locked(spec: RunSpec) -> dict[str, Any]:
-            return {path: v for path, v in flatten(spec).items() if not f"{path}.".startswith(free)}
-
-        wanted = locked(self.variant.spec(experiment, which))
-        finished = (run for run in self.runs() if run.state.status == "finished")
-        return [run for run in finished if locked(run.state.spec) == wanted]
-
-    def value(self, question: Question) -> Value:
-        source = question.value
-        assert source is not None
-        found = (
-            fixed_value(self.variant, source) if source.experiment is None else self._stored(source)
-        )
-        if found is None:
-            raise Conflict(_("This run has no such value, so the question cannot be answered."))
-        return found
-
-    def _stored(self, source: Source) -> Value | None:
-        runs = self.matching(source.experiment or "", source.run)
-        if not runs:
-            raise no_run_yet()
-        if source.row is None:
-            return dig(run_facts(runs[0]), source.read)
-        run = runs[0]
-        weights = self.store.results.frame(run.computation, "weights", run.state.epoch)
-        if weights is None:
-            raise no_run_yet()
-        model = RunReader(self.store, run).model(run.state.epoch, weights)
-        row = model.about_rows(np.flatnonzero(model.chosen.source_rows + 1 == source.row))
-        facts = {name: row[name].tolist() for name in ("outputs", "logits", "loss")}
-        return dig({name: each[0] if each else None for name, each in facts.items()}, source.read)
+def stored_value(store: Store, run: StoredRun, source: Source) -> Value | None:
+    if source.row is None:
+        return dig(run_facts(run), source.read)
+    model = RunReader(store, run).last_model()
+    row = model.about_rows(np.flatnonzero(model.chosen.source_rows + 1 == source.row))
+    facts = {name: row[name].tolist() for name in ("outputs", "logits", "loss")}
+    return dig({name: each[0] if each else None for name, each in facts.items()}, source.read)
 
 
 def no_run_yet() -> Conflict:
-    return Conflict(_("Run this step's experiment first, with the settings that it gives you."))
+    return Conflict(
+        _("Run this step's experiment first, to its end, with the settings that it gives you.")
+    )

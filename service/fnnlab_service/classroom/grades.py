@@ -6,10 +6,11 @@ from typing import get_args
 
 import numpy as np
 
-from fnnlab_service.classroom.classwork import Classwork, SeatWork
-from fnnlab_service.classroom.lesson_file import in_language
-from fnnlab_service.csv_export import Columns
+from fnnlab_service.classroom.classwork import Classwork
+from fnnlab_service.classroom.seat_work import SeatWork
+from fnnlab_service.csv_export import Cells, Columns
 from fnnlab_shared.errors import existing
+from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.lms import DeliveryStatus, Grade, Gradebook
 from fnnlab_shared.specs.people import Seat
 from fnnlab_shared.store.assignments import StoredAssignment
@@ -18,58 +19,63 @@ from fnnlab_shared.store.store import Store
 EVERY_SEAT = 1_000_000
 
 
-def grades(
-    classwork: Classwork, assignment: StoredAssignment, seats: Sequence[Seat]
-) -> list[Grade]:
-    works = classwork.work(assignment, [seat.id for seat in seats])
-    return [
-        Grade(
-            assignment_id=assignment.id,
-            seat_id=seat.id,
-            external_id=seat.external_id,
-            pseudonym=seat.pseudonym,
-            points=work.points if work.answers.started else None,
-            most_points=work.lesson.points,
-            complete=all(work.points_for(q) is not None for _, q in work.lesson.questions.values()),
-            feedback=" ".join(_comments(work)),
-        )
-        for seat, work in zip(seats, works, strict=True)
-    ]
+def grades(classwork: Classwork, assignment: StoredAssignment) -> list[Grade]:
+    return [_grade(*member) for member in classwork.members(assignment)]
 
 
-def grade_of(
-    classwork: Classwork, assignment_id: str, seat_id: str
-) -> tuple[StoredAssignment, Grade]:
-    assignment = existing(classwork.store.assignments.get([assignment_id]))
-    seats = classwork.store.classes.seats([seat_id])
-    return assignment, existing(grades(classwork, assignment, seats))
+def grade_of(classwork: Classwork, assignment_id: str, seat_id: str) -> tuple[SeatWork, Grade]:
+    [work] = classwork.work(classwork.store.assignments.one(assignment_id), [seat_id])
+    return work, _grade(existing(classwork.store.classes.seats([seat_id])), work)
+
+
+def _grade(seat: Seat, work: SeatWork) -> Grade:
+    return Grade(
+        assignment_id=work.assignment.id,
+        seat_id=seat.id,
+        external_id=seat.external_id,
+        pseudonym=seat.pseudonym,
+        points=work.points if work.answers.started else None,
+        most_points=work.lesson.points,
+        complete=all(work.points_for(question) is not None for question in work.questions),
+        feedback=" ".join(_comments(work)),
+        left=seat.left,
+    )
 
 
 def _comments(work: SeatWork) -> Iterator[str]:
     for step, question in work.lesson.questions.values():
-        if (mark := work.answers.get(question.id, "mark")) and mark["comment"]:
-            yield f"{in_language(work.lesson.steps[step].title)}: {mark['comment']}"
+        if (mark := work.answers[question.id].mark) and mark.comment:
+            yield f"{work.variant.text(work.lesson.steps[step].title)}: {mark.comment}"
 
 
-def as_columns(every: Sequence[Grade], title: str) -> Columns:
+def as_columns(classwork: Classwork, assignments: Sequence[StoredAssignment]) -> Columns:
     """For Moodle's import: a column that identifies the user, one of grades, one of feedback.
 
     A seat that has not started has no grade, which Moodle leaves empty.
     """
-    columns: Columns = [
-        ("Seat", [grade.pseudonym for grade in every]),
-        ("Seat ID", [grade.seat_id for grade in every]),
-        (title, np.array([grade.points for grade in every], float)),
-        ("Feedback", [grade.feedback for grade in every]),
+    tables = [{g.seat_id: g for g in grades(classwork, each)} for each in assignments]
+    seats = {seat: grade for table in tables for seat, grade in table.items()}
+    columns: list[tuple[str, Cells]] = [
+        (_("Seat"), [grade.pseudonym for grade in seats.values()]),
+        (_("Seat ID"), list(seats)),
     ]
-    if any(grade.external_id for grade in every):
-        return [*columns, ("External ID", [grade.external_id or "" for grade in every])]
-    return columns
+    maxima = []
+    for assignment, table in zip(assignments, tables, strict=True):
+        about, own = classwork.describe(assignment), [table.get(seat) for seat in seats]
+        of = f" ({about.title})" * (len(assignments) > 1)
+        columns += [
+            (about.title, np.array([grade and grade.points for grade in own], float)),
+            ("Feedback" + of, [grade.feedback if grade else "" for grade in own]),
+        ]
+        maxima.append((_("Maximum points") + of, np.full(len(seats), about.most_points, float)))
+    if any(grade.external_id for grade in seats.values()):
+        columns.append((_("External ID"), [grade.external_id or "" for grade in seats.values()]))
+    return [*columns, *maxima]
 
 
 def gradebook(store: Store, assignment: StoredAssignment) -> Gradebook | None:
-    link = store.platforms.link(assignment.id)
-    if link is None:
+    link = assignment.link
+    if not (link and link.active) or assignment.terms.archived:
         return None
     scores = store.outbox.log(assignment.id, EVERY_SEAT).items
     counts = Counter(score.status for score in scores)
@@ -79,5 +85,18 @@ def gradebook(store: Store, assignment: StoredAssignment) -> Gradebook | None:
         counts={status: counts[status] for status in get_args(DeliveryStatus)},
         problems={score.subject.partition(":")[2]: score.cause for score in scores if score.cause},
         roster=next(iter(store.outbox.log(assignment.class_id, 1).items), None),
+        notice=_notice(assignment.terms.lesson, link.wants) if link.wants else None,
         profile_url=course.profile_url if course else None,
+    )
+
+
+def _notice(lesson: str, wanted: str) -> str:
+    if wanted.partition("@")[0] == lesson:
+        cause = _("The activity now names an edited copy of this lesson.")
+    else:
+        cause = _("The activity now names the lesson {name!r}.", name=wanted.partition("@")[0])
+    return f"{cause} " + _(
+        "This assignment keeps its own copy, with all work and grades. To start over with the "
+        "other, add a new activity; or archive this assignment, and its grades in the LMS will be "
+        "overwritten."
     )

@@ -15,6 +15,13 @@ from fnnlab_shared.specs.study import common_base
 Id = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]{0,39}$")]
 Text = str | Annotated[dict[Literal["en", "de"], str], Field(min_length=1)]
 Number = Annotated[float, Field(ge=-1e15, le=1e15)]
+FOLLOWERS = {
+    "loss": ["architecture.output"],
+    "features": ["heatmaps.axes"],
+    "target": ["features", "task", "loss", "architecture.output", "heatmaps.axes"],
+    "task": ["loss", "architecture.output"],
+    "dataset": ["generator", "features", "target", "task", "heatmaps.axes"],
+}
 
 
 def in_language(text: Text) -> str:
@@ -65,6 +72,18 @@ class ExperimentFile(Request):
     @property
     def base(self) -> dict[str, Any]:
         return common_base(self.spec, self.vary)
+
+    @property
+    def following(self) -> list[str]:
+        """Settings that have to follow a free one."""
+        return [path for free in self.free for path in FOLLOWERS.get(free, ())]
+
+    def choices_of(self, path: str) -> list[Any]:
+        """The values that the file gives a setting."""
+        section, _dot, name = path.rpartition(".")
+        holder = self.spec.get(section) if section else self.spec
+        preset = [holder[name]] if isinstance(holder, dict) and name in holder else []
+        return [*preset, *self.vary.get(path, ())]
 
 
 class Source(Request):
@@ -140,6 +159,18 @@ class Question(Request):
             raise ValueError("A choice needs a right option and a wrong one")
         return self
 
+    @property
+    def is_multiple(self) -> bool:
+        return sum(option.right for option in self.options) > 1
+
+    @property
+    def run_needed(self) -> tuple[str, int] | None:
+        """The experiment that it asks about, and which side of a comparison."""
+        if self.goal:
+            return self.goal.experiment, 0
+        source = self.value
+        return (source.experiment, source.run) if source and source.experiment else None
+
 
 class Step(Request):
     title: Text
@@ -165,15 +196,16 @@ class Lesson(Request):
         """By id, each with the position of its step."""
         return {q.id: (at, q) for at, step in enumerate(self.steps) for q in step.questions}
 
-    @property
+    @cached_property
     def datasets(self) -> list[str]:
-        specs = [each.spec for each in self.experiments.values()]
-        specs += [
-            each["network"]
-            for each in self.traces.values()
-            if isinstance(each.get("network"), dict)
-        ]
-        return [str(spec.get("dataset")) for spec in specs]
+        """Every table that it names, wherever it does."""
+        names = [name for each in self.experiments.values() for name in each.choices_of("dataset")]
+        specs = [question.goal.example for _, question in self.questions.values() if question.goal]
+        specs += [trace.get("network", {}) for trace in self.traces.values()]
+        specs += [step.start for step in self.steps]
+        names += [spec.get("dataset") for spec in specs if isinstance(spec, dict)]
+        names += [step.start.get("base.dataset") for step in self.steps]
+        return list(dict.fromkeys(name for name in names if isinstance(name, str)))
 
     @property
     def points(self) -> float:

@@ -14,6 +14,7 @@ from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.base import located
 from fnnlab_shared.specs.lessons import LessonInfo
 from fnnlab_shared.specs.limits import Limits
+from fnnlab_shared.specs.resolve import found_dataset
 from fnnlab_shared.specs.study import setting_paths
 from fnnlab_shared.specs.summary import PartSummary, Summary
 from fnnlab_shared.store.store import Store
@@ -61,6 +62,8 @@ def check_lesson(source: str, limits: Limits, find: Find) -> Lesson:
     for repeated in (each for each in ids if ids.count(each) > 1):
         raise Invalid(_("{name!r} is listed twice.", name=repeated), field="questions")
     _check_references(lesson)
+    for name in lesson.datasets:
+        found_dataset(name, find)
     for place, text in _texts(lesson.model_dump(), ""):
         names = [*lesson.variables, *["answer"] * (".solution" in place)]
         for unknown in (m[2] for m in PLACEHOLDER.finditer(text) if m[2] not in names):

@@ -1,47 +1,83 @@
-"""Holding an answer against the right value, and finding the hint that fits a wrong one."""
+"""Holding an answer against the right value."""
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from fnnlab_service.classroom import facts
-from fnnlab_service.classroom.facts import Evidence
+from fnnlab_service.classroom.evidence import Evidence, OwnRuns
 from fnnlab_service.classroom.lesson_file import Goal, Question
 from fnnlab_service.classroom.typed_numbers import read_number, read_vector
-from fnnlab_service.classroom.variants import Value, Variant, shown
-from fnnlab_shared.datasets.splits import part_names
-from fnnlab_shared.errors import Invalid
-from fnnlab_shared.i18n import _, later, recall
+from fnnlab_service.classroom.variants import Variant
+from fnnlab_shared.errors import Conflict, Invalid
+from fnnlab_shared.i18n import _, later
+from fnnlab_shared.store.answers import Check, Value
+from fnnlab_shared.store.runs import StoredRun
+from fnnlab_shared.store.tokens import hashed
 
 ROUNDING = 1e-9  # so that an answer at the very edge of the tolerance is within it
 
 
-@dataclass(frozen=True)
-class Check:
-    """All that a mark rests on, so that it stands when the run is gone."""
-
-    answer: Any
-    correct: bool
-    expected: Value | None = None
-    typical: str | None = None  # a stored message, for a mistake that we know
-    lesson_hint: int | None = None  # the position of one of the question's mistakes or options
-    missed: list[tuple[str, Value | None]] | None = None
-
-
 def check(question: Question, answer: Any, evidence: Evidence) -> Check:
-    if question.goal:
-        return _goal(question, question.goal, answer, evidence)
-    if question.kind == "number":
-        return _number(question, answer, evidence)
     if question.kind == "text":
         raise Invalid(_("Your teacher marks this answer. It is saved as you type."), field="answer")
-    order = evidence.variant.order(question)
-    if type(answer) is not int or not 0 <= answer < len(order):
+    if question.goal and evidence.variant.lesson.is_by_hand(question):
+        return _by_hand(question.goal, answer, evidence.variant)
+    if question.goal:
+        return _goal(question, question.goal, answer, evidence)
+    return (
+        _choice(question, answer, evidence.variant)
+        if question.options
+        else _number(question, answer, evidence)
+    )
+
+
+def rule(question: Question) -> str:
+    if not question.is_multiple:
+        return ""
+    return _(
+        "Tick all that are right. You get the share of the right options that you tick, less the "
+        "share of the wrong ones, and never less than 0. Your best check counts."
+    )
+
+
+def solves_both(question: Question, one: Variant, other: Variant) -> bool:
+    """Whether the solution of one variant may also be that of the other."""
+    if source := question.value:
+        with suppress(Invalid):
+            if question.run_needed:
+                return one.spec(*question.run_needed) == other.spec(*question.run_needed)
+            known, right = (np.asarray(facts.fixed_value(v, source), float) for v in (one, other))
+            return bool(np.all(np.abs(known - right) <= 2 * _tolerance(question, right) + ROUNDING))
+    return True
+
+
+def _gist(*meaning: object) -> str:
+    return hashed(repr(meaning))[:12]
+
+
+def ticked(question: Question, answer: Any, variant: Variant) -> list[int]:
+    """The chosen options, by their positions in the file."""
+    order, places = variant.order(question), answer if isinstance(answer, list) else [answer]
+    is_valid = all(type(at) is int and 0 <= at < len(order) for at in places)
+    if not (is_valid and places and (question.is_multiple or len(places) == 1)):
         raise Invalid(_("Choose one of the options."), field="answer")
-    return Check(answer, question.options[order[answer]].right, lesson_hint=order[answer])
+    return sorted({order[at] for at in places})
+
+
+def _choice(question: Question, answer: Any, variant: Variant) -> Check:
+    chosen, options = ticked(question, answer, variant), question.options
+    right, wrong = (
+        sum(each.right for each in options),
+        [at for at in chosen if not options[at].right],
+    )
+    share = max((len(chosen) - len(wrong)) / right - len(wrong) / (len(options) - right), 0)
+    return Check(
+        answer=answer, share=share, gist=_gist(chosen), lesson_hint=next(iter(wrong), None)
+    )
 
 
 def _number(question: Question, answer: Any, evidence: Evidence) -> Check:
@@ -53,22 +89,37 @@ def _number(question: Question, answer: Any, evidence: Evidence) -> Check:
             typed, whole=abs(expected) >= 1000 and not expected % 1, percent=question.percent
         )
 
-    allowed = _tolerance(question, np.asarray(expected, float))
+    right = np.asarray(expected, float)
+    allowed = _tolerance(question, right)
 
-    def is_near(value: Any, tolerance: Any = allowed) -> bool:
+    def is_near(value: Any, tolerance: Any) -> bool:
         return bool(np.all(np.abs(np.subtract(given, value)) <= tolerance + ROUNDING))
 
-    if is_near(expected):
-        return Check(answer, True, expected)
+    def is_near_multiple(value: Any) -> bool:
+        """A factor magnifies the rounding errors too."""
+        factor = max(1, np.abs(value).max() / (np.abs(right).max() or 1))
+        return is_near(value, np.maximum(allowed * factor, _tolerance(question, np.asarray(value))))
+
+    def outcome(share: float, **hint: Any) -> Check:
+        gist = _gist(given, expected)
+        return Check(answer=answer, share=share, gist=gist, expected=expected, **hint)
+
+    if is_near(right, allowed):
+        return outcome(1)
+    roundings = (right.round(places) for places in (2, 3))
+    if given not in (0, 1) and any(is_near(rounded, 0) for rounded in roundings):
+        return outcome(0, typical=later("Nearly. Give more decimal places."))
     for at, mistake in enumerate(question.mistakes):
-        if is_near(
-            mistake.equals if mistake.times is None else np.multiply(expected, mistake.times)
+        if (
+            is_near_multiple(right * mistake.times)
+            if mistake.times is not None
+            else is_near(mistake.equals, allowed)
         ):
-            return Check(answer, False, expected, lesson_hint=at)
-    for value, hint in _typical_mistakes(question, np.asarray(expected, float), evidence.variant):
-        if is_near(value, allowed * max(1, np.abs(value).max() / (np.abs(expected).max() or 1))):
-            return Check(answer, False, expected, typical=hint)
-    return Check(answer, False, expected)
+            return outcome(0, lesson_hint=at)
+    for value, hint in _typical_mistakes(question, right, evidence.variant):
+        if is_near_multiple(value):
+            return outcome(0, typical=hint)
+    return outcome(0)
 
 
 def _tolerance(question: Question, right: np.ndarray) -> Any:
@@ -88,56 +139,44 @@ def _typical_mistakes(
     averaged = later("Add over the classes. Do not divide by their number.")
     if source.read.startswith("mse"):
         yield 2 * right, later("The factor ½ is missing.")
+    if source.read == "mse.loss":
         yield 2 * right / classes, averaged
     if source.read == "cce.loss":
         yield right / math.log(10), later("That is the logarithm to base 10. Use ln.")
         yield right / math.log(2), later("That is the logarithm to base 2. Use ln.")
-    if source.read.startswith(("cce", "mse")):
+    if source.read.endswith(".loss"):
         yield right / classes, averaged
+    if source.read.startswith(("cce", "mse")):
         yield -right, later("Check the sign.")
     if source.read.startswith("probabilities."):
         yield 1, later("Softmax never gives exactly 1: every other class keeps a share above 0.")
 
 
-def _goal(question: Question, goal: Goal, answer: Any, evidence: Evidence) -> Check:
-    if evidence.variant.lesson.is_by_hand(question):
-        if not (isinstance(answer, list) and answer):
-            raise Invalid(_("Send the weights of your network."), field="answer")
-        missed = facts.shortfalls(goal, facts.hand_facts(evidence.variant, goal, answer))
-        return Check(answer, not missed, missed=missed)
-    runs = [run for run in evidence.matching(goal.experiment, 0) if answer in (None, run.state.id)]
-    if not runs:
-        raise facts.no_run_yet()
-    outcomes = [(run.state.id, facts.shortfalls(goal, facts.run_facts(run))) for run in runs]
-    run_id, missed = next((each for each in outcomes if not each[1]), outcomes[0])
-    return Check(run_id, not missed, missed=missed)
+def _by_hand(goal: Goal, layers: Any, variant: Variant) -> Check:
+    if not (isinstance(layers, list) and layers and isinstance(layers[0], dict)):
+        raise Invalid(_("Send the weights of your network."), field="answer")
+    return _against(
+        goal, facts.hand_facts(variant, goal, layers), answer=layers, gist=_gist(layers)
+    )
 
 
-def specific_hint(question: Question, result: Check, variant: Variant) -> str:
-    """What is wrong with this very answer, if that is known."""
-    if result.typical:
-        return recall(result.typical)
-    if result.missed:
-        return " ".join(describe_shortfall(*each) for each in result.missed)
-    if result.lesson_hint is None:
-        return ""
-    return variant.text((question.options or question.mistakes)[result.lesson_hint].hint)
+def _goal(question: Question, goal: Goal, run_id: Any, evidence: Evidence) -> Check:
+    """Of that run. Without one, of any that reaches the goal, or else of the newest."""
+
+    def judge(run: StoredRun) -> Check:
+        settings = evidence.variant.free_settings(goal.experiment, run.state.spec)
+        about = {"answer": run.state.id, "gist": _gist(settings), "settings": settings}
+        return _against(goal, facts.run_facts(run), **about)
+
+    if run_id is not None and isinstance(evidence, OwnRuns):
+        evidence = OwnRuns(evidence.store, evidence.variant, evidence.owner, [run_id])
+        if next((run.state.id for run in evidence.candidates(question)), None) != run_id:
+            raise Conflict(_("This is not a run of yours with the settings that the step gives."))
+    checks = list(map(judge, evidence.finished(question)))
+    return max(checks, key=lambda each: each.share)
 
 
-def describe_shortfall(path: str, value: Value | None) -> str:
-    if isinstance(value, float | int) and path.endswith("accuracy"):
-        return _(
-            "Not yet: the accuracy is {share:.1%}.", share=min(value, 0.999) if value < 1 else 1
-        )
-    if path == "units":
-        return _("The network has {count} hidden units.", count=value)
-    if path == "nonzero_weights":
-        return _("Not yet. Weights that are not 0: {count}.", count=value)
-    text = "–" if value is None else shown(value)
-    return _("Not yet: {name} is {value}.", name=_in_words(path), value=text)
-
-
-def _in_words(path: str) -> str:
-    part, _dot, score = path.partition(".")
-    parts = part_names()
-    return f"{'R²' if score == 'r2' else score.upper()} ({parts[part]})" if part in parts else path
+def _against(goal: Goal, found: dict[str, Any], **about: Any) -> Check:
+    missed = facts.shortfalls(goal, found)
+    results = {path: facts.dig(found, path) for path in goal.reach}
+    return Check(share=float(not missed), missed=missed, results=results, **about)

@@ -1,76 +1,118 @@
 """Running every seat's variant beforehand, to find any that cannot be answered."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
 
-from fnnlab_service.classroom import marking
-from fnnlab_service.classroom.classwork import Classwork, SeatWork
-from fnnlab_service.classroom.facts import Evidence
+from fnnlab_service.classroom import hints, marking
+from fnnlab_service.classroom.evidence import Evidence
 from fnnlab_service.classroom.lesson_file import Question
+from fnnlab_service.classroom.rich_text import rich
+from fnnlab_service.classroom.seat_work import SeatWork
+from fnnlab_service.classroom.variants import Variant
 from fnnlab_shared.errors import Conflict, Invalid
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.lessons import Rehearsal, RehearsalProblem
+from fnnlab_shared.specs.people import Seat
 from fnnlab_shared.specs.resolve import Plan
-from fnnlab_shared.store.assignments import StoredAssignment
+from fnnlab_shared.specs.run import RunSpec
+from fnnlab_shared.store.runs import StoredRun
+from fnnlab_shared.store.store import Store
 from fnnlab_shared.store.submissions import Owner
 
 
+def _settings(spec: RunSpec) -> str:
+    return spec.model_dump_json(exclude={"heatmaps"})
+
+
+def _plan(variant: Variant, question: Question) -> Plan | None:
+    """The preset that a value is read from, or the lesson's own way to a goal."""
+    if not question.run_needed or variant.lesson.is_by_hand(question):
+        return None
+    return variant.example(question.id) if question.goal else variant.plan(*question.run_needed)
+
+
+@dataclass(frozen=True)
+class Rehearsed(Evidence):
+    runs: Mapping[str, StoredRun]  # by their settings
+
+    def candidates(self, question: Question) -> Iterator[StoredRun]:
+        plan = _plan(self.variant, question)
+        if plan and (run := self.runs.get(_settings(plan.spec))):
+            yield run
+
+
 class Rehearser:
-    """Its runs appear in no list. Pupils who later ask for the same get the results at once."""
+    """Its runs appear in no list. Pupils who later ask for the same get the results at once.
 
-    def __init__(self, classwork: Classwork, assignment: StoredAssignment) -> None:
-        self.store, self.assignment = classwork.store, assignment
-        self.seats = self.store.classes.seats_of(assignment.class_id)
-        self.works = classwork.work(assignment, [seat.id for seat in self.seats])
-        self.plans = {work.seat: {plan.key: plan for plan in _plans(work)} for work in self.works}
-        self.runs = self.store.runs.hidden(assignment.id)
+    They are found by their settings, so those of an earlier engine still fill the keys.
+    """
 
-    def start(self, owner: Owner) -> None:
-        wanted = {key: plan for plans in self.plans.values() for key, plan in plans.items()}
-        for key, plan in wanted.items():
-            if key not in self.runs or self.runs[key].state.status == "failed":
-                self.store.submit.hidden(owner, self.assignment.id, key, plan)
-        self.runs = self.store.runs.hidden(self.assignment.id)
+    def __init__(self, store: Store, assignment_id: str) -> None:
+        self.store, self.assignment_id = store, assignment_id
 
-    def evidence(self, work: SeatWork) -> Evidence:
-        runs = [self.runs[key] for key in self.plans[work.seat] if key in self.runs]
-        runs.reverse()  # as if the steps had been taken in order: newest first
-        return Evidence(self.store, work.variant, lambda: runs)
+    @cached_property
+    def _named(self) -> dict[str, StoredRun]:
+        """By the key that their plan had when they were made."""
+        return self.store.runs.hidden(self.assignment_id)
 
-    def report(self) -> Rehearsal:
-        keys = {key for plans in self.plans.values() for key in plans}
-        ended = sum(key in self.runs and self.runs[key].state.ended for key in keys)
-        if ended < len(keys):
-            running = any(not run.state.ended for run in self.runs.values())
-            return Rehearsal(
-                status="running" if running else "none",
-                runs=len(keys),
-                ended=ended,
-                problems=[],
-            )
-        problems = [
-            RehearsalProblem(
-                seat_id=seat.id,
-                pseudonym=seat.pseudonym,
-                question=question.id,
-                cause=cause,
-                can_redraw=not work.answers.begun,
-            )
-            for seat, work in zip(self.seats, self.works, strict=True)
-            for _step, question in work.lesson.questions.values()
-            if (cause := _problem(question, self.evidence(work)))
-        ]
-        return Rehearsal(status="finished", runs=len(keys), ended=ended, problems=problems)
+    @cached_property
+    def _runs(self) -> dict[str, StoredRun]:
+        return {_settings(run.state.spec): run for run in self._named.values()}
+
+    def evidence(self, variant: Variant) -> Evidence:
+        return Rehearsed(self.store, variant, self._runs)
+
+    def start(self, owner: Owner, works: Sequence[SeatWork]) -> None:
+        for key, plan in _plans(works).items():
+            if key not in self._named or self._named[key].state.status == "failed":
+                outdated = self._runs.get(_settings(plan.spec))
+                self.store.submit.hidden(owner, self.assignment_id, key, plan)
+                if outdated:
+                    self.store.runs.delete("run", outdated.state.id)
+
+    def progress(self, works: Sequence[SeatWork]) -> Rehearsal:
+        plans = _plans(works)
+        runs = {key: self._runs.get(_settings(plan.spec)) for key, plan in plans.items()}
+        ended = sum(bool(run and run.state.ended) for run in runs.values())
+        running = any(run and not run.state.ended for run in runs.values())
+        return Rehearsal(
+            status="finished" if ended == len(plans) else "running" if running else "none",
+            runs=len(plans),
+            ended=ended,
+            outdated=any(run and key not in self._named for key, run in runs.items()),
+            problems=[],
+        )
+
+    def report(self, members: Sequence[tuple[Seat, SeatWork]], sample: SeatWork) -> Rehearsal:
+        """`sample` is the variant that a teacher reads. Only its values are wanted."""
+        state = self.progress([sample, *(work for _seat, work in members)])
+        if state.status == "finished":
+            state.problems = [
+                RehearsalProblem(
+                    seat_id=seat.id,
+                    pseudonym=seat.pseudonym,
+                    question=question.id,
+                    prompt=rich(work.variant_of(question).text(question.prompt)),
+                    cause=cause,
+                    can_redraw=work.can_redraw,
+                )
+                for seat, work in members
+                for question in work.questions
+                if (cause := _problem(question, self.evidence(work.variant_of(question))))
+            ]
+        return state
 
 
-def _plans(work: SeatWork) -> Iterator[Plan]:
-    variant = work.variant
-    for _step, question in work.lesson.questions.values():
-        with suppress(Invalid):  # the report names it as this question's problem
-            if question.value and question.value.experiment:
-                yield variant.plan(question.value.experiment, question.value.run)
-            elif question.goal and not work.lesson.is_by_hand(question):
-                yield variant.example(question.id)
+def _plans(works: Sequence[SeatWork]) -> dict[str, Plan]:
+    plans = {}
+    for work in works:
+        for question in work.questions:
+            with suppress(Invalid):  # the report names it as this question's problem
+                if plan := _plan(work.variant_of(question), question):
+                    plans[plan.key] = plan
+    return plans
 
 
 def _problem(question: Question, evidence: Evidence) -> str | None:
@@ -80,7 +122,7 @@ def _problem(question: Question, evidence: Evidence) -> str | None:
         elif question.goal:
             result = marking.check(question, question.goal.example.get("initial_weights"), evidence)
             if not result.correct:
-                hint = marking.specific_hint(question, result, evidence.variant)
+                hint = hints.specific_hint(question, result, evidence.variant)
                 return _("The lesson's own example misses the goal.") + " " + hint
     except Invalid as error:
         return error.detail

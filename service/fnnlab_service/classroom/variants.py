@@ -16,12 +16,13 @@ from fnnlab_shared.specs.limits import Limits
 from fnnlab_shared.specs.resolve import Plan, complete, resolve
 from fnnlab_shared.specs.run import RunRequest, RunSpec, merged, nested
 from fnnlab_shared.specs.study import combinations
+from fnnlab_shared.store.answers import Value
+from fnnlab_shared.wording import flatten
 
 PLACEHOLDER = re.compile(r"(-?)\{\{(\w+)\}\}")
 FORMULA = re.compile(r"(\$\$.*?\$\$|\$.*?\$)", re.DOTALL)
 
 Find = Callable[[str], Dataset | None]
-Value = float | list[float]
 
 
 class Variant:
@@ -30,6 +31,8 @@ class Variant:
         self.values = {name: self._draw(name, each) for name, each in lesson.variables.items()}
         self.spec, self.plan = cache(self._spec), cache(self._plan)
         self.example = cache(self._example)
+        # By owner, experiment and side: how far their runs have been looked at, and those that fit.
+        self.matches: dict[tuple[str, str, int], tuple[int, list[str]]] = {}
 
     def _chance(self, purpose: str) -> int:
         # A hash, so that no release of any library can change an assignment that has been given.
@@ -84,8 +87,21 @@ class Variant:
         assert goal is not None
         return resolve(self.request(goal.experiment, 0, goal.example), self.limits, self.find)
 
+    def free_settings(self, experiment: str, spec: RunSpec) -> dict[str, Any]:
+        free = self.lesson.experiments[experiment].free
+        return {path: value for path, value in flatten(spec).items() if _is_within(path, free)}
+
+    def locked_settings(self, experiment: str, spec: RunSpec) -> dict[str, Any]:
+        preset = self.lesson.experiments[experiment]
+        loose = ["heatmaps", *preset.free, *preset.following]
+        return {path: value for path, value in flatten(spec).items() if not _is_within(path, loose)}
+
     def runs_of(self, experiment: str) -> range:
         return range(2 if self.lesson.experiments[experiment].vary else 1)
+
+
+def _is_within(path: str, settings: list[str]) -> bool:
+    return path in settings or path.partition(".")[0] in settings
 
 
 def with_values(text: Text, known: Mapping[str, Value | str]) -> str:

@@ -17,13 +17,16 @@ from fnnlab_shared.store.store import Store
 
 MOST_AT_ONCE = 32  # targets; each has one delivery under way at most
 LONGEST_PAUSE = 3600
-TRIES_IF_REFUSED = 3
 
 Sender = Callable[[Errand], None]  # raises NotFound if the subject is gone
 
 
 class Refused(Trouble):
     """The other side has understood, and does not want it."""
+
+    def __init__(self, cause: str, tries: int = 3) -> None:
+        super().__init__(cause)
+        self.tries = tries
 
 
 class Courier:
@@ -81,7 +84,7 @@ class Courier:
 
 def next_pause(tries: int, seconds_trying: float, trouble: Trouble) -> float | None:
     """2 s, 4 s, 8 s and so on up to an hour, for a week. None: give up."""
-    if seconds_trying > WEEK or (isinstance(trouble, Refused) and tries >= TRIES_IF_REFUSED):
+    if seconds_trying > WEEK or (isinstance(trouble, Refused) and tries >= trouble.tries):
         return None
     pause = max(2.0 ** min(tries, 20), trouble.retry_after)
     return min(pause, LONGEST_PAUSE) * random.uniform(1, 1.2)

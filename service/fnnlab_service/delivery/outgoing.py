@@ -1,9 +1,11 @@
 """The only way out. It follows no redirect, and bounds the address, the time and the size."""
 
 import socket
+import ssl
 import threading
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import orjson
@@ -13,6 +15,7 @@ from requests_hardened.ip_filter import InvalidIPAddress, filter_host
 from requests_hardened.ip_filter_adapter import IPFilterAdapter
 from urllib3.util import parse_url
 
+from fnnlab_shared.errors import SetupError
 from fnnlab_shared.i18n import later
 
 SECONDS = 10
@@ -45,7 +48,10 @@ def unexpected(host: str) -> Trouble:
 
 
 class Outgoing:
-    def __init__(self, allowed_hosts: str, seconds: float = SECONDS) -> None:
+    def __init__(
+        self, allowed_hosts: str, ca_file: Path | None = None, seconds: float = SECONDS
+    ) -> None:
+        self._authorities = _read_authorities(ca_file) if ca_file else None
         self._allowed, self._seconds = set(allowed_hosts.lower().replace(",", " ").split()), seconds
 
     def _is_allowed(self, url: str) -> bool:
@@ -72,6 +78,7 @@ class Outgoing:
         else:
             _require_https(url)
             adapter = _TimedPublic()
+        adapter.authorities = self._authorities
         try:
             with requests.Session() as session, adapter.deadline(self._seconds):
                 session.trust_env = False  # no proxy, and no passwords from ~/.netrc
@@ -96,7 +103,12 @@ class Outgoing:
         except InvalidIPAddress:
             raise _internal(url) from None
         except requests.exceptions.SSLError:
-            raise Trouble(later("The certificate of {host} is not trusted.", host=host)) from None
+            cause = later(
+                "The certificate of {host} is not trusted. Whoever runs fnnlab can name a school's "
+                "own authority in FNNLAB_CA_FILE.",
+                host=host,
+            )
+            raise Trouble(cause) from None
         except (requests.RequestException, ValueError) as error:
             if adapter.timed_out or isinstance(error, requests.Timeout):
                 raise Trouble(later("{host} did not answer in time.", host=host)) from None
@@ -107,6 +119,7 @@ class _Timed(HTTPAdapter):
     """A timeout of requests holds for each read, so a reply that drips would never end."""
 
     timed_out = False
+    authorities: str | None = None  # PEM, trusted besides the public ones
 
     def deadline(self, seconds: float) -> ExitStack:
         self._sockets: list[socket.socket] = []
@@ -137,6 +150,8 @@ class _Timed(HTTPAdapter):
                 return made
 
         pool.ConnectionCls = Watched
+        if self.authorities and pool.scheme == "https":
+            pool.conn_kw["ca_cert_data"] = self.authorities
         return pool
 
 
@@ -145,6 +160,15 @@ class _TimedPublic(_Timed, IPFilterAdapter):  # type: ignore[misc]
 
     def __init__(self) -> None:
         IPFilterAdapter.__init__(self, is_https_proto=True)
+
+
+def _read_authorities(path: Path) -> str:
+    pem = path.read_text("ascii", "ignore")
+    try:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=pem)
+    except (ssl.SSLError, ValueError):
+        raise SetupError(f"FNNLAB_CA_FILE: {path} holds no certificate in PEM format.") from None
+    return pem
 
 
 def _require_https(url: str) -> None:

@@ -42,7 +42,10 @@ class Webhooks:
         try:
             self._outgoing.send("POST", webhook.url, data=body, headers=headers, read=False)
         except Trouble as trouble:
-            raise Refused(trouble.cause) if trouble.status == HTTPStatus.GONE else trouble from None
+            if trouble.status == HTTPStatus.GONE:
+                self._store.outbox.switch_webhook(webhook.id, on=False, cause=trouble.cause)
+                raise Refused(trouble.cause, tries=1) from None
+            raise
 
     def _message(self, errand: Errand) -> Reply:
         runs, created = self._store.runs, errand.created
@@ -60,9 +63,9 @@ class Webhooks:
                 **self._whose(study.owner),
             )
             return StudyEnded(timestamp=created, data=ended)
-        assignment, grade = grade_of(self._classwork, *errand.subject.split(":"))
+        work, grade = grade_of(self._classwork, *errand.subject.split(":"))
         changed = ChangedGrade(
-            **vars(grade), class_id=assignment.class_id, version=int(errand.message)
+            **vars(grade), class_id=work.assignment.class_id, version=int(errand.message)
         )
         return GradeChanged(timestamp=created, data=changed)
 

@@ -1,19 +1,18 @@
-"""What a launch leads to: a course is a class, a learner a seat, and a link an assignment."""
+"""Who a launch is: a course is a class, a learner a seat, and its teachers share an identity."""
 
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from fnnlab_service.classroom import library
+from fnnlab_service.delivery.outgoing import Trouble
 from fnnlab_service.lab import lab
-from fnnlab_service.lti.claims import SCORE, Launch, Named, course_role, malformed
-from fnnlab_shared.errors import BadRequest, Forbidden, existing
-from fnnlab_shared.i18n import _, language
-from fnnlab_shared.specs.lessons import AssignmentChanges
+from fnnlab_service.lti.activities import Activity
+from fnnlab_service.lti.claims import Launch, Named, course_role, malformed
+from fnnlab_shared.errors import Forbidden, existing
+from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.lms import Platform
 from fnnlab_shared.specs.people import Classroom, Role
-from fnnlab_shared.store.platforms import Course, ResourceLink
-
-NO_LESSON = "-"
+from fnnlab_shared.store.assignments import StoredAssignment
+from fnnlab_shared.store.platforms import Course
 
 
 @dataclass(frozen=True)
@@ -43,66 +42,69 @@ def arrive(platform: Platform, launch: Launch) -> Arrival:
         raise malformed(
             "sub" if not launch.user else "resource_link" if launch.course else "context"
         )
-    role, store = role_of(launch), lab().store
+    role = role_of(launch)
     classroom = class_of(platform, launch, launch.course)
-    assignment_id = _assignment(platform, launch, classroom, launch.link.id)
+    activity = Activity(platform, launch, classroom, launch.link)
     if role == "learner":
-        seat = existing(
-            store.classes.add_seats(classroom.id, [launch.user], lab().settings.max_class_seats)
-        )
-        return Arrival(
-            "seat", seat.id, f"/lessons?assignment={assignment_id}" if assignment_id else "/"
-        )
+        return _pupil(activity, launch.user)
+    return _teacher(activity, launch.user, launch.course)
+
+
+def _teacher(activity: Activity, user: str, course: Named) -> Arrival:
+    store, platform, classroom = lab().store, activity.platform, activity.classroom
+    assignment = activity.assignment()
     # Moodle's roster calls a non-editing teacher a learner, so it may have given them a seat.
-    store.platforms.note_instructor(classroom.id, launch.user)
-    if mistaken := store.classes.seat_with(classroom.id, launch.user):
-        store.classes.delete_unused_seats(classroom.id, [mistaken])
-    is_moodle = launch.product.product_family_code == "moodle"
-    profile = f"{platform.issuer}/user/view.php?course={quote(launch.course.id)}&id="
-    course = Course(
-        roster_url=launch.roster.context_memberships_url, profile_url=profile if is_moodle else None
+    store.platforms.note_instructor(classroom.id, user)
+    if mistaken := store.classes.seat_with(classroom.id, user):
+        store.classes.delete_seat_if_unused(classroom.id, mistaken)
+    profile = f"{platform.issuer}/user/view.php?course={quote(course.id)}&id="
+    facts = Course(
+        roster_url=activity.launch.roster.context_memberships_url,
+        profile_url=profile if activity.launch.product_name == "moodle" else None,
     )
-    store.platforms.note_course(classroom.id, platform.id, course)
-    where = f"assignment={assignment_id}" if assignment_id else f"class={classroom.id}"
+    store.platforms.note_course(classroom.id, platform.id, facts)
+    where = f"assignment={assignment.id}" if assignment else f"class={classroom.id}"
     return Arrival("instructor", classroom.teacher, f"/classes?{where}")
 
 
-def _assignment(
-    platform: Platform, launch: Launch, classroom: Classroom, link_id: str
-) -> str | None:
-    store, lesson = lab().store, (launch.custom.lesson or "").strip().lower()
-    if lesson == NO_LESSON:
-        store.platforms.forget_link(classroom.id, link_id)
-        return None
-    if not lesson:  # a plain launch, or a platform that has lost the parameter
-        known = store.platforms.assignment_of_link(classroom.id, link_id)
-        return next((found.id for found in store.assignments.get([known or ""])), None)
-    external_id = f"{lesson} {link_id}"
-    assignment_id = store.assignments.find(classroom.id, external_id) or lab().classwork.assign(
-        classroom.id, _source(platform, classroom, lesson), AssignmentChanges(), external_id
-    )
-    # With a second line item on the link, Moodle no longer names ours, so the known one is kept.
-    grades, known_link = launch.grades, store.platforms.link(assignment_id)
-    link = known_link or ResourceLink(
-        id=link_id, item_url=None, items_url=None, language=language.get()
-    )
-    if SCORE in grades.scope:
-        link.item_url = grades.lineitem or link.item_url
-        link.items_url = grades.lineitems or link.items_url
-    store.platforms.note_link(assignment_id, platform.id, link)
-    return assignment_id
+def _pupil(activity: Activity, user: str) -> Arrival:
+    store, class_id = lab().store, activity.classroom.id
+    is_vouched_for = _has_roster(activity, user)
+    if not store.platforms.without_instructors(class_id, [user]):  # a teacher who has switched role
+        assignment, seat = activity.assignment(), store.classes.add_preview(class_id, user)
+    else:
+        known = store.classes.seats([store.classes.seat_with(class_id, user) or ""])
+        assignment = activity.assignment(*known)
+        if assignment and not is_vouched_for:
+            _keep_strangers_from_solutions(assignment, known[0].id if known else "")
+        seat = existing(store.classes.add_seats(class_id, [user], lab().settings.max_class_seats))
+    if not assignment:
+        return Arrival("seat", seat.id, "/")
+    lab().classwork.update_standing(assignment, seat.id, launched=True)
+    return Arrival("seat", seat.id, f"/lessons?assignment={assignment.id}")
 
 
-def _source(platform: Platform, classroom: Classroom, lesson: str) -> str:
-    """A teacher's own lesson is linked as id@edition."""
-    store = lab().store
-    known = library.sources_of(store, classroom.teacher)
-    edition = lesson.partition("@")[2]
-    if (
-        source := store.platforms.kept_lesson(platform.id, edition)
-        if edition
-        else known.get(lesson)
-    ):
-        return source
-    detail = _("This link names the lesson {name!r}, which is not here.", name=lesson[:80])
-    raise BadRequest(detail, choices=list(known))
+def _has_roster(activity: Activity, user: str) -> bool:
+    """A newcomer may be the first of a new school year, which only the roster shows."""
+    store, class_id = lab().store, activity.classroom.id
+    url = activity.launch.roster.context_memberships_url
+    if url and not store.classes.seat_with(class_id, user):
+        try:
+            lab().rosters.bring_seats_up_to_date(activity.platform, class_id, url)
+        except Trouble:
+            return False
+    return bool(url)
+
+
+def _keep_strangers_from_solutions(assignment: StoredAssignment, seat_id: str) -> None:
+    if not assignment.terms.was_released:
+        return
+    works = {seat.id: work.standing for seat, work in lab().classwork.members(assignment)}
+    launched = {seat for seat, own in works.items() if own.launched or own.due}
+    if launched and seat_id not in launched:
+        raise Forbidden(
+            _(
+                "This activity has closed. If a new school year has begun, ask your teacher to "
+                "open the activity and choose “New school year”."
+            )
+        )

@@ -86,6 +86,7 @@ class Launch(Claim):
     course: Annotated[Named | None, Optional] = Field(None, alias=f"{LTI}context")
     link: Annotated[Named | None, Optional] = Field(None, alias=f"{LTI}resource_link")
     custom: Annotated[Custom, Section] = Field(Custom(), alias=f"{LTI}custom")
+    placement: Text = Field(None, alias="https://www.instructure.com/placement")
     locale: Text = None
     presentation: Annotated[Presentation, Section] = Field(
         Presentation(), alias=f"{LTI}launch_presentation"
@@ -98,6 +99,14 @@ class Launch(Claim):
         RosterService(), alias=f"{SPEC}/lti-nrps/claim/namesroleservice"
     )
     link_settings: LinkSettings | None = Field(None, alias=f"{DEEP_LINKING}deep_linking_settings")
+
+    @property
+    def is_learner(self) -> bool:
+        return course_role(self.roles) == "learner"
+
+    @property
+    def product_name(self) -> str:
+        return (self.product.product_family_code or "").lower()
 
     @property
     def language(self) -> str | None:

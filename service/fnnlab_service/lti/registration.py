@@ -69,7 +69,9 @@ def register(invitation: InvitationRequest, asked: dict[str, str], tool: Tool) -
     try:
         answer = outgoing.send("GET", url, headers=headers)
         about = Configuration.model_validate(answer.json())
-        if not url.startswith(about.issuer.rstrip("/") + "/"):
+        # Hosted Canvas has one issuer for all schools, and each school's configuration on its site.
+        places = [about.issuer.rstrip("/"), *invitation.origins]
+        if not url.startswith(tuple(f"{place}/" for place in places)):
             detail = _(
                 "The LMS calls itself {issuer}, but its configuration is not under that address.",
                 issuer=about.issuer,

@@ -121,20 +121,44 @@ def launch() -> Response:
                 "state": store.platforms.begin_login(begun),
                 "id_token": request.form["id_token"],
             }
-            return _onward(platform, begun, {"step": "confirm", "state": state}, form=again)
-        offers = picker.offers(platform, said, said.link_settings, f"{public_url()}/lti/launch")
-        back = said.link_settings.deep_link_return_url
-        return _page("picker", platform.all_origins, forms="*", offers=offers, back=back)
+            return _onward(platform, begun, said, {"step": "confirm", "state": state}, form=again)
+        offers = picker.offers(platform, said, said.link_settings)
+        return _page(
+            "picker",
+            platform.all_origins,
+            "'self'",
+            offers=offers,
+            choose=f"{public_url()}/lti/choice",
+        )
     arrived = arrival.arrive(platform, said)
     # Half of the ticket is in this reply, and half in the browser that began the login.
     ticket = store.keys.issue_ticket(arrived.role, arrived.holder_id, VISIT, begun.binding)
     onward = "../" + page_address(ticket + "{binding}", arrived.view, said.language)
-    return _onward(platform, begun, {"step": "launch", "state": state, "onward": onward})
+    return _onward(platform, begun, said, {"step": "launch", "state": state, "onward": onward})
 
 
-def _onward(platform: Platform, begun: Login, step: dict[str, str], **facts: Any) -> Response:
+def _onward(
+    platform: Platform, begun: Login, said: claims.Launch, step: dict[str, Any], **facts: Any
+) -> Response:
+    """If the frame has lost its secret, a new window can begin again."""
     again = f"login?{begun.query}"
+    if said.product_name == "canvas":  # it takes a login only once, so it has to send a new one
+        again, step["relaunch"] = (
+            "#",
+            {
+                "url": f"{public_url()}/lti/launch",
+                "launchType": "new_window",
+                "placement": said.placement or "assignment_selection",
+                "resource_link_id": said.link and said.link.id,
+            },
+        )
     return _page("onward", platform.all_origins, "'self'", step=step, again=again, **facts)
+
+
+@lti.post("/choice")
+def choice() -> Response:
+    answer = picker.answer(request.form.get("choice", ""), f"{public_url()}/lti/launch")
+    return _page("chosen", answer.platform.all_origins, "*", step={"step": "send"}, answer=answer)
 
 
 @lti.get("/register")

@@ -1,4 +1,4 @@
-"""What we ask of a platform: to take a score, and to tell us who is in a course."""
+"""Calls to a platform's services, with the access tokens that they need."""
 
 from collections.abc import Iterator
 from http import HTTPStatus
@@ -8,19 +8,12 @@ from urllib.parse import urlencode, urljoin, urlsplit
 
 from pydantic import Field, TypeAdapter, ValidationError
 
-from fnnlab_service.classroom.classwork import Classwork
-from fnnlab_service.classroom.grades import grade_of
-from fnnlab_service.delivery.courier import Refused
 from fnnlab_service.delivery.outgoing import Answer, Outgoing, Trouble, unexpected
-from fnnlab_service.lti.claims import READ_ITEMS, READ_ROSTER, SCORE, Claim, Text, course_role
+from fnnlab_service.lti.claims import Claim
 from fnnlab_service.lti.signing import Signer
-from fnnlab_shared.errors import Invalid, NotFound, existing
-from fnnlab_shared.i18n import language, later, together
-from fnnlab_shared.specs.lms import ExternalId, Platform, Url, origin_of
-from fnnlab_shared.store.outbox import Errand
-from fnnlab_shared.store.platforms import ResourceLink
+from fnnlab_shared.i18n import later, together
+from fnnlab_shared.specs.lms import Platform, origin_of
 
-ITEM_TAG = "fnnlab"
 MOST_PAGES = 100
 Read = TypeVar("Read")
 
@@ -31,106 +24,26 @@ class AccessToken(Claim):
     scope: str | None = None
 
 
-class LineItem(Claim):
-    id: Url
-    tag: Text = None
-
-
-class Member(Claim):
-    user_id: ExternalId
-    roles: list[str]
-    status: str = "Active"
-
-
-class Roster(Claim):
-    members: list[Member]
+def with_query(url: str, **more: str) -> str:
+    parts = urlsplit(url)
+    return parts._replace(query="&".join(filter(None, [parts.query, urlencode(more)]))).geturl()
 
 
 class Services:
-    def __init__(self, classwork: Classwork, outgoing: Outgoing, signer: Signer) -> None:
-        self._classwork, self._store = classwork, classwork.store
+    def __init__(self, outgoing: Outgoing, signer: Signer) -> None:
         self._outgoing, self._signer = outgoing, signer
         self._tokens: dict[tuple[str, str], tuple[str, float]] = {}  # by registration and scope
 
-    def send_score(self, errand: Errand) -> None:
-        assignment_id, seat_id = errand.subject.split(":")
-        platform = existing(self._store.platforms.get([errand.target]))
-        link = existing(filter(None, [self._store.platforms.link(assignment_id)]))
-        language.set(link.language)
-        _assignment, grade = grade_of(self._classwork, assignment_id, seat_id)
-        if not grade.most_points:
-            raise NotFound("This lesson has no points.")
-        # On Moodle, any score but a FullyGraded one with a number erases the grade.
-        score = {
-            "userId": grade.external_id,
-            "scoreGiven": grade.points,
-            "scoreMaximum": grade.most_points,
-            "comment": f"{grade.pseudonym}. {grade.feedback}"
-            if grade.feedback
-            else grade.pseudonym,
-            "timestamp": errand.stamp.isoformat(timespec="milliseconds"),
-            "activityProgress": "Completed" if grade.complete else "InProgress",
-            "gradingProgress": "FullyGraded",
-        }
-        if grade.points is None:  # the teacher has taken back the only mark
-            del score["scoreGiven"]
-        try:
-            try:
-                self._post(platform, link.item_url or self._find_item(platform, link), score)
-            except Trouble as trouble:
-                if not (
-                    trouble.status == HTTPStatus.NOT_FOUND and link.item_url and link.items_url
-                ):
-                    raise
-                self._post(platform, self._find_item(platform, link), score)  # it was replaced
-        except Trouble as trouble:
-            raise _explained(trouble) from None
+    def post(self, platform: Platform, scope: str, url: str, kind: str, body: Any) -> None:
+        token = self._token(platform, scope)
+        self._call(token, "POST", url, {"Content-Type": kind}, json=body, read=False)
 
-    def _post(self, platform: Platform, item_url: str, score: dict[str, Any]) -> None:
-        item = urlsplit(item_url)
-        url = item._replace(path=item.path.rstrip("/") + "/scores").geturl()
-        headers = {"Content-Type": "application/vnd.ims.lis.v1.score+json"}
-        self._call(self._token(platform, SCORE), "POST", url, headers, json=score, read=False)
-
-    def _find_item(self, platform: Platform, link: ResourceLink) -> str:
-        url = urlsplit(link.items_url or "")
-        query = "&".join(filter(None, [url.query, urlencode({"resource_link_id": link.id})]))
-        kind = "application/vnd.ims.lis.v2.lineitemcontainer+json"
-        pages = self._pages(platform, READ_ITEMS, url._replace(query=query).geturl(), kind)
-        items = [item for page in pages for item in _read(list[LineItem], page)]
-        if not items:
-            raise Trouble(later("This activity takes no grades. Allow them in its settings."))
-        return min(items, key=lambda item: item.tag != ITEM_TAG).id
-
-    def fetch_roster(self, errand: Errand) -> None:
-        """Each learner gets a seat, so that the board shows who has not started."""
-        class_id, store = errand.subject, self._store
-        platform = existing(store.platforms.get([errand.target]))
-        course = store.platforms.course(class_id)
-        url = existing(filter(None, [course.roster_url if course else None]))
-        kind = "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"
-        learners = [
-            member.user_id
-            for page in self._pages(platform, READ_ROSTER, url, kind)
-            for member in _read(Roster, page).members
-            if member.status == "Active" and course_role(member.roles) == "learner"
-        ]
-        learners = store.platforms.without_instructors(class_id, learners)
-        listed = {None, *learners}
-        left = [
-            seat.id for seat in store.classes.seats_of(class_id) if seat.external_id not in listed
-        ]
-        store.classes.delete_unused_seats(class_id, left)
-        most = self._classwork.limits.max_class_seats
-        try:
-            store.classes.add_seats(class_id, learners, most)
-        except Invalid:
-            raise Refused(later("A class can have at most {most:,} seats.", most=most)) from None
-
-    def _pages(self, platform: Platform, scope: str, url: str, kind: str) -> Iterator[Answer]:
+    def pages(
+        self, platform: Platform, scope: str, url: str, kind: str, shape: type[Read]
+    ) -> Iterator[Read]:
         for _page in range(MOST_PAGES):
             answer = self._call(self._token(platform, scope), "GET", url, {"Accept": kind})
-            yield answer
+            yield _read(shape, answer)
             if answer.next_page is None:
                 return
             following = urljoin(url, answer.next_page)
@@ -154,7 +67,13 @@ class Services:
         token, ends = self._tokens.get((platform.id, scope), ("", 0))
         if token and monotonic() < ends:
             return token
-        audience = platform.token_audience or platform.token_url
+        # Canvas registers with a bare host as its audience, and then wants the token URL.
+        named = platform.token_audience
+        audience = (
+            [named, platform.token_url]
+            if named and "/" not in named
+            else named or platform.token_url
+        )
         claims = {"iss": platform.client_id, "sub": platform.client_id, "aud": audience}
         form = {
             "grant_type": "client_credentials",
@@ -184,12 +103,3 @@ def _read(kind: type[Read], answer: Answer) -> Read:
         return TypeAdapter(kind).validate_python(answer.json())
     except ValidationError:
         raise unexpected(answer.host) from None
-
-
-def _explained(trouble: Trouble) -> Trouble:
-    if trouble.status in (400, 422):
-        advice = later("It takes scores only for pupils who are enrolled, and only newer ones.")
-        return Refused(together(trouble.cause, advice))
-    if trouble.status == HTTPStatus.NOT_FOUND:
-        return Trouble(together(trouble.cause, later("The activity may have been deleted.")))
-    return trouble

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from fnnlab_service.stack.private_redis import private_redis
+from fnnlab_service.store.migrations import migrate
 from fnnlab_shared.errors import SetupError
 from fnnlab_shared.settings import Settings
 from fnnlab_shared.startup import redis_url
@@ -39,6 +40,7 @@ def restore(settings: Settings, path: Path, *, replace: bool, as_json: bool) -> 
         if store.live_workers():
             raise SetupError("Workers are running on this store. Stop the server, then restore.")
         restore_backup(store.connection, path, replace=replace)
+        migrate(store.connection)
         _report("Restored", store, path, as_json)
 
 

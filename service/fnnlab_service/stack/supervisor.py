@@ -15,6 +15,7 @@ from fnnlab_service.stack.children import Child, stop_all
 from fnnlab_service.stack.greeting import greet
 from fnnlab_service.stack.listener import listen, local_url, room_url
 from fnnlab_service.stack.private_redis import private_redis
+from fnnlab_service.store.migrations import migrate
 from fnnlab_shared.errors import SetupError
 from fnnlab_shared.local import RUNNING_FILE, LocalServer
 from fnnlab_shared.logs import start_logging
@@ -40,6 +41,7 @@ def serve(settings: Settings, *, as_json: bool) -> None:
         store = Store(Connection(redis_url), settings)
         deadline = time.monotonic() + REACH_REDIS_SECONDS
         once_reachable(store.check, keep_trying=lambda: time.monotonic() < deadline)
+        migrate(store.connection)
         token_file = admin_token.establish(store, settings)
 
         server = LocalServer(

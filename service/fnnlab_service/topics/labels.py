@@ -18,8 +18,8 @@ class Labels:
     def __init__(self, results: StudyResults) -> None:
         design = results.study.design
         self.metric, self.settings = design.metric, results.settings
-        self.varied = ", ".join(map(_setting_name, design.vary)) or _("Setting")
-        self.values = [", ".join(map(_value_text, each.values())) or "–" for each in self.settings]
+        self.varied = ", ".join(map(setting_name, design.vary)) or _("Setting")
+        self.values = [", ".join(map(value_text, each.values())) or "–" for each in self.settings]
         self.parts = part_names()
         names = {"accuracy": _("Accuracy, %"), "r2": "R²"}
         self.score_name = names.get(self.metric, self.metric.upper())
@@ -46,7 +46,7 @@ class Labels:
     def of(self, setting: int) -> str:
         changes = self.settings[setting].items()
         named = (
-            _value_text(v) if isinstance(v, str) else f"{_setting_name(path)} {_value_text(v)}"
+            value_text(v) if isinstance(v, str) else f"{setting_name(path)} {value_text(v)}"
             for path, v in changes
         )
         return ", ".join(named) or _("This setting")
@@ -63,7 +63,7 @@ class Labels:
         return self.score(spread.mean) + deviation
 
 
-def _setting_name(path: str) -> str:
+def setting_name(path: str) -> str:
     names = {
         "derived.degree": _("degree"),
         "architecture.hidden": _("hidden units"),
@@ -75,14 +75,18 @@ def _setting_name(path: str) -> str:
         "training.l2": _("L2 penalty"),
         "split.train": _("training rows"),
         "generator.size": _("rows"),
+        "training.optimizer": _("optimiser"),
         "loss": _("loss"),
+        "seed": _("seed"),
+        "features": _("features"),
+        "target": _("target"),
     }
     return names.get(path, path)
 
 
-def _value_text(value: Any) -> str:
+def value_text(value: Any) -> str:
     if isinstance(value, list):
-        return "-".join(map(_value_text, value))[:60] or "0"
+        return "-".join(map(value_text, value))[:60] or "0"
     if value in ("cce", "mse", "bce"):
         return str(value).upper()
     if isinstance(value, float):

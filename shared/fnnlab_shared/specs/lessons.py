@@ -6,12 +6,19 @@ from typing import Annotated, Any, Literal
 from pydantic import ConfigDict, Field
 
 from fnnlab_shared.specs.base import Moment, Reply, Request
-from fnnlab_shared.specs.lms import ExternalId, Gradebook
-from fnnlab_shared.specs.run import LayerWeights, Name
+from fnnlab_shared.specs.lms import ExternalId, Gradebook, Label
+from fnnlab_shared.specs.run import LARGEST_INTEGER, LayerWeights, Name
 from fnnlab_shared.specs.summary import Status
 
 Kind = Literal["number", "choice", "goal", "text"]
 View = Literal["lab", "softmax", "hand", "steps", "topics"]
+Version = Annotated[
+    int | None,
+    Field(
+        ge=0, description="The answer's, as last seen. If there is a newer one, the reply is 409."
+    ),
+]
+Whole = Annotated[int, Field(ge=-LARGEST_INTEGER, le=LARGEST_INTEGER)]
 Attempts = Annotated[int, Field(ge=1, le=1000)]
 
 
@@ -22,10 +29,27 @@ class LessonSource(Request):
 class AssignmentChanges(Request):
     """Only the keys that are sent change."""
 
+    title: Label | None = Field(None, description="In place of the lesson's.")
     opens: Moment | None = None
     due: Moment | None = None
     attempts: Attempts | None = Field(3, description="For each question; null for no limit.")
-    released: bool = Field(False, description="Seats see the solutions, and cannot answer.")
+    released: bool = Field(
+        False, description="Seats see the solutions. It closes for good, but for an extension."
+    )
+    archived: bool = Field(False, description="No seat reaches it. The grades stay.")
+
+
+class Extension(Request):
+    """Terms of their own for some seats, in place of any that they had."""
+
+    seats: list[Annotated[str, Field(max_length=40)]] | None = Field(None, description="Or all.")
+    due: Moment | None = Field(None, description="Open until then, and without the solutions.")
+    extra_attempts: int = Field(0, ge=0, le=1000, description="For each question.")
+    fresh_variant: bool = Field(
+        False,
+        description="Needed for a seat that has had the solutions. Its points stay. Questions "
+        "whose solution changes start afresh, less any wrong answers; the others stay closed.",
+    )
 
 
 class AssignmentRequest(AssignmentChanges):
@@ -38,10 +62,21 @@ class AssignmentRequest(AssignmentChanges):
 
 
 class AnswerRequest(Request):
-    """A number, vector or text as typed; a choice's position from 0; hand-set weights; or for a
-    goal that a run must reach, that run's id or null for the best one."""
+    """A number, vector or text as typed; a choice's position from 0, or a list of them; hand-set
+    weights; or for a goal that a run must reach, that run's id or null for the best one."""
 
-    answer: Annotated[str, Field(max_length=5000)] | int | float | list[LayerWeights] | None = None
+    answer: (
+        Annotated[str, Field(max_length=5000)]
+        | Whole
+        | float
+        | Annotated[list[Whole], Field(max_length=100)]
+        | list[LayerWeights]
+        | None
+    ) = None
+    runs: list[Annotated[str, Field(max_length=40)]] = Field(
+        [], max_length=2, description="Those that a value was read from. Else the latest."
+    )
+    version: Version = None
     variant: int | None = Field(
         None, description="The sheet's. If it was redrawn, this is refused."
     )
@@ -54,6 +89,7 @@ class Position(Request):
 class MarkRequest(Request):
     points: Annotated[float, Field(ge=0)] | None = Field(description="Null undoes the mark.")
     comment: str = Field("", max_length=2000)
+    version: Version = None
 
 
 class RehearsalRequest(Request):
@@ -88,6 +124,7 @@ class LessonStep(Reply):
     view: View | None
     experiment: Experiment | None
     start: dict[str, Any] = Field(description="How the view is set at first.")
+    runs: list[str] = Field([], description="The seat's latest of this experiment.")
 
 
 class QuestionState(Reply):
@@ -96,10 +133,16 @@ class QuestionState(Reply):
     kind: Kind
     prompt: Rich
     options: list[Rich]
+    multiple: bool = Field(False, description="Several options can be ticked.")
+    rule: str = Field("", description="How it is marked, in words.")
     by_hand: bool = Field(description="The answer is a network's weights.")
     most_points: float
     answer: Any = Field(description="As it was last saved.")
     checked: Any = Field(description="As it was last checked.")
+    given: str = Field("", description="What was checked, or else saved, in words.")
+    version: int = Field(0, description="It rises with every new draft or mark.")
+    open: bool = Field(False, description="The seat can still change it.")
+    checked_at_closing: bool = False
     attempts: int
     most_attempts: int | None
     correct: bool | None
@@ -120,16 +163,29 @@ class Assignment(Reply):
     due: datetime | None
     attempts: int | None
     released: bool
+    was_released: bool = False
+    archived: bool = False
     state: Literal["upcoming", "open", "closed"]
     most_points: float
     has_projector: bool
     created: datetime
 
 
+class OwnTerms(Reply):
+    due: datetime | None
+    extra_attempts: int
+
+
 class Sheet(Assignment):
-    """An assignment as one seat has it. A seat gets no steps or questions before it opens."""
+    """An assignment as one seat has it. A seat gets no steps or questions before it opens.
+
+    `due`, `state` and `released` are the seat's own.
+    """
 
     seat_id: str | None
+    paused: bool = Field(False, description="The class's runs wait.")
+    started: bool = False
+    extension: OwnTerms | None = None
     variant: int = Field(description="How often it has been redrawn.")
     step: int
     points: float
@@ -143,6 +199,9 @@ class BoardSeat(Reply):
     external_id: str | None
     joined: bool
     step: int | None
+    started: bool = Field(False, description="It has an answer or a mark.")
+    left: bool = False
+    extension: OwnTerms | None = None
     points: float
     stuck: bool = Field(description="Twice wrong, or out of attempts, on its present step.")
     latest_run: Status | None
@@ -167,6 +226,7 @@ class Board(Reply):
     steps: list[str]
     questions: list[BoardQuestion]
     seats: list[BoardSeat]
+    mean: float | None = Field(None, description="Of the points of the seats that have started.")
     gradebook: Gradebook | None = Field(description="If an LTI link leads to this assignment.")
 
 
@@ -183,12 +243,14 @@ class RehearsalProblem(Reply):
     seat_id: str
     pseudonym: str
     question: str
+    prompt: Rich
     cause: str
-    can_redraw: bool = Field(description="False once the seat has had an answer checked.")
+    can_redraw: bool = Field(description="False once the seat has had an answer checked or marked.")
 
 
 class Rehearsal(Reply):
     status: Literal["none", "running", "finished"]
     runs: int
     ended: int
+    outdated: bool = Field(False, description="Made by an earlier version. Rehearse again.")
     problems: list[RehearsalProblem]

@@ -111,6 +111,10 @@ class SignInRequest(Request):
     language: Literal["en", "de"] | None = None
 
 
+class SeatSignInRequest(SignInRequest):
+    only: bool = Field(False, description="The visit reaches no other assignment.")
+
+
 class EmbedRequest(Request):
     kind: Literal["probability", "argmax", "report"] = "probability"
     seconds: int = Field(3600, ge=1, le=WEEK, description="How long the link works.")
@@ -128,11 +132,16 @@ class WebhookRequest(Request):
     events: list[WebhookEvent] = Field(["run.ended", "study.ended", "grade.changed"], min_length=1)
 
 
+class WebhookChanges(Request):
+    active: bool
+
+
 class Webhook(Reply):
     id: str
     url: str
     events: list[WebhookEvent]
     owner: str
+    active: bool = Field(True, description="A reply of 410 switches it off.")
     created: datetime
     secret: str | None = Field(None, description="Shown once, when it is made.")
 
@@ -159,6 +168,7 @@ class Gradebook(Reply):
     counts: dict[DeliveryStatus, int]
     problems: dict[str, str] = Field(description="By seat: why its score has not arrived.")
     roster: Delivery | None
+    notice: str | None = Field(None, description="If the activity names another lesson or edition.")
     profile_url: str | None = Field(description="With an `external_id` appended, shows who it is.")
 
 
@@ -171,6 +181,7 @@ class Grade(Reply):
     most_points: float
     complete: bool = Field(description="Every question is checked or marked.")
     feedback: str
+    left: bool = Field(False, description="The LMS's course no longer has this pupil.")
 
 
 class Grades(Reply):

@@ -1,9 +1,9 @@
 """Keys, classes and seats: what the API takes and what it answers."""
 
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, ConfigDict, Field
+from pydantic import AfterValidator, ConfigDict, Field, computed_field
 
 from fnnlab_shared.specs.base import Moment, Reply, Request
 from fnnlab_shared.specs.lms import ExternalId, Label, Origins, SeatRun
@@ -14,7 +14,7 @@ KeyRole = Literal["teacher", "integration"]
 Role = Literal["admin", "teacher", "integration", "instructor", "seat"]
 
 Seats = Annotated[
-    Annotated[int, Field(ge=1)] | list[ExternalId],
+    Annotated[int, Field(ge=0)] | list[ExternalId],
     Field(description="How many; or an LMS's own ids for them, which are found or made."),
 ]
 
@@ -30,6 +30,17 @@ Expiry = Annotated[
     AfterValidator(_plausible),
     Field(description="When the class and all its work are deleted."),
 ]
+
+
+JoinLimit = Annotated[
+    int,
+    Field(
+        ge=0,
+        le=100_000,
+        description="How many seats the join code may add. At first, one for each slip.",
+    ),
+]
+EXPIRY_WARNING = timedelta(days=30)
 
 
 class KeyRequest(Request):
@@ -49,6 +60,7 @@ class ClassRequest(Request):
 
     name: Label
     seats: Seats
+    join_limit: JoinLimit | None = None
     expires: Expiry | None = None
     external_id: ExternalId | None = Field(
         None, description="An LMS's own id. If a class of yours has it, that class is used."
@@ -71,7 +83,14 @@ class ClassChanges(Request):
 
     name: Label = "unchanged"
     paused: bool = False
+    join_limit: JoinLimit = 0
     expires: Expiry | None = None
+
+
+class NewYearRequest(Request):
+    assignments: list[Annotated[str, Field(max_length=40)]] | None = Field(
+        None, description="Those to archive. Without it, those of `last_year`."
+    )
 
 
 class MoreSeats(Request):
@@ -100,6 +119,10 @@ class Caller(Reply):
     id: str
     name: str = Field(description="A key's name or a seat's pseudonym.")
     class_id: str | None = None
+    paused: bool = Field(False, description="Of a seat's class.")
+    year: int = Field(0, description="Of a seat: see there.")
+    preview: bool = Field(False, description="A teacher is trying the class as a pupil.")
+    only_assignment: str | None = Field(None, description="If the sign-in opens no other.")
     room_url: str | None = Field(None, description="How other devices reach the service, if known.")
 
 
@@ -124,6 +147,8 @@ class Seat(Reply):
     pseudonym: str
     external_id: str | None = None
     joined: bool
+    left: bool = Field(False, description="The LMS's course no longer has this pupil.")
+    year: int = Field(0, description="How often the course had been reset when the seat was made.")
     runs: int = 0
     unfinished: int = Field(0, description="Runs and studies; a study counts as one.")
     stored_bytes: int = 0
@@ -140,12 +165,23 @@ class Classroom(Reply):
     name: str
     external_id: str | None = None
     teacher: str = Field(description="The id of a key, of a course's instructors, or `admin`.")
+    by_lti: bool = False
     join_code: str
+    join_limit: JoinLimit = 0
+    joined_by_code: int = 0
+    year: int = Field(0, description="How often the LMS's course has been reset.")
+    last_year: list[str] = Field([], description="Assignments from before a reset, to be archived.")
     paused: bool
     expires: datetime | None
     created: datetime
     seat_count: int
     seats: list[Seat] = Field([], description="Empty in a list of classes.")
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def expires_soon(self) -> bool:
+        """Within 30 days."""
+        return bool(self.expires and self.expires - datetime.now(UTC) < EXPIRY_WARNING)
 
 
 class ServiceStatus(Reply):

@@ -14,7 +14,7 @@ from typing import IO, Any
 import msgpack
 
 from fnnlab_shared.errors import SetupError
-from fnnlab_shared.store.connection import FORMAT, PREFIX, Connection, check_format, key
+from fnnlab_shared.store.connection import PREFIX, Connection, check_format, key
 
 MARK = b"fnnlab backup"
 PAUSE_SECONDS = 5
@@ -39,7 +39,7 @@ def write_backup(connection: Connection, file: IO[bytes]) -> None:
     """Requests wait meanwhile, so the copy is of a single moment."""
     redis = connection.raw
     with gzip.GzipFile(fileobj=file, mode="wb", compresslevel=1, filename="") as stream:
-        stream.write(msgpack.packb([MARK, int(redis.get(key("format")) or FORMAT)]))
+        stream.write(msgpack.packb([MARK, connection.format]))
         # The pause is short and renewed, so that a backup that crashes cannot freeze the service.
         renewed = time.monotonic()
         redis.client_pause(PAUSE_SECONDS * 1000, all=False)

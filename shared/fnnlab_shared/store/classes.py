@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import orjson
 
-from fnnlab_shared.errors import Conflict, Invalid, TooMany, Unauthorized, just_deleted
+from fnnlab_shared.errors import Conflict, Invalid, TooMany, Unauthorized, existing, just_deleted
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.people import ClassChanges, Classroom, Seat
 from fnnlab_shared.specs.replies import Page
@@ -59,22 +59,32 @@ class Classes:
         self._script("remove_expired")
         self._runs.purge_removed_seats()
 
-    def teacher_of(self, class_id: str) -> str | None:
-        teacher: str | None = self._connection.text.hget(key("class", class_id), "teacher")
-        return teacher
+    def teachers_of(self, class_id: str) -> list[str | None]:
+        """Whose it is, and the identity that an LMS's teachers visit it with."""
+        return list(self._connection.text.hmget(key("class", class_id), "teacher", "instructor"))
+
+    def instructor_of(self, class_id: str) -> str:
+        digest = tokens.digest(tokens.new_key_token())
+        return existing(
+            filter(None, [str(self._script("add_instructor", class_id, new_id(), digest) or "")])
+        )
+
+    def find(self, maker: str, external_id: str) -> str | None:
+        return self._connection.by_external_id(maker, external_id)
 
     def get(self, ids: Sequence[str]) -> list[Classroom]:
         """Without their seats."""
         pipeline = self._connection.text.pipeline()
         for each in ids:
             pipeline.hgetall(key("class", each)).sismember(key("paused"), each)
-            pipeline.zscore(key("expiries"), each).zcard(key("seats", each))
+            pipeline.zscore(key("expiries"), each).zcount(key("seats", each), 1, "+inf")
         replies = iter(pipeline.execute())
         return [
             Classroom.model_validate(
                 record
                 | {"join_code": tokens.grouped(record["join_code"]), "paused": bool(paused)}
                 | {"expires": expires and datetime.fromtimestamp(expires, UTC), "seat_count": seats}
+                | {"by_lti": record["teacher"] == record.get("instructor")}
             )
             for record, paused, expires, seats in zip(*[replies] * 4, strict=True)
             if record
@@ -110,18 +120,27 @@ class Classes:
         return [by_external_id[each] for each in wanted if each in by_external_id]
 
     def seat_with(self, class_id: str, external_id: str) -> str | None:
-        found: str | None = self._connection.text.hget(
-            key("external", class_id), f"seat {external_id}"
-        )
-        return found
+        return self._connection.by_external_id(class_id, f"seat {external_id}")
 
-    def delete_unused_seats(self, class_id: str, ids: Sequence[str]) -> None:
-        """Those of them that nobody has joined or marked."""
-        self._script.for_each("remove_unused_seats", ids, class_id)
-        self._runs.purge_removed_seats()
+    def add_preview(self, class_id: str, user_id: str) -> Seat:
+        """A seat for a teacher to try the class with. No list shows it, and it sends no scores."""
+        seat, teacher = new_id(), tokens.hashed(f"{class_id} {user_id}")
+        digest = tokens.digest(tokens.new_slip_token())
+        self._script("add_preview", class_id, teacher, seat, _("Preview"), digest)
+        return existing(self.seats([seat]))
+
+    def delete_seat_if_unused(self, class_id: str, seat_id: str) -> None:
+        self._script("drop_unused_seat", class_id, seat_id)
+
+    def note_leavers(self, class_id: str, ids: Sequence[str]) -> None:
+        """Seats that were never used go. The others keep their work."""
+        self._script("note_leavers", class_id, orjson.dumps(ids))
+
+    def seat_ids(self, class_id: str) -> list[str]:
+        return list(self._connection.text.zrangebyscore(key("seats", class_id), 1, "+inf"))
 
     def seats_of(self, class_id: str) -> list[Seat]:
-        return self.seats(self._connection.all_of("seats", class_id))
+        return self.seats(self.seat_ids(class_id))
 
     def seats(self, ids: Sequence[str]) -> list[Seat]:
         pipeline = self._connection.text.pipeline(transaction=False)
@@ -133,6 +152,8 @@ class Classes:
         rows = [row for row in zip(*[replies] * 5, strict=True) if row[0]]
         runs = self._runs.with_places(self._runs.get([run for row in rows for run in row[-1]]))
         latest = {run.owner: run for run in runs}
+        classes = {key("left", row[0]["class_id"]) for row in rows}
+        left = self._connection.text.sunion(*classes) if classes else ()
         return [
             Seat(
                 id=record["id"],
@@ -140,6 +161,8 @@ class Classes:
                 pseudonym=record["name"],
                 external_id=record.get("external_id"),
                 joined="joined" in record,
+                left=record["id"] in left,
+                year=int(record.get("year", 0)),
                 runs=count,
                 unfinished=unfinished,
                 stored_bytes=int(stored or 0),
@@ -158,10 +181,15 @@ class Classes:
         self._script("remove_seat", seat_id)
         self._runs.purge_removed_seats()
 
-    def join(self, code: str) -> Seat:
-        """Take a seat that nobody has used yet. Its slip, if one was printed, stops working."""
-        token = tokens.new_slip_token()
-        outcome, seat_id = self._script("join", tokens.as_printed(code), tokens.digest(token))
+    def join(self, code: str, most: int, idempotency_key: str) -> Seat:
+        """Add a seat. For an hour, the same code and key give the same seat and token again."""
+        code, outcome = tokens.as_printed(code), "again"
+        receipt = idempotency_key and tokens.hashed(f"{code} {idempotency_key}")
+        while outcome == "again":
+            salt = self._connection.text.get(key("ticket", "join", receipt)) or new_id(32)
+            token = tokens.slip_token(salt + idempotency_key)
+            seat = new_id(), secrets.choice(ANIMALS), tokens.digest(token)
+            outcome, seat_id = self._script("join", code, *seat, most, receipt, salt)
         if outcome == "wrong":
             raise Unauthorized(_("This join code is not right. Check it letter by letter."))
         if outcome == "slow down":
@@ -170,5 +198,7 @@ class Classes:
             )
             raise TooMany(detail, retry_after=60)
         if outcome == "full":
-            raise Conflict(_("Every seat of this class is taken. Ask your teacher to add one."))
+            raise Conflict(
+                _("Every seat that this code gives is taken. Ask your teacher to allow more.")
+            )
         return self.seats([seat_id])[0].model_copy(update={"token": token})

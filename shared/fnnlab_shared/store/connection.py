@@ -11,7 +11,7 @@ from redis.retry import Retry
 
 from fnnlab_shared.errors import SetupError
 
-FORMAT = 1  # of what is stored. Raise it, with a migration, when old data would be misread.
+FORMAT = 2  # of what is stored. Raise it, with a migration, when old data would be misread.
 PREFIX = "fnnlab:"
 OLDEST_REDIS = (6, 2)
 ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"  # Crockford's: no i, l, o or u to misread
@@ -25,7 +25,11 @@ def key(*parts: str) -> str:
 
 
 def new_id(length: int = 12) -> str:
-    return "".join(ALPHABET[byte % len(ALPHABET)] for byte in secrets.token_bytes(length))
+    return spelt(secrets.token_bytes(length))
+
+
+def spelt(random: bytes) -> str:
+    return "".join(ALPHABET[byte % len(ALPHABET)] for byte in random)
 
 
 class Connection:
@@ -68,6 +72,16 @@ class Connection:
         """The ids of a class's or an owner's "runs", "seats" and so on, oldest first."""
         return list(self.text.zrange(key(kind, holder), 0, -1))
 
+    def newer(self, kind: str, holder: str, place: int) -> tuple[list[str], int]:
+        """The same, after a place in that list; and the last place."""
+        found = self.text.zrangebyscore(key(kind, holder), f"({place}", "+inf", withscores=True)
+        return [each for each, _ in found], int(found[-1][1]) if found else place
+
+    def by_external_id(self, holder: str, name: str) -> str | None:
+        """A key's or a platform's class, or a class's "seat X" or "assignment X"."""
+        found: str | None = self.text.hget(key("external", holder), name)
+        return found
+
     def page(self, index: str, limit: int, cursor: int | None) -> tuple[list[str], int, int | None]:
         """Ids from an index, newest first; how many it has in all; and the next cursor."""
         pipeline = self.text.pipeline()
@@ -94,7 +108,11 @@ class Connection:
                 "its redis.conf."
             )
         self.text.set(key("format"), FORMAT, nx=True)
-        check_format(int(self.text.get(key("format"))), "This Redis holds data")
+        check_format(self.format, "This Redis holds data")
+
+    @property
+    def format(self) -> int:
+        return int(self.text.get(key("format")) or FORMAT)
 
 
 def check_format(found: int, subject: str) -> None:

@@ -28,12 +28,17 @@ class Keys:
         return Caller.model_validate_json(holder) if holder else None
 
     def issue_ticket(
-        self, role: Role, holder_id: str, seconds: tuple[int, int], binding: str = ""
+        self,
+        role: Role,
+        holder_id: str,
+        seconds: tuple[int, int],
+        binding: str = "",
+        only: str = "",
     ) -> str:
-        """The ticket works only with `binding` appended."""
+        """The ticket works only with `binding` appended. `only` is the one assignment it opens."""
         ticket = tokens.new_key_token()
         holder = key("admin") if role == "admin" else key(HOLDERS[role], holder_id)
-        self._script("issue_ticket", holder, tokens.digest(ticket + binding), *seconds)
+        self._script("issue_ticket", holder, tokens.digest(ticket + binding), *seconds, only)
         return ticket
 
     def redeem_ticket(self, ticket: str) -> Session:

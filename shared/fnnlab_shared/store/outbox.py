@@ -49,7 +49,7 @@ class Outbox:
         return [
             Webhook.model_validate(
                 record
-                | {"events": record["events"].split()}
+                | {"events": record["events"].split(), "active": "off" not in record}
                 | ({} if with_secret else {"secret": None})
             )
             for record in self._connection.records("webhook", ids)
@@ -59,6 +59,9 @@ class Outbox:
     def webhooks_of(self, owner: str, limit: int, cursor: int | None) -> Page[Webhook]:
         ids, total, following = self._connection.page(key("webhooks", owner), limit, cursor)
         return Page(items=self.webhooks(ids), total=total, next=following)
+
+    def switch_webhook(self, webhook_id: str, *, on: bool, cause: str = "") -> None:
+        self._script("switch_webhook", webhook_id, int(on), cause)
 
     def delete_webhook(self, webhook_id: str) -> None:
         self._script("delete_webhook", webhook_id)

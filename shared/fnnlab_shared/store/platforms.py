@@ -30,13 +30,8 @@ class Course(BaseModel):
     profile_url: str | None
 
 
-class ResourceLink(BaseModel):
-    """Where the scores of an LMS's activity go."""
-
-    id: str
-    item_url: str | None
-    items_url: str | None
-    language: str
+def edition_of(source: str) -> str:
+    return tokens.hashed(source)[:16]
 
 
 class Platforms:
@@ -126,21 +121,6 @@ class Platforms:
         stored = self._redis.hget(key("class", class_id), "course")
         return Course.model_validate_json(stored) if stored else None
 
-    def note_link(self, assignment_id: str, platform_id: str, link: ResourceLink) -> None:
-        target = platform_id if link.item_url or link.items_url else ""
-        self._script("note_link", assignment_id, target, link.id, link.model_dump_json())
-
-    def forget_link(self, class_id: str, link_id: str) -> None:
-        self._script("forget_link", class_id, link_id)
-
-    def link(self, assignment_id: str) -> ResourceLink | None:
-        stored = self._redis.hget(key("assignment", assignment_id), "link")
-        return ResourceLink.model_validate_json(stored) if stored else None
-
-    def assignment_of_link(self, class_id: str, link_id: str) -> str | None:
-        found: str | None = self._redis.hget(key("external", class_id), f"link {link_id}")
-        return found
-
     def note_instructor(self, class_id: str, user_id: str) -> None:
         self._script("note_instructor", class_id, tokens.hashed(f"{class_id} {user_id}"))
 
@@ -150,7 +130,7 @@ class Platforms:
 
     def keep_lesson(self, platform_id: str, source: str) -> str:
         """A teacher's own lesson, for links to it, which a course copy takes elsewhere."""
-        edition = tokens.hashed(source)[:16]
+        edition = edition_of(source)
         self._redis.hset(key("linked-lessons", platform_id), edition, source)
         return edition
 

@@ -126,13 +126,6 @@ class Runs:
         }
         return {names[run.state.id]: run for run in self.get(list(names))}
 
-    def latest_of(self, computations: dict[str, list[str]]) -> list[list[str]]:
-        """For each owner, their latest run of each of some computations, or "" if none."""
-        pipeline = self._connection.text.pipeline(transaction=False)
-        for owner, keys in computations.items():
-            pipeline.hmget(key("latest", owner), keys)
-        return [[run or "" for run in runs] for runs in pipeline.execute()]
-
     def cancel(self, ids: Sequence[str]) -> None:
         self._script.for_each("cancel", ids)
 

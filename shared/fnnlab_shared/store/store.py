@@ -7,7 +7,7 @@ from fnnlab_shared.specs.limits import Limits
 from fnnlab_shared.specs.people import ServiceStatus
 from fnnlab_shared.store.assignments import Assignments
 from fnnlab_shared.store.classes import Classes
-from fnnlab_shared.store.connection import FORMAT, Connection, key
+from fnnlab_shared.store.connection import Connection, key
 from fnnlab_shared.store.datasets import Datasets
 from fnnlab_shared.store.erasure import Erasure
 from fnnlab_shared.store.events import Events
@@ -53,10 +53,12 @@ class Store:
         pipeline.zcard(key("leases")).scard(key("wanted")).get(key("run-count"))
         pipeline.zcard(key("classes", "admin")).hgetall(key("totals"))
         training, wanted, runs, classes, totals = pipeline.execute()
+        for class_id in self.connection.text.smembers(key("paused")):
+            wanted += self.connection.text.zcard(key("held", class_id))
         used, limit = self.submit.memory()
         return ServiceStatus(
             version=version("fnnlab"),
-            store_format=FORMAT,
+            store_format=self.connection.format,
             workers=self.live_workers(),
             training=training,
             waiting=wanted - training,

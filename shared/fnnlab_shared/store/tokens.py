@@ -5,7 +5,7 @@ import hashlib
 import re
 import secrets
 
-from fnnlab_shared.store.connection import new_id
+from fnnlab_shared.store.connection import new_id, spelt
 
 SLIP_LENGTH = 20  # 100 bits: short enough to type, and too many to guess
 CODE_LENGTH = 10
@@ -21,7 +21,11 @@ def new_webhook_secret() -> str:
 
 
 def new_slip_token() -> str:
-    return grouped(new_id(SLIP_LENGTH).upper())
+    return slip_token(new_id(32))
+
+
+def slip_token(secret: str) -> str:
+    return grouped(spelt(hashlib.sha256(secret.encode()).digest()[:SLIP_LENGTH]).upper())
 
 
 def new_join_code() -> str:

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 import fnnlab
 from fnnlab.cli.options import (
+    Dialect,
     ExternalId,
     Json,
     Showing,
@@ -36,6 +37,7 @@ Due = Annotated[
 Attempts = Annotated[
     int | None, Option(min=0, help="For each question; 0 for no limit. [default: 3]")
 ]
+Title = Annotated[str | None, Option(help="In place of the lesson's.")]
 MOST_REDRAWS = 5
 
 
@@ -48,6 +50,7 @@ def _terms(opens: datetime | None, due: datetime | None, attempts: int | None) -
 def create(
     classroom: Annotated[str, Argument(metavar="CLASS")],
     lesson: str,
+    title: Title = None,
     opens: Opens = None,
     due: Due = None,
     attempts: Attempts = None,
@@ -60,7 +63,7 @@ def create(
     client = fnnlab.Client()
     class_id = names.find_class(client, classroom).id
     made = client.assignments.create(
-        class_id, lesson, external_id=external_id, **_terms(opens, due, attempts)
+        class_id, lesson, title=title, external_id=external_id, **_terms(opens, due, attempts)
     )
     output.show(
         made,
@@ -88,26 +91,62 @@ def list_assignments(
 @app.command()
 def change(
     which: Which,
+    title: Title = None,
     opens: Opens = None,
     due: Due = None,
     attempts: Attempts = None,
     release: Annotated[bool | None, Option("--release/--withhold", help="The solutions.")] = None,
+    archive: Annotated[
+        bool | None, Option("--archive/--restore", help="Hide it from pupils. Grades stay.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
-    """Change the times or the attempts, or release the solutions."""
+    """Change title, times or attempts, release the solutions, or archive it."""
     from fnnlab.cli import classwork, output
 
     client, terms = fnnlab.Client(), _terms(opens, due, attempts)
-    terms |= {} if release is None else {"released": release}
+    others = {"title": title, "released": release, "archived": archive}
+    terms |= {name: value for name, value in others.items() if value is not None}
     changed = client.assignments.change(classwork.find(client, which).id, **terms)
-    output.show(changed, as_json, classwork.assignments([changed]))
+    stays_closed = "It stays closed, since it was released. See `fnnlab assignment extend`."
+    is_in_vain = changed.was_released and (release is False or due)
+    output.show(
+        changed, as_json, classwork.assignments([changed]), *[stays_closed] * bool(is_in_vain)
+    )
+
+
+@app.command()
+def extend(
+    which: Which,
+    seats: Annotated[
+        list[str] | None, Argument(help="Numbers or pseudonyms. None for all.")
+    ] = None,
+    due: Due = None,
+    extra_attempts: Annotated[int, Option(min=0, help="For each question.")] = 0,
+    fresh_variant: Annotated[
+        bool,
+        Option("--fresh-variant", help="For seats that have had the solutions. Wrong answers go."),
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Give seats more time or attempts. Without either, take that back."""
+    from fnnlab.cli import classwork, output
+
+    client = fnnlab.Client()
+    found = classwork.find(client, which)
+    ids = [classwork.seat_id(client, found, each) or "" for each in seats] if seats else None
+    client.assignments.extend(
+        found.id, ids, due=due, extra_attempts=extra_attempts, fresh_variant=fresh_variant
+    )
+    output.show({"extended": found.id}, as_json, "Saved.")
 
 
 @app.command()
 def rehearse(
     which: Which,
     redraw: Annotated[
-        bool, Option("--redraw", help="Replace variants that have a problem.")
+        bool,
+        Option("--redraw", help="Replace variants that have a problem, with their saved numbers."),
     ] = False,
     as_json: Json = False,
 ) -> None:
@@ -120,7 +159,7 @@ def rehearse(
     for _ in range(MOST_REDRAWS * redraw):
         if any(problem.can_redraw for problem in result.problems):
             result = client.assignments.rehearse(assignment_id, redraw=True)
-    rows = [[each.pseudonym, each.question, each.cause] for each in result.problems]
+    rows = [[each.pseudonym, each.prompt.text, each.cause] for each in result.problems]
     problems = output.table(["Seat", "Question", "Problem"], rows)
     output.show(
         result,
@@ -157,7 +196,9 @@ def run(which: Which, step: int, spec: SpecOptions, waiting: Waiting, showing: S
 def answer(
     which: Which,
     question: str,
-    text: Annotated[str | None, Argument(help="For a choice, its number. None for a goal.")] = None,
+    text: Annotated[
+        str | None, Argument(help="For a choice, its numbers. None for a goal.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Answer a question, as a pupil."""
@@ -175,6 +216,9 @@ def mark(
     question: str,
     points: Annotated[str, Argument(help="A number, or `undo`.")],
     comment: str = "",
+    version: Annotated[
+        int | None, Option(help="The answer's, from `show`. A newer answer is not marked.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Mark free text, or override a mark."""
@@ -183,9 +227,14 @@ def mark(
     client = fnnlab.Client()
     found, given = classwork.find(client, which), None if points == "undo" else number(points)
     state = client.assignments.mark(
-        found.id, classwork.seat_id(client, found, seat) or "", question, given, comment
+        found.id,
+        classwork.seat_id(client, found, seat) or "",
+        question,
+        given,
+        comment,
+        version=version,
     )
-    output.show(state, as_json, *classwork.outcome(state))
+    output.show(state, as_json, f"Answer: {state.given or '–'}", *classwork.outcome(state))
 
 
 @app.command()
@@ -194,6 +243,7 @@ def grades(
     names: Annotated[
         Path | None, Option(help="A CSV of seats and Moodle users. It is not sent.")
     ] = None,
+    dialect: Dialect = "standard",
     as_json: Json = False,
 ) -> None:
     """Print the grades as CSV, for Moodle's import."""
@@ -203,7 +253,7 @@ def grades(
     found = classwork.find(client, which)
     if as_json and not names:
         return output.print_json(client.assignments.grades(found.id))
-    sheet = client.assignments.grades_csv(found.id)
+    sheet = client.assignments.grades_csv(found.id, "standard" if as_json else dialect)
     if names:
         sheet, left_out = name_list.with_names(sheet, names)
         if left_out:
@@ -237,6 +287,8 @@ def papers(
     found = classwork.find(client, which)
     if file.suffix.lower() not in (".html", ".htm"):
         raise Invalid("Papers are HTML, so name an .html file. A browser prints it as PDF.")
+    if what == "key":
+        client.assignments.rehearse(found.id)
     if what == "class-report":
         file.write_text(client.assignments.class_report(found.id), "utf-8")
     else:
@@ -254,6 +306,8 @@ def delete(which: Which, yes: Yes = False, as_json: Json = False) -> None:
 
     client = fnnlab.Client()
     found = classwork.find(client, which)
-    output.confirm(f"Delete {found.title!r} with all answers and marks for good?", yes)
+    output.confirm(
+        f"Delete {found.title!r} and {classwork.contents(client, [found])} for good?", yes
+    )
     client.assignments.delete(found.id)
     output.show({"deleted": found.id}, as_json, f"Deleted {found.id}.")

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import fnnlab
-from fnnlab.cli.options import ExternalId, Json, Yes, flattened, group, moment
+from fnnlab.cli.options import Dialect, ExternalId, Json, Yes, flattened, group, moment
 from fnnlab.cli.spec_options import SpecOptions
 
 app = group("Create, watch, pause and delete classes.")
@@ -19,6 +19,11 @@ WhichSeat = Annotated[
 ]
 Slips = Annotated[Path | None, Option(help="Where to save the printable slips, as HTML.")]
 RoomUrl = Annotated[str | None, Option("--url", help="The service's address as pupils reach it.")]
+JoinLimit = Annotated[
+    int | None, Option(min=0, help="Seats that the join code may add. At first, one for each slip.")
+]
+LinkTo = Annotated[str | None, Option(help="The id of one to open.")]
+Language = Annotated[str | None, Option(help="en or de.")]
 
 
 def end_of_day(text: str) -> datetime:
@@ -28,7 +33,8 @@ def end_of_day(text: str) -> datetime:
 @app.command()
 def create(
     name: str,
-    count: Annotated[int, Option("--seats", help="How many pupils.")] = 30,
+    count: Annotated[int, Option("--seats", help="How many slips.")] = 30,
+    join_limit: JoinLimit = None,
     expires: Annotated[
         datetime | None, Option(parser=end_of_day, metavar="DATE", help="Delete it after this day.")
     ] = None,
@@ -43,7 +49,9 @@ def create(
 
     client = fnnlab.Client()
     printer = SlipPrinter(client, url, slips, as_json)
-    made = client.classes.create(name, count, expires, external_id=external_id)
+    made = client.classes.create(
+        name, count, expires, external_id=external_id, join_limit=join_limit
+    )
     output.show(made, as_json, *listings.class_heading(made), *printer.save(made, made.seats))
 
 
@@ -104,13 +112,15 @@ def resume(which: Which, as_json: Json = False) -> None:
 def change(
     which: Which,
     name: str | None = None,
+    join_limit: JoinLimit = None,
     expires: Annotated[
         str | None, Option(metavar="DATE", help="Delete it after this day, or `never`.")
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Change a class's name, or when it expires."""
+    """Change a class's name, its join limit, or when it expires."""
     changes: dict[str, Any] = {"name": name} if name else {}
+    changes |= {} if join_limit is None else {"join_limit": join_limit}
     if expires:
         changes["expires"] = None if expires.lower() == "never" else end_of_day(expires)
     _change(which, as_json, **changes)
@@ -127,15 +137,55 @@ def replace_code(which: Which, as_json: Json = False) -> None:
 
 
 @app.command()
-def delete(which: Which, yes: Yes = False, as_json: Json = False) -> None:
-    """Delete a class and all its work for good."""
+def grades(which: Which, dialect: Dialect = "standard", as_json: Json = False) -> None:
+    """Print the grades of all assignments as CSV."""
+    from fnnlab.cli import names, output
+
+    client = fnnlab.Client()
+    class_id = names.find_class(client, which).id
+    sheet = client.classes.grades_csv(class_id, "standard" if as_json else dialect)
+    output.print_csv(sheet.encode(), as_json)
+
+
+@app.command()
+def new_year(which: Which, yes: Yes = False, as_json: Json = False) -> None:
+    """Archive last year's assignments. Their grades stay."""
     from fnnlab.cli import names, output
 
     client = fnnlab.Client()
     found = names.find_class(client, which)
-    output.confirm(
-        f"Delete {found.name} and the work of its {found.seat_count} seats for good?", yes
+    current = [each for each in client.assignments.list(found.id) if not each.archived]
+    chosen = [each for each in current if each.id in found.last_year] or current
+    titles = ", ".join(repr(each.title) for each in chosen) or "nothing"
+    output.confirm(f"Archive {titles}? In an LMS, new grades will replace theirs.", yes)
+    changed = client.classes.new_year(found.id, [each.id for each in chosen])
+    output.show(changed, as_json, f"Archived {titles}. `fnnlab class grades` has the grades.")
+
+
+@app.command("sign-in-link")
+def teachers_link(
+    which: Which, assignment: LinkTo = None, language: Language = None, as_json: Json = False
+) -> None:
+    """Print a link that signs a browser in as a teacher of this class only."""
+    from fnnlab.cli import names, output
+
+    client = fnnlab.Client()
+    class_id = names.find_class(client, which).id
+    output.show_link(client.classes.sign_in_link(class_id, assignment, language), as_json)
+
+
+@app.command()
+def delete(which: Which, yes: Yes = False, as_json: Json = False) -> None:
+    """Delete a class and all its work for good."""
+    from fnnlab.cli import classwork, names, output
+
+    client = fnnlab.Client()
+    found = names.find_class(client, which)
+    grades = classwork.contents(client, list(client.assignments.list(found.id)))
+    held = (
+        f"{found.seat_count} seat(s), {sum(seat.runs for seat in found.seats)} run(s) and {grades}"
     )
+    output.confirm(f"Delete {found.name}, {held} for good?", yes)
     client.classes.delete(found.id)
     output.show({"deleted": found.id}, as_json, f"Deleted {found.name}.")
 
@@ -194,8 +244,9 @@ def replace_slip(
 def sign_in_link(
     which: Which,
     seat: WhichSeat,
-    assignment: Annotated[str | None, Option(help="The id of one to open.")] = None,
-    language: Annotated[str | None, Option(help="en or de.")] = None,
+    assignment: LinkTo = None,
+    only: Annotated[bool, Option("--only", help="It opens no other assignment.")] = False,
+    language: Language = None,
     as_json: Json = False,
 ) -> None:
     """Print a link that signs a browser in as this seat. It works once, within five minutes."""
@@ -203,7 +254,7 @@ def sign_in_link(
 
     client = fnnlab.Client()
     found = names.find_seat(names.find_class(client, which), seat)
-    output.show_link(client.seats.sign_in_link(found.id, assignment, language), as_json)
+    output.show_link(client.seats.sign_in_link(found.id, assignment, language, only=only), as_json)
 
 
 @seats.command()
@@ -219,10 +270,11 @@ def export(which: Which, seat: WhichSeat, file: Path, as_json: Json = False) -> 
 @seats.command("delete")
 def delete_seat(which: Which, seat: WhichSeat, yes: Yes = False, as_json: Json = False) -> None:
     """Delete a seat and all its work for good."""
-    from fnnlab.cli import names, output
+    from fnnlab.cli import classwork, names, output
 
     client = fnnlab.Client()
     found = names.find_seat(names.find_class(client, which), seat)
-    output.confirm(f"Delete {found.pseudonym} and its {found.runs} run(s) for good?", yes)
+    grades = classwork.contents(client, list(client.assignments.list(found.class_id)), found.id)
+    output.confirm(f"Delete {found.pseudonym}, {found.runs} run(s) and {grades} for good?", yes)
     client.seats.delete(found.id)
     output.show({"deleted": found.id}, as_json, f"Deleted {found.pseudonym}.")

@@ -7,12 +7,11 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 import fnnlab
-from fnnlab.cli.options import Json, Reading, flattened, group
+from fnnlab.cli.options import Dialect, Json, Reading, flattened, group
 from fnnlab.cli.text import printable
 
 app = group()
 RunId = Annotated[str, Argument(metavar="RUN", help="Its id, or `last`.")]
-Dialect = Annotated[Literal["standard", "german"], Option(help="`german` is for German Excel.")]
 Epoch = Annotated[str, Option(help="A number, `last` or `best`.")]
 
 

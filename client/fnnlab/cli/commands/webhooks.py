@@ -1,6 +1,6 @@
 """`fnnlab webhook`"""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
@@ -39,8 +39,20 @@ def list_webhooks(as_json: Json = False) -> None:
     from fnnlab.cli import output
 
     webhooks = list(fnnlab.Client().webhooks)
-    rows = ([each.id, each.url, " ".join(each.events)] for each in webhooks)
-    output.show(webhooks, as_json, output.table(["Webhook", "URL", "Events"], rows))
+    rows = (
+        [each.id, each.url, " ".join(each.events), "on" if each.active else "off"]
+        for each in webhooks
+    )
+    output.show(webhooks, as_json, output.table(["Webhook", "URL", "Events", ""], rows))
+
+
+@app.command()
+def switch(which: Which, state: Literal["on", "off"], as_json: Json = False) -> None:
+    """Switch a webhook on or off. A reply of 410 switches it off too."""
+    from fnnlab.cli import output
+
+    changed = fnnlab.Client().webhooks.change(which, active=state == "on")
+    output.show(changed, as_json, f"Webhook {changed.id} is {state}.")
 
 
 @app.command()

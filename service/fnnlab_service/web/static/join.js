@@ -10,7 +10,7 @@ import { isVisit, startAfresh } from "./lib/storage.js";
 async function signIn(typed) {
   const isJoinCode = /^[a-z0-9]{10}$/i.test(typed.replace(/[-\s]/g, ""));
   if (isJoinCode) {
-    session.begin((await json("/join", { method: "POST", bearer: typed, once: true })).token);
+    session.begin((await json("/join", { method: "POST", bearer: typed })).token);
   } else {
     await json("/me", { bearer: typed });
     session.begin(typed);

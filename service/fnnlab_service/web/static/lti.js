@@ -1,7 +1,7 @@
 /** The browser's part in an LTI login, launch or registration. It needs no cookie. */
 
-/** @type {{step: "login" | "launch" | "confirm" | "close", state: string, binding: string, onward: string}} */
-const { step, state, binding, onward } = JSON.parse(
+/** @type {{step: "login" | "launch" | "confirm" | "send" | "close", state: string, binding: string, onward: string, relaunch?: object}} */
+const { step, state, binding, onward, relaunch } = JSON.parse(
   document.getElementById("step")?.textContent ?? "{}",
 );
 const label = `lti:${state}:`;
@@ -28,8 +28,16 @@ function take() {
   }
 }
 
+if (relaunch)
+  document.querySelector("#stuck a")?.addEventListener("click", (event) => {
+    event.preventDefault();
+    parent.postMessage({ subject: "requestFullWindowLaunch", data: relaunch }, "*");
+  });
+
 if (step === "close") {
   (opener ?? parent).postMessage({ subject: "org.imsglobal.lti.close" }, "*");
+} else if (step === "send") {
+  document.forms[0].submit();
 } else if (step === "login") {
   keep();
   location.replace(onward);

@@ -58,6 +58,9 @@ document.body.append(
 
 connection.addEventListener("offline", () => fill(offline, t("No connection. Trying again…")));
 connection.addEventListener("online", () => fill(offline));
+connection.addEventListener("paused", () =>
+  fill(offline, t("Your teacher has paused training. Runs wait until it goes on.")),
+);
 
 function route() {
   const { view: name, state } = current();

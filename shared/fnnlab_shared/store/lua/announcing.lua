@@ -64,7 +64,8 @@ end
 local function announce(event, subject, owner, class)
   local listener = class and redis.call('HGET', key('class', class), 'teacher') or owner
   for _, webhook in ipairs(redis.call('ZRANGE', key('webhooks', listener), 0, -1)) do
-    if redis.call('HGET', key('webhook', webhook), 'events'):find(event, 1, true) then
+    local events, off = unpack(redis.call('HMGET', key('webhook', webhook), 'events', 'off'))
+    if not off and events:find(event, 1, true) then
       enqueue(webhook, webhook, event, subject)
       trim_log(webhook)
     end

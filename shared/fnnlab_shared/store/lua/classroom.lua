@@ -1,23 +1,55 @@
--- Assignments, and each seat's answers to one.
+-- Assignments, and each seat's answers to one. The rules are in Python, which reads, decides and
+-- writes. A write names the revisions that it has read, and is refused if there are newer ones.
+
+local function expect_closing(id, time)
+  if time ~= '' then redis.call('ZADD', key('closings'), time, id .. ' ' .. time) end
+end
 
 -- Returns the id, which is that of an earlier assignment if one has this external id.
-local function add_assignment(id, class, lesson, terms, external)
+local function add_assignment(id, class, lesson, terms, external, link, due, ...)
   if redis.call('EXISTS', key('class', class)) == 0 then return false end
+  local name = key('assignment', id)
   if external ~= '' then
     local earlier = redis.call('HGET', key('external', class), 'assignment ' .. external)
     if earlier then return earlier end
     redis.call('HSET', key('external', class), 'assignment ' .. external, id)
-    redis.call('HSET', key('assignment', id), 'external_id', external)
+    redis.call('HSET', name, 'external_id', external)
   end
-  redis.call('HSET', key('assignment', id), 'class', class, 'terms', terms)
+  redis.call('HSET', name, 'class', class, 'terms', terms, 'year', year_of(class), 'uploads', table.concat({...}, ' '))
+  if link ~= '' then redis.call('HSET', name, 'link', link) end
+  for _, upload in ipairs({...}) do redis.call('SADD', key('assigned', upload), id) end
   redis.call('SET', key('assigned-lesson', id), lesson)
   redis.call('ZADD', key('assignments', class), next_number(), id)
+  expect_closing(id, due)
   return id
 end
 
-local function set_terms(id, terms)
-  if redis.call('EXISTS', key('assignment', id)) == 1 then
-    redis.call('HSET', key('assignment', id), 'terms', terms)
+local function is_at(name, revision)
+  return (redis.call('HGET', name, 'revision') or '0') == revision
+end
+
+local function set_terms(id, revision, terms, closes)
+  local name = key('assignment', id)
+  if redis.call('EXISTS', name) == 0 or not is_at(name, revision) then return 0 end
+  redis.call('HSET', name, 'terms', terms, 'revision', revision + 1)
+  expect_closing(id, closes)
+  return 1
+end
+
+-- Whenever scores get a new place to go to, all that have been earned are sent there.
+local function set_link(id, link, platform, place)
+  local name = key('assignment', id)
+  local class, known, target = unpack(redis.call('HMGET', name, 'class', 'link', 'platform'))
+  if not class then return end
+  if known ~= link then redis.call('HSET', name, 'link', link) end
+  if platform == '' then
+    redis.call('HDEL', name, 'platform')
+    return drop_log(id)
+  end
+  if target and place == 'same' then return end
+  redis.call('HSET', name, 'platform', platform)
+  for _, seat in ipairs(redis.call('ZRANGE', key('seats', class), 0, -1)) do
+    if redis.call('HEXISTS', key('answers', id, seat), 'graded') == 1 then announce_score(id, seat) end
   end
 end
 
@@ -32,51 +64,22 @@ local function remove_lesson(owner, id)
   return removed
 end
 
--- Nothing may be written for a seat or an assignment that has just been deleted.
-local function sheet(assignment, seat)
-  if redis.call('EXISTS', key('assignment', assignment), key('seat', seat)) == 2 then
-    return key('answers', assignment, seat)
+-- Returns the new revision.
+local function save_answers(id, seat, terms_revision, revision, changes, regraded, own_due)
+  if redis.call('EXISTS', key('assignment', id), key('seat', seat)) < 2 then return 'gone' end
+  local name = key('answers', id, seat)
+  if not (is_at(key('assignment', id), terms_revision) and is_at(name, revision)) then return 'stale' end
+  for field, value in pairs(cjson.decode(changes)) do redis.call('HSET', name, field, value) end
+  expect_closing(id, own_due)
+  if regraded == '1' then
+    redis.call('HSET', name, 'graded', 1)
+    announce('grade.changed', id .. ':' .. seat, seat, redis.call('HGET', key('seat', seat), 'class_id'))
+    announce_score(id, seat)
   end
-end
-
-local function grade_changed(assignment, seat)
-  redis.call('HSET', key('answers', assignment, seat), 'graded', 1)
-  announce('grade.changed', assignment .. ':' .. seat, seat, redis.call('HGET', key('seat', seat), 'class_id'))
-  announce_score(assignment, seat)
-end
-
-local function put(assignment, seat, field, value)
-  local name = sheet(assignment, seat)
-  if not name then return end
-  if (redis.call('HGET', name, field) or '') == value then return end
-  if value == '' then redis.call('HDEL', name, field) else redis.call('HSET', name, field, value) end
-  if field:find(' mark$') then grade_changed(assignment, seat) end
-end
-
--- A check counts only if it follows the attempts and the variant that it was made for, so two at
--- the same moment cannot get round the limit.
-local function add_check(assignment, seat, question, attempts_before, draw, check)
-  local name = sheet(assignment, seat)
-  if not name or (redis.call('HGET', name, 'draw') or '0') ~= draw then return end
-  if (redis.call('HGET', name, question .. ' attempts') or '0') ~= attempts_before then return end
-  redis.call('HSET', name, question .. ' attempts', attempts_before + 1, question .. ' check', check,
-    'begun', 1)
-  grade_changed(assignment, seat)
-end
-
-local function redraw(assignment, seat)
-  local name = sheet(assignment, seat)
-  if not name or redis.call('HEXISTS', name, 'begun') == 1 then return end
-  redis.call('HINCRBY', name, 'draw', 1)
-  -- A chosen option is saved as its position, and the order has just changed.
-  for _, field in ipairs(redis.call('HKEYS', name)) do
-    if field:find(' draft$') and tonumber(redis.call('HGET', name, field)) then
-      redis.call('HDEL', name, field)
-    end
-  end
+  return redis.call('HINCRBY', name, 'revision', 1)
 end
 
 local commands = {
-  add_assignment = add_assignment, set_terms = set_terms, remove_assignment = remove_assignment,
-  remove_lesson = remove_lesson, put = put, add_check = add_check, redraw = redraw,
+  add_assignment = add_assignment, set_terms = set_terms, set_link = set_link, save_answers = save_answers,
+  remove_assignment = remove_assignment, remove_lesson = remove_lesson,
 }

@@ -21,6 +21,11 @@ local function next_number()
   return redis.call('INCR', key('sequence'))
 end
 
+-- It rises when an LMS's course is reset. Seats and assignments keep the one they were made in.
+local function year_of(class)
+  return redis.call('HGET', key('class', class), 'year') or 0
+end
+
 local function count(name)
   redis.call('HINCRBY', key('totals'), name, 1)
 end

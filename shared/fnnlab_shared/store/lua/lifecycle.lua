@@ -1,6 +1,8 @@
 -- How runs end, and how runs, studies, datasets and assignments go.
 -- An unfinished run has no status of its own: it shows its computation's.
 
+local RECORD_BYTES = 2000
+
 local function release_table(digest)
   local name = key('table', digest)
   if redis.call('HINCRBY', name, 'users', -1) == 0 then redis.call('UNLINK', name) end
@@ -24,11 +26,13 @@ end
 -- then shows, holds and pays for no more than that, whatever others go on to compute.
 local function detach(id, computation)
   local from, to = key('computation', computation), key('computation', id)
-  for _, part in ipairs({':metrics', ':heatmaps', ':weights'}) do
-    redis.call('COPY', from .. part, to .. part)
-  end
   local work = record(from)
   local bytes = work.bytes - redis.call('STRLEN', from .. ':checkpoint')
+  if redis.call('HDEL', key('run', id), 'held') == 1 then
+    work.epoch, bytes = -1, RECORD_BYTES
+  else
+    for _, part in ipairs({':metrics', ':heatmaps', ':weights'}) do redis.call('COPY', from .. part, to .. part) end
+  end
   redis.call('HSET', to, 'table', work.table, 'epoch', work.epoch, 'bytes', bytes, 'runs', 1)
   redis.call('HINCRBY', key('table', work.table), 'users', 1)
   redis.call('HSET', key('run', id), 'computation', id)
@@ -71,9 +75,28 @@ local function end_computation(computation, status, reason)
   redis.call('SREM', key('wanted'), computation)
 end
 
+-- A run takes its computation's results, or waits for them. Returns 1 if that now wants a worker.
+local function begin_run(id)
+  local computation, flow = unpack(redis.call('HMGET', key('run', id), 'computation', 'flow'))
+  local name = key('computation', computation)
+  local status, reason, attempt = unpack(redis.call('HMGET', name, 'status', 'error', 'attempt'))
+  redis.call('HDEL', key('run', id), 'held')
+  if status == 'finished' or status == 'diverged' then
+    close_run(id, status, reason)
+    return 0
+  end
+  redis.call('HSET', name .. ':waiting', id, flow)
+  redis.call('SADD', key('wanted'), computation)
+  return attempt and 0 or offer(computation, flow)
+end
+
 local function cancel_run(id)
   local run = record(key('run', id))
   if not run or run.status then return end
+  if run.held then
+    redis.call('ZREM', key('held', run.class), id)
+    return close_run(id, 'cancelled')
+  end
   redis.call('HDEL', key('computation', run.computation, 'waiting'), id)
   local others, still_wanted_here = flows_of(run.computation), false
   for _, flow in ipairs(others) do still_wanted_here = still_wanted_here or flow == run.flow end
@@ -100,9 +123,6 @@ local function delete_run(id)
   refund(run.owner, run.bytes)
   if run.upload then redis.call('SREM', key('uses', run.upload), id) end
   unlist(run.kind, id, run)
-  if redis.call('HGET', key('latest', run.owner), run.asked) == id then
-    redis.call('HDEL', key('latest', run.owner), run.asked)
-  end
   if not run.parent then redis.call('DECR', key('run-count')) end
   redis.call('DEL', key('run', id), key('hidden', id))
   release_computation(run.computation)
@@ -146,12 +166,13 @@ local function remove_dataset(id)
   redis.call('ZREM', key('datasets', dataset.owner), id)
   refund(dataset.owner, dataset.bytes)
   release_table(dataset.table)
-  redis.call('DEL', key('dataset', id), key('description', id))
+  redis.call('DEL', key('dataset', id), key('description', id), key('assigned', id))
 end
 
 local function delete_assignment(id)
-  local class, external = unpack(redis.call('HMGET', key('assignment', id), 'class', 'external_id'))
+  local class, external, uploads = unpack(redis.call('HMGET', key('assignment', id), 'class', 'external_id', 'uploads'))
   if not class then return end
+  for upload in string.gmatch(uploads, '%S+') do redis.call('SREM', key('assigned', upload), id) end
   if external then redis.call('HDEL', key('external', class), 'assignment ' .. external) end
   drop_log(id)
   for _, seat in ipairs(redis.call('ZRANGE', key('seats', class), 0, -1)) do

@@ -11,6 +11,18 @@ local function add_webhook(id, owner, url, events, secret, created, most)
   return 1
 end
 
+-- What was still to be sent stays in the log, and can be sent again.
+local function switch_webhook(id, on, cause)
+  if redis.call('EXISTS', key('webhook', id)) == 0 then return end
+  if on == '1' then return redis.call('HDEL', key('webhook', id), 'off') end
+  redis.call('HSET', key('webhook', id), 'off', 1)
+  for _, delivery in ipairs(redis.call('ZRANGE', key('outbox', id), 0, -1)) do
+    redis.call('HSET', key('delivery', delivery), 'status', 'failed', 'cause', cause)
+  end
+  redis.call('DEL', key('outbox', id))
+  reschedule(id)
+end
+
 local function release(target)
   redis.call('HDEL', key('sending'), target)
   reschedule(target)
@@ -68,5 +80,5 @@ end
 
 local commands = {
   add_webhook = add_webhook, delete_webhook = delete_webhook, claim = claim, renew = renew,
-  settle = settle, redeliver = redeliver,
+  settle = settle, redeliver = redeliver, switch_webhook = switch_webhook,
 }

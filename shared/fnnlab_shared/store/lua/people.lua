@@ -1,6 +1,7 @@
 -- Tokens, keys, classes and seats. A holder is the record that a token belongs to.
 
 local JOIN_WINDOW_SECONDS = 60
+local JOINING_SECONDS = 3600
 local MISSES_OVERALL = 30
 local MISSES_FOR_A_CLASS = 100
 
@@ -24,14 +25,15 @@ end
 local function replace_token(holder, digest)
   if redis.call('EXISTS', holder) == 0 then return 0 end
   give_token(holder, digest)
-  -- A new slip is for somebody, so the join code must not give its seat away.
-  if redis.call('HEXISTS', holder, 'class_id') == 1 then redis.call('HSET', holder, 'joined', 1) end
   return 1
 end
 
 local function revoke_key(id)
   void_token(key('key', id))
   redis.call('HDEL', key('origins'), id)
+  for _, class in ipairs(redis.call('ZRANGE', key('classes', id), 0, -1)) do
+    void_token(key('instructor', redis.call('HGET', key('class', class), 'instructor') or ''))
+  end
   for _, webhook in ipairs(redis.call('ZRANGE', key('webhooks', id), 0, -1)) do delete_webhook(webhook) end
 end
 
@@ -43,46 +45,65 @@ local function add_key(id, name, role, created, digest, origins)
 end
 
 -- A ticket or a session stands for a holder's own token, and is worthless once that is replaced.
-local function issue_ticket(holder, digest, seconds, session_seconds)
+-- With `only`, it reaches no assignment but that one.
+local function issue_ticket(holder, digest, seconds, session_seconds, only)
   local token = redis.call('HGET', holder, 'token') or 'none'
-  redis.call('SET', key('ticket', digest), token .. ' ' .. session_seconds, 'EX', seconds)
+  redis.call('SET', key('ticket', digest), token .. ' ' .. session_seconds .. ' ' .. only, 'EX', seconds)
 end
 
 -- Returns how long the session lasts.
 local function redeem_ticket(ticket, session)
-  local token, seconds = string.match(redis.call('GETDEL', key('ticket', ticket)) or '', '(%S+) (%S+)')
-  if not token or redis.call('HEXISTS', key('tokens'), token) == 0 then return 0 end
-  redis.call('SET', key('session', session), token, 'EX', seconds)
+  local token, seconds, only = string.match(redis.call('GETDEL', key('ticket', ticket)) or '', '(%S+) (%S+) ?(%S*)')
+  local holder = token and redis.call('HGET', key('tokens'), token)
+  if not holder then return 0 end
+  if redis.call('HEXISTS', holder, 'class_id') == 1 then redis.call('HSET', holder, 'joined', 1) end
+  redis.call('SET', key('session', session), token .. ' ' .. only, 'EX', seconds)
   return tonumber(seconds)
 end
 
 local function identify(digest)
-  local name = redis.call('HGET', key('tokens'), redis.call('GET', key('session', digest)) or digest)
+  local token, only = string.match(redis.call('GET', key('session', digest)) or digest, '(%S+) ?(%S*)')
+  local name = redis.call('HGET', key('tokens'), token)
   if not name then return false end
   local holder = record(name)
-  -- A seat counts as taken from the first use of its slip, so that the join code passes it over.
   if holder.class_id and not holder.joined then redis.call('HSET', name, 'joined', 1) end
+  holder.paused = redis.call('SISMEMBER', key('paused'), holder.class_id or '') == 1
+  if only ~= '' then holder.only_assignment = only end
   return cjson.encode(holder)
+end
+
+-- A teacher's preview has the number 0, which keeps it off every list.
+local function make_seat(class, id, animal, digest, number)
+  number = number or redis.call('HINCRBY', key('class', class), 'last_seat', 1)
+  redis.call('HSET', key('seat', id), 'role', 'seat', 'id', id, 'class_id', class, 'year', year_of(class),
+    'name', number == 0 and animal or animal .. ' ' .. number)
+  give_token(key('seat', id), digest)
+  redis.call('ZADD', key('seats', class), number, id)
+end
+
+-- Those who have left take no room.
+local function seats_taken(class)
+  return redis.call('ZCOUNT', key('seats', class), 1, '+inf') - redis.call('SCARD', key('left', class))
 end
 
 -- Returns the ids of the seats. One with an external id that the class knows is not made again.
 local function add_seats(class, most, encoded)
   if redis.call('EXISTS', key('class', class)) == 0 then return 'gone' end
-  local asked, ids, total = cjson.decode(encoded), {}, redis.call('ZCARD', key('seats', class))
+  local asked, ids, new = cjson.decode(encoded), {}, 0
   for i, seat in ipairs(asked) do
     ids[i] = redis.call('HGET', key('external', class), 'seat ' .. seat.external) or seat.id
-    if ids[i] == seat.id then total = total + 1 end
+    if ids[i] == seat.id then new = new + 1 end
   end
-  if total > tonumber(most) then return 'too many' end
+  if new > 0 and seats_taken(class) + new > tonumber(most) then return 'too many' end
   for i, seat in ipairs(asked) do
+    redis.call('SREM', key('left', class), ids[i])
     if ids[i] == seat.id then
-      local name, number = key('seat', seat.id), redis.call('HINCRBY', key('class', class), 'last_seat', 1)
-      redis.call('HSET', name, 'role', 'seat', 'id', seat.id, 'class_id', class, 'name', seat.animal .. ' ' .. number)
-      give_token(name, seat.digest)
-      redis.call('ZADD', key('seats', class), number, seat.id)
+      make_seat(class, seat.id, seat.animal, seat.digest)
       if seat.external ~= '' then
-        redis.call('HSET', name, 'external_id', seat.external)
+        redis.call('HSET', key('seat', seat.id), 'external_id', seat.external)
         redis.call('HSET', key('external', class), 'seat ' .. seat.external, seat.id)
+      elseif redis.call('HEXISTS', key('class', class), 'limit_is_chosen') == 0 then
+        redis.call('HINCRBY', key('class', class), 'join_limit', 1)
       end
     end
   end
@@ -104,6 +125,18 @@ local function set_code(class, code)
   return 1
 end
 
+-- An identity that teaches one class and no other. Returns its id, which stays once it is made.
+local function add_instructor(class, id, digest)
+  local name, known = unpack(redis.call('HMGET', key('class', class), 'name', 'instructor'))
+  if not name then return false end
+  id = known or id
+  redis.call('HSET', key('class', class), 'instructor', id)
+  redis.call('HSET', key('instructor', id), 'role', 'instructor', 'id', id, 'name', name)
+  if redis.call('HEXISTS', key('instructor', id), 'token') == 0 then give_token(key('instructor', id), digest) end
+  redis.call('ZADD', key('classes', id), 'NX', next_number(), class)
+  return id
+end
+
 -- Returns the id, which is that of an earlier class if its maker has one with this external id.
 -- A platform's class is taught by an identity of its own, which the course's instructors share.
 local function add_class(id, code, name, maker, created, external, teacher, digest)
@@ -115,10 +148,7 @@ local function add_class(id, code, name, maker, created, external, teacher, dige
     redis.call('HSET', key('external', maker), external, id)
     redis.call('HSET', key('class', id), 'maker', maker, 'external_id', external)
   end
-  if teacher ~= maker then
-    redis.call('HSET', key('instructor', teacher), 'role', 'instructor', 'id', teacher, 'name', name)
-    give_token(key('instructor', teacher), digest)
-  end
+  if teacher ~= maker then add_instructor(id, teacher, digest) end
   local number = next_number()
   redis.call('ZADD', key('classes', teacher), number, id)
   redis.call('ZADD', key('classes', 'admin'), number, id)
@@ -134,12 +164,18 @@ local function set_paused(class, paused)
       if paused then redis.call('ZREM', key('flows'), flow) else open_flow(flow) end
     end
   end
+  if paused then return end
+  for _, run in ipairs(redis.call('ZRANGE', key('held', class), 0, -1)) do begin_run(run) end
+  redis.call('DEL', key('held', class))
 end
 
 local function change_class(class, encoded)
   if redis.call('EXISTS', key('class', class)) == 0 then return end
   local changes = cjson.decode(encoded)
   if changes.name then redis.call('HSET', key('class', class), 'name', changes.name) end
+  if changes.join_limit then
+    redis.call('HSET', key('class', class), 'join_limit', changes.join_limit, 'limit_is_chosen', 1)
+  end
   if changes.paused ~= nil then set_paused(class, changes.paused) end
   if changes.expires == cjson.null then
     redis.call('ZREM', key('expiries'), class)
@@ -156,7 +192,8 @@ end
 
 -- Guesses are counted by the class that they aim at, never by address. So a class behind one router
 -- is not locked out by a stranger's guesses, and no address has to be stored.
-local function join(code, digest)
+-- A repeated request has the same `receipt`, which keeps the salt of its token, and so finds its seat.
+local function join(code, id, animal, digest, most, receipt, salt)
   local class = redis.call('HGET', key('codes'), locator(code))
   local barred = class and tonumber(redis.call('GET', key('misses', class)) or 0) >= MISSES_FOR_A_CLASS
   if barred or not class or redis.call('HGET', key('class', class), 'join_code') ~= code then
@@ -164,47 +201,69 @@ local function join(code, digest)
     local slow_down = miss(key('misses')) > MISSES_OVERALL or barred
     return {slow_down and 'slow down' or 'wrong', ''}
   end
-  -- Slips are handed out from the first seat on, so the code fills the class from the last.
-  for _, seat in ipairs(redis.call('ZREVRANGE', key('seats', class), 0, -1)) do
-    if redis.call('HEXISTS', key('seat', seat), 'external_id') == 0
-        and redis.call('HSETNX', key('seat', seat), 'joined', 1) == 1 then
-      give_token(key('seat', seat), digest)
-      return {'joined', seat}
-    end
-  end
-  return {'full', ''}
+  if receipt ~= '' and (redis.call('GET', key('ticket', 'join', receipt)) or salt) ~= salt then return {'again', ''} end
+  local earlier = redis.call('HGET', key('tokens'), digest)
+  if earlier then return {'joined', redis.call('HGET', earlier, 'id')} end
+  local limit, joined = unpack(redis.call('HMGET', key('class', class), 'join_limit', 'joined_by_code'))
+  if tonumber(joined or 0) >= tonumber(limit or 0) or seats_taken(class) >= tonumber(most) then return {'full', ''} end
+  make_seat(class, id, animal, digest)
+  redis.call('HSET', key('seat', id), 'joined', 1, 'by_code', 1)
+  redis.call('HINCRBY', key('class', class), 'joined_by_code', 1)
+  if receipt ~= '' then redis.call('SET', key('ticket', 'join', receipt), salt, 'EX', JOINING_SECONDS) end
+  return {'joined', id}
 end
 
 -- The seat's work is deleted afterwards, in portions, by whoever finds it in `removed`.
-local function remove_seat(seat)
-  local class, external = unpack(redis.call('HMGET', key('seat', seat), 'class_id', 'external_id'))
-  if not class then return end
-  if external then redis.call('HDEL', key('external', class), 'seat ' .. external) end
-  void_token(key('seat', seat))
-  redis.call('DEL', key('seat', seat))
+local function remove_seat(id)
+  local seat = record(key('seat', id))
+  if not seat then return end
+  local class = seat.class_id
+  if seat.external_id then redis.call('HDEL', key('external', class), 'seat ' .. seat.external_id) end
+  if seat.by_code then redis.call('HINCRBY', key('class', class), 'joined_by_code', -1) end
+  void_token(key('seat', id))
+  redis.call('DEL', key('seat', id))
   for _, assignment in ipairs(redis.call('ZRANGE', key('assignments', class), 0, -1)) do
-    redis.call('DEL', key('answers', assignment, seat))
-    drop_delivery(delivery_id(assignment, assignment .. ':' .. seat))
+    redis.call('DEL', key('answers', assignment, id))
+    drop_delivery(delivery_id(assignment, assignment .. ':' .. id))
   end
-  redis.call('ZREM', key('seats', class), seat)
-  redis.call('HSET', key('removed'), seat, class)
+  redis.call('ZREM', key('seats', class), id)
+  redis.call('SREM', key('left', class), id)
+  redis.call('HSET', key('removed'), id, class)
 end
 
-local function remove_unused_seats(class, ...)
-  local assignments = redis.call('ZRANGE', key('assignments', class), 0, -1)
-  for _, seat in ipairs({...}) do
-    local uses = redis.call('HEXISTS', key('seat', seat), 'joined')
-    for _, assignment in ipairs(assignments) do
-      uses = uses + redis.call('HEXISTS', key('answers', assignment, seat), 'graded')
-    end
-    if uses == 0 then remove_seat(seat) end
+-- It takes the place of that teacher's previous one.
+local function add_preview(class, teacher, id, name, digest)
+  if redis.call('EXISTS', key('class', class)) == 0 then return end
+  remove_seat(redis.call('HGET', key('external', class), 'preview ' .. teacher) or '')
+  make_seat(class, id, name, digest, 0)
+  redis.call('HSET', key('seat', id), 'preview', 1)
+  redis.call('HSET', key('external', class), 'preview ' .. teacher, id)
+end
+
+-- Returns 1 if it went, as nobody has joined or marked it, or trained for it.
+local function drop_unused_seat(class, seat)
+  local uses = redis.call('HEXISTS', key('seat', seat), 'joined') + redis.call('EXISTS', key('runs', seat))
+  for _, assignment in ipairs(redis.call('ZRANGE', key('assignments', class), 0, -1)) do
+    uses = uses + redis.call('HEXISTS', key('answers', assignment, seat), 'graded')
   end
+  if uses == 0 then remove_seat(seat) end
+  return uses == 0 and 1 or 0
+end
+
+-- A course that loses two thirds of its pupils at once has been reset for a new year.
+local function note_leavers(class, encoded)
+  local present, gone, used = seats_taken(class), 0, 0
+  for _, seat in ipairs(cjson.decode(encoded)) do
+    if redis.call('EXISTS', key('seat', seat)) == 1 and redis.call('SADD', key('left', class), seat) == 1 then
+      gone, used = gone + 1, used + 1 - drop_unused_seat(class, seat)
+    end
+  end
+  if used > 0 and 3 * gone >= 2 * present then redis.call('HINCRBY', key('class', class), 'year', 1) end
 end
 
 local function remove_instructor(id)
-  if redis.call('EXISTS', key('instructor', id)) == 0 then return end
   void_token(key('instructor', id))
-  redis.call('DEL', key('instructor', id), key('lessons', id))
+  redis.call('DEL', key('instructor', id), key('lessons', id), key('classes', id))
   redis.call('HSET', key('removed'), id, '')
 end
 
@@ -223,9 +282,10 @@ local function remove_class(id)
     redis.call('HSET', key('dataset', dataset), 'classes', (string.gsub(classes, id, '')))
   end
   if class.maker then redis.call('HDEL', key('external', class.maker), class.external_id) end
-  remove_instructor(class.teacher)
+  if class.instructor then remove_instructor(class.instructor) end
   drop_log(id)
-  redis.call('DEL', key('class', id), key('misses', id), key('datasets', id), key('external', id), key('staff', id))
+  redis.call('DEL', key('class', id), key('misses', id), key('datasets', id), key('external', id), key('staff', id),
+    key('held', id))
   erase_later()
 end
 
@@ -236,7 +296,8 @@ local function remove_expired()
 end
 
 local commands = {
-  revoke_key = revoke_key, remove_unused_seats = remove_unused_seats,
+  revoke_key = revoke_key, note_leavers = note_leavers, drop_unused_seat = drop_unused_seat,
+  add_preview = add_preview, add_instructor = add_instructor,
   set_admin_token = set_admin_token, replace_token = replace_token, add_key = add_key,
   identify = identify, add_seats = add_seats, set_code = set_code, add_class = add_class,
   change_class = change_class, join = join, remove_seat = remove_seat, remove_class = remove_class,

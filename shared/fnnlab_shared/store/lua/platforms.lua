@@ -1,4 +1,4 @@
--- Registered LTI platforms, and what their launches tell us about courses and links.
+-- Registered LTI platforms, and what their launches tell us about courses.
 
 -- `name` is the issuer and the client id.
 local function save_platform(id, name, settings, origins, is_new)
@@ -22,6 +22,7 @@ local function remove_platform(id)
   for _, class in ipairs(redis.call('HVALS', key('external', id))) do
     local instructor = key('instructor', redis.call('HGET', key('class', class), 'teacher'))
     redis.call('HDEL', key('tokens'), redis.call('HGET', instructor, 'token') or '')
+    redis.call('HDEL', instructor, 'token')
   end
   for _, delivery in ipairs(redis.call('ZRANGE', key('outbox', id), 0, -1)) do drop_delivery(delivery) end
   redis.call('HDEL', key('platform-names'), name)
@@ -37,32 +38,6 @@ local function note_course(class, platform, course, fetch_roster)
   if fetch_roster == '1' then enqueue(platform, class, 'roster', class) end
 end
 
-local function forget_link(class, link_id)
-  local earlier = redis.call('HGET', key('external', class), 'link ' .. link_id)
-  if not earlier then return end
-  redis.call('HDEL', key('external', class), 'link ' .. link_id)
-  redis.call('HDEL', key('assignment', earlier), 'platform', 'link')
-  drop_log(earlier)
-end
-
--- Ties an assignment to a link's place in the gradebook. Scores that were earned before we knew of
--- that place are sent now. An assignment that the link led to earlier sends no more.
-local function note_link(assignment, platform, link_id, link)
-  local name = key('assignment', assignment)
-  local class, known = unpack(redis.call('HMGET', name, 'class', 'link'))
-  if not class or known == link then return end
-  if not known then forget_link(class, link_id) end
-  redis.call('HSET', key('external', class), 'link ' .. link_id, assignment)
-  redis.call('HSET', name, 'link', link)
-  if platform == '' then return end
-  redis.call('HSET', name, 'platform', platform)
-  for _, seat in ipairs(redis.call('ZRANGE', key('seats', class), 0, -1)) do
-    if redis.call('HEXISTS', key('answers', assignment, seat), 'graded') == 1 then
-      announce_score(assignment, seat)
-    end
-  end
-end
-
 local function note_instructor(class, digest)
   if redis.call('EXISTS', key('class', class)) == 1 then redis.call('SADD', key('staff', class), digest) end
 end
@@ -76,5 +51,5 @@ end
 
 local commands = {
   save_platform = save_platform, remove_platform = remove_platform, note_course = note_course,
-  forget_link = forget_link, note_link = note_link, note_instructor = note_instructor, rotate_keys = rotate_keys,
+  note_instructor = note_instructor, rotate_keys = rotate_keys,
 }

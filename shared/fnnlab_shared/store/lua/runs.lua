@@ -50,8 +50,7 @@ local function add_run(order, run, tables)
   set_fields(key('run', run.id), {
     computation = run.computation, owner = order.owner, class = order.class, flow = flow,
     created = order.created, bytes = run.bytes, study = (order.study or order.final) and order.id,
-    kind = run.plan.kind,
-    asked = run.computation, parent = order.parent, spec = run.plan.spec, data = run.data, upload = run.upload,
+    kind = run.plan.kind, parent = order.parent, spec = run.plan.spec, data = run.data, upload = run.upload,
   })
   redis.call('HINCRBY', key('unfinished', order.owner), order.id, 1)
   redis.call('HINCRBY', key('usage'), order.owner, run.bytes)
@@ -59,20 +58,16 @@ local function add_run(order, run, tables)
   if not order.parent then
     enlist(run.plan.kind, run.id, order)
     redis.call('INCR', key('run-count'))
-    redis.call('HSET', key('latest', order.owner), run.computation, run.id)
   end
   if run.upload and redis.call('EXISTS', key('run', order.parent or '')) == 0 then
     redis.call('SADD', key('uses', run.upload), run.id)  -- but for a replay, which goes with its run
   end
 
-  local state = redis.call('HMGET', name, 'status', 'error', 'attempt')
-  if state[1] == 'finished' or state[1] == 'diverged' then
-    close_run(run.id, state[1], state[2])
-    return 0
-  end
-  redis.call('HSET', name .. ':waiting', run.id, flow)
-  redis.call('SADD', key('wanted'), run.computation)
-  return state[3] and 0 or offer(run.computation, flow)
+  -- A paused class waits even for results that are there already.
+  if order.parent or redis.call('SISMEMBER', key('paused'), order.class or '') == 0 then return begin_run(run.id) end
+  redis.call('HSET', key('run', run.id), 'held', 1)
+  redis.call('ZADD', key('held', order.class), next_number(), run.id)
+  return 0
 end
 
 -- The id of an earlier order that this one repeats, and whether it asked for something else.
@@ -167,7 +162,7 @@ local function read()
       local work = redis.call('HMGET', key('computation', run.computation), 'status', 'epoch', 'summary', 'table')
       run.id, run.summary, run.table = ARGV[i], work[3], work[4]
       if not run.status then
-        run.status, run.epoch = work[1], work[2]
+        run.status, run.epoch = run.held and 'queued' or work[1], run.held and -1 or work[2]
         run.paused = redis.call('SISMEMBER', key('paused'), run.class or '-') == 1
       end
       found[#found + 1] = cjson.encode(run)

@@ -1,7 +1,8 @@
 /** One assignment, for its teacher: the rehearsal, the live board, and what can be downloaded. */
 
 import { downloadButton, termsText } from "../lessons/listing.js";
-import { json, send, watch } from "../lib/api.js";
+import { rich } from "../lessons/question.js";
+import { DIALECT, download, json, pause, send, watch } from "../lib/api.js";
 import { button, notice } from "../lib/controls.js";
 import { fill, h, table } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
@@ -9,14 +10,20 @@ import { address } from "../lib/route.js";
 import { boardPanels } from "./board.js";
 import { pauseButton } from "./class.js";
 import { gradebookPanel } from "./gradebook.js";
-import { termsDialog } from "./terms.js";
+import { confirmDeletion, reminders } from "./lifetime.js";
+import { extensionDialog, termsDialog } from "./terms.js";
 
 /** @param {string} path */
 function rehearsal(path) {
   const [report, problem] = [h("div", { role: "status" }), notice()];
 
   /** @param {Schema["Rehearsal"]} state */
-  function show({ status, runs, ended, problems }) {
+  function show({ status, runs, ended, outdated, problems }) {
+    if (outdated && status !== "running") {
+      const warning = t("The rehearsal and the keys are from an earlier version of fnnlab.");
+      const again = button(t("Rehearse again"), () => start(false));
+      return fill(report, h("p", { class: "remark bar" }, h("span", {}, warning), again));
+    }
     if (status === "running")
       return fill(report, h("p", {}, t("Rehearsing: {ended} of {runs} runs", { ended, runs })));
     if (!problems.length)
@@ -24,12 +31,17 @@ function rehearsal(path) {
         report,
         status === "finished" && h("p", {}, `✓ ${t("Every variant can be answered.")}`),
       );
-    const rows = problems.map((each) => [each.pseudonym, each.question, each.cause]);
+    const rows = problems.map((each) => [each.pseudonym, rich(each.prompt), each.cause]);
     fill(
       report,
       table([t("Seat"), t("Question"), "Problem"], rows, t("Rehearse")),
       problems.some((each) => each.can_redraw) &&
-        button(t("Draw these variants again"), () => start(true)),
+        button(
+          t("Draw these variants again"),
+          () =>
+            confirm(t("These seats get new numbers, and lose those that they have typed.")) &&
+            start(true),
+        ),
     );
   }
 
@@ -38,9 +50,13 @@ function rehearsal(path) {
     problem.guard(async () => {
       let state = await json(`${path}/rehearsal`, { body: { redraw } });
       for (show(state); state.status === "running"; show(state))
-        state = await json(`${path}/rehearsal?wait=1`);
+        [state] = await Promise.all([json(`${path}/rehearsal?wait=1`), pause(200)]);
     });
-  return { button: button(t("Rehearse"), () => start(false)), report: [problem.element, report] };
+  problem.guard(async () => {
+    const state = await json(`${path}/rehearsal`);
+    if (!report.hasChildNodes() && state.status !== "running") show(state);
+  });
+  return { start: () => start(false), report: [problem.element, report] };
 }
 
 /** @param {HTMLElement} page @param {string} path @param {() => unknown} reopen */
@@ -53,22 +69,38 @@ export async function assignmentPage(page, path, reopen) {
   const classAddress = address("classes", { class: classroom.id });
 
   const release = async () => {
-    if (!sample.released && !confirm(t("Pupils will see the solutions, and can no longer answer.")))
+    if (
+      !sample.released &&
+      !confirm(
+        t(
+          "Pupils will see the solutions, and can no longer answer, even if you withhold them again. Seats that have been given more time go on without them.",
+        ),
+      )
+    )
       return;
     await json(path, { method: "PATCH", body: { released: !sample.released } });
     reopen();
   };
+  const archive = async () => {
+    const warning = t(
+      "Pupils will no longer see it. Its grades stay here. An LMS's activity starts afresh, and new grades replace the old there.",
+    );
+    if (!sample.archived && !confirm(warning)) return;
+    await json(path, { method: "PATCH", body: { archived: !sample.archived } });
+    reopen();
+  };
+  const keys = async () =>
+    (await rehearse.start()) && download(`${path}/papers.html?kind=key`, "keys.html");
   const remove = async () => {
-    if (!confirm(t("Delete this for good?"))) return;
+    if (!(await confirmDeletion(sample.title, [sample.id], []))) return;
     await send(path, { method: "DELETE" });
     location.hash = classAddress;
   };
   const files = [
     [t("Worksheets"), "papers.html?kind=worksheet", "worksheets.html"],
-    [t("Answer keys"), "papers.html?kind=key", "keys.html"],
     [t("Pupils' reports"), "papers.html?kind=report", "reports.html"],
     [t("Class report"), "class-report.html", "class-report.html"],
-    [t("Grades"), "grades.csv", "grades.csv"],
+    [t("Grades"), `grades.csv?${DIALECT}`, "grades.csv"],
   ];
   const head = h(
     "header",
@@ -93,19 +125,25 @@ export async function assignmentPage(page, path, reopen) {
     h(
       "div",
       { class: "buttons" },
-      rehearse.button,
+      button(t("Rehearse"), rehearse.start),
       pauseButton(classroom, problem),
       button(t("Times and attempts"), () => termsDialog(sample, reopen)),
       button(sample.released ? t("Withhold solutions") : t("Release solutions"), () =>
         problem.guard(release),
       ),
+      sample.was_released && button(t("More time for all"), () => extensionDialog(sample)),
+      button(`↓ ${t("Answer keys")}`, () => problem.guard(keys), { class: "quiet" }),
       files.map(([label, part, name]) =>
         downloadButton(`↓ ${label}`, `${path}/${part}`, name, problem),
       ),
+      button(sample.archived ? t("Restore") : t("Archive"), () => problem.guard(archive), {
+        class: "quiet",
+      }),
       button(t("Delete"), () => problem.guard(remove), { class: "quiet" }),
     ),
     problem.element,
     rehearse.report,
+    reminders(classroom, problem, reopen),
   );
   fill(page, head, board);
   await watch(page, `${path}/board`, (reply) =>

@@ -15,7 +15,7 @@ export function whoIsIt({ external_id }, gradebook) {
 /** @param {Schema["Board"]} board @param {import("../lib/controls.js").Notice} problem */
 export function gradebookPanel({ assignment, seats, gradebook }, problem) {
   if (!gradebook) return null;
-  const { takes_grades, counts, problems, roster } = gradebook;
+  const { takes_grades, counts, problems, roster, notice } = gradebook;
   const tally = [
     t("{count} delivered", { count: counts.delivered }),
     counts.waiting && t("{count} on the way", { count: counts.waiting }),
@@ -46,6 +46,7 @@ export function gradebookPanel({ assignment, seats, gradebook }, problem) {
       ),
       button(causes.size ? t("Try again now") : t("Send again"), again, { name: "redeliver" }),
     ),
+    notice && h("p", { class: "remark" }, notice),
     [...causes].map(([cause, who]) =>
       h("p", { class: "remark" }, h("b", {}, who.join(", ")), `: ${cause}`),
     ),

@@ -9,7 +9,12 @@ import { readHeatmap } from "../lib/tensors.js";
 
 /** @param {string} run @param {string} label @param {number} position */
 function thumbnail(run, label, position) {
-  const canvas = h("canvas", { role: "img", "aria-label": label, width: 1, height: 1 });
+  const canvas = h("canvas", {
+    role: "img",
+    "aria-label": label || t("Heatmap"),
+    width: 1,
+    height: 1,
+  });
   bytes(`/runs/${run}/heatmaps/last.bin`).then(
     (file) => {
       const heatmap = readHeatmap(file);

@@ -1,13 +1,13 @@
 /** Giving an assignment, and changing its times and attempts. */
 
-import { json } from "../lib/api.js";
-import { field, formDialog } from "../lib/controls.js";
+import { json, send } from "../lib/api.js";
+import { checkField, field, formDialog } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { address } from "../lib/route.js";
 
 /** As a datetime-local input wants it. @param {string | null} moment */
-function localTime(moment) {
+export function localTime(moment) {
   const date = new Date(moment ?? 0);
   return (
     moment &&
@@ -15,8 +15,9 @@ function localTime(moment) {
   );
 }
 
-/** @param {Pick<Schema["Assignment"], "opens" | "due" | "attempts">} terms */
-const termFields = ({ opens, due, attempts }) => [
+/** @param {Pick<Schema["Assignment"], "title" | "opens" | "due" | "attempts">} terms */
+const termFields = ({ title, opens, due, attempts }) => [
+  field(t("Title (optional)"), h("input", { name: "title", maxlength: 100, placeholder: title })),
   field(
     t("Opens (optional)"),
     h("input", { name: "opens", type: "datetime-local", value: localTime(opens) }),
@@ -32,7 +33,8 @@ const termFields = ({ opens, due, attempts }) => [
 ];
 
 /** @param {Record<string, string>} values */
-const readTerms = ({ opens, due, attempts }) => ({
+const readTerms = ({ title, opens, due, attempts }) => ({
+  title: title || undefined,
   opens: opens ? new Date(opens) : null,
   due: due ? new Date(due) : null,
   attempts: attempts ? Number(attempts) : null,
@@ -51,7 +53,7 @@ export async function assignDialog(classPath) {
   );
   const fields = [
     field(t("Lesson"), choice),
-    ...termFields({ opens: null, due: null, attempts: 3 }),
+    ...termFields({ title: "", opens: null, due: null, attempts: 3 }),
   ];
   formDialog(t("Assign a lesson"), fields, async (values) => {
     const body = { lesson: values.lesson, ...readTerms(values) };
@@ -65,5 +67,36 @@ export function termsDialog(assignment, changed) {
   formDialog(t("Times and attempts"), termFields(assignment), async (values) => {
     await json(`/assignments/${assignment.id}`, { method: "PATCH", body: readTerms(values) });
     changed();
+  });
+}
+
+/** For one seat, or for all. @param {Schema["Assignment"]} assignment @param {Schema["BoardSeat"]} [seat] */
+export function extensionDialog({ id, was_released }, seat) {
+  const { due = null, extra_attempts = 0 } = seat?.extension ?? {};
+  const fields = [
+    field(
+      t("Open until"),
+      h("input", { name: "due", type: "datetime-local", value: localTime(due) }),
+    ),
+    field(
+      t("More attempts for each question"),
+      h("input", { name: "extra", type: "number", min: 0, value: extra_attempts }),
+    ),
+    was_released &&
+      checkField(
+        t(
+          "Whoever has read the solutions gets new numbers. Points stay. Questions with a new solution start afresh, without their wrong answers; the others stay closed.",
+        ),
+        h("input", { type: "checkbox", name: "fresh" }),
+      ),
+  ];
+  formDialog(seat?.pseudonym ?? t("More time for all"), fields, (values) => {
+    const body = {
+      seats: seat && [seat.id],
+      due: values.due ? new Date(values.due) : null,
+      extra_attempts: Number(values.extra),
+      fresh_variant: "fresh" in values,
+    };
+    return send(`/assignments/${id}/extension`, { method: "PUT", body });
   });
 }

@@ -1,13 +1,14 @@
 /** A teacher's classes. The address chooses the list, one class, an assignment or its projector. */
 
 import { json } from "../lib/api.js";
-import { button, field, formDialog, notice } from "../lib/controls.js";
+import { button, formDialog, notice } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
 import { t, time } from "../lib/i18n.js";
 import { address, remember } from "../lib/route.js";
 import { assignmentPage } from "./assignment.js";
 import { classPage, offerSlips, seatCount } from "./class.js";
 import { libraryDialog } from "./library.js";
+import { classFields, readClass } from "./lifetime.js";
 import { projector } from "./projector.js";
 
 /** @param {Schema["Caller"]} me */
@@ -17,31 +18,26 @@ async function classList(me) {
   const create = () =>
     formDialog(
       t("New class"),
-      [
-        field("Name", h("input", { name: "name", required: true, maxlength: 100 })),
-        seatCount(30),
-        field(
-          t("Delete it with all its work after (optional)"),
-          h("input", { name: "expires", type: "date" }),
-        ),
-      ],
-      async ({ name, seats, expires }) => {
-        const body = {
-          name,
-          seats: Number(seats),
-          expires: expires ? new Date(`${expires}T23:59:59`) : null,
-        };
+      [...classFields({ name: "", join_limit: 30, expires: null }), seatCount(30)],
+      async (values) => {
+        const body = { ...readClass(values), seats: Number(values.seats) };
         /** @type {Schema["Classroom"]} */
         const made = await json("/classes", { body, once: true });
         location.hash = address("classes", { class: made.id });
         offerSlips(me, made.name, made.seats);
       },
     );
-  const entries = classes.map(({ id, name, seat_count, created }) =>
+  const entries = classes.map(({ id, name, seat_count, created, expires, expires_soon }) =>
     h(
       "li",
       {},
       h("a", { href: address("classes", { class: id }) }, name),
+      expires &&
+        h(
+          "span",
+          { class: expires_soon ? "remark" : "hint" },
+          t("Deleted on {time}", { time: time(expires) }),
+        ),
       h("span", { class: "hint" }, `${t("Seats")}: ${seat_count} · ${time(created)}`),
     ),
   );
@@ -74,7 +70,7 @@ export function classesView(me) {
       if (state.projector) await projector(page, assignment);
       else if (state.assignment) await assignmentPage(page, assignment, again);
       else if (state.class)
-        await classPage(page, me, `/classes/${encodeURIComponent(state.class)}`);
+        await classPage(page, me, `/classes/${encodeURIComponent(state.class)}`, again);
       else fill(page, await classList(me));
     });
     if (!shown) fill(page, h("a", { href: "#/classes" }, t("My classes")));

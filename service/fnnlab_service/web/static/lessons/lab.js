@@ -5,7 +5,7 @@ import { Experiment } from "../lab/experiment.js";
 import { FIELDS } from "../lab/fields.js";
 import { resultsView } from "../lab/results.js";
 import { findRuns } from "../lab/view.js";
-import { button, field, notice } from "../lib/controls.js";
+import { anything, button, check, checkField, choice, field, notice } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { flatten } from "../lib/route.js";
@@ -33,14 +33,40 @@ export function presetLab(keep, preset) {
     keep({ ...own, runs: runs.map((run) => run.id) });
   }
 
-  /** @param {string} path */
+  /** Any setting can be left free, so one with no field of its own gets a plain one. @param {string} path */
   function setting(path) {
-    const control = FIELDS[path].control(path, experiment.effective[path] ?? null, (value) =>
-      experiment.set(path, value),
-    );
-    control.toggleAttribute("disabled", !free.includes(path));
-    return field(FIELDS[path].label, control);
+    const [value, isFree] = [experiment.effective[path] ?? null, free.includes(path)];
+    const change = async (/** @type {unknown} */ next) => {
+      experiment.set(path, next);
+      if (!["features", "target", "dataset"].includes(path)) return;
+      await experiment.resolve();
+      if (path !== "features") showSettings();
+      if (!results) show([]);
+    };
+    const columns = experiment.dataset?.columns.map((column) => column.name) ?? [];
+    if (path === "features") {
+      const every = new Set([...(spec.features ?? []), ...columns]); // the order is a setting too
+      const names = [...every].filter((name) => name !== experiment.effective.target);
+      const onchange = () => change(names.filter((_, at) => boxes[at].checked));
+      const boxes = names.map((name) =>
+        h("input", { type: "checkbox", name, checked: value?.includes(name), onchange }),
+      );
+      return h(
+        "fieldset",
+        { class: "wide", disabled: !isFree },
+        h("legend", {}, t("Features")),
+        names.map((name, at) => checkField(name, boxes[at])),
+      );
+    }
+    const target = { label: t("Target"), control: choice(columns.map((name) => [name, name])) };
+    const plain = { label: path, control: typeof value === "boolean" ? check : anything };
+    const { label, control } = FIELDS[path] ?? (path === "target" ? target : plain);
+    const box = control(path, value, change);
+    box.toggleAttribute("disabled", !isFree);
+    return field(label, box);
   }
+
+  const showSettings = () => fill(fields, [...free, ...locked].map(setting), start);
 
   async function submit() {
     if (![...fields.querySelectorAll("input")].every((box) => box.reportValidity())) return;
@@ -52,9 +78,12 @@ export function presetLab(keep, preset) {
 
   /** @param {Record<string, any>} state */
   async function open(state) {
-    for (const path of free.filter((each) => each in state)) experiment.set(path, state[path]);
-    const [runs] = await Promise.all([findRuns(state.runs ?? []), experiment.resolve()]);
-    fill(fields, [...free, ...locked].filter((path) => path in FIELDS).map(setting), start);
+    const runs = await findRuns(state.runs ?? []);
+    const chosen = runs.length ? flatten(runs[0].spec) : state;
+    for (const path of free.filter((each) => each in chosen && !(each in vary)))
+      experiment.settings[path] = chosen[path];
+    await experiment.resolve();
+    showSettings();
     show(runs);
   }
 

@@ -6,7 +6,8 @@ import { h } from "../lib/dom.js";
 import { t, time } from "../lib/i18n.js";
 
 /** @param {Schema["Assignment"]} assignment */
-export function termsText({ state, opens, due, released }) {
+export function termsText({ state, opens, due, released, archived }) {
+  if (archived) return t("Archived");
   if (state === "upcoming") return t("Opens {time}", { time: time(opens ?? "") });
   if (state === "closed") return released ? t("Solutions are released") : t("Closed");
   return due ? t("Due {time}", { time: time(due) }) : t("Open for answers");

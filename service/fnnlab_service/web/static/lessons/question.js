@@ -1,7 +1,7 @@
 /** A question: where a pupil answers it, or as it stands for whoever may only read it. */
 
-import { json, oneAtATime, send } from "../lib/api.js";
-import { notice } from "../lib/controls.js";
+import { json, oneAtATime, Problem } from "../lib/api.js";
+import { button, notice } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 
@@ -17,26 +17,32 @@ export const rich = ({ html }) => Object.assign(h("div", { class: "rich" }), { i
 /** @param {number} points @param {number} most */
 export const pointsText = (points, most) => t("{points} of {most} points", { points, most });
 
-/** @param {Question} question */
-const attemptsLeft = ({ attempts, most_attempts }) =>
-  Math.max((most_attempts ?? Number.POSITIVE_INFINITY) - attempts, 0);
+/** @param {unknown} error @param {string} field */
+export const isAbout = (error, field) => error instanceof Problem && error.field === field;
+
+/** @param {string} label @param {unknown} text */
+export const quoted = (label, text) =>
+  h("div", {}, h("b", {}, label), h("p", { class: "quoted" }, String(text ?? "–")));
 
 /** @param {Question} question */
 function outcome(question) {
-  const { points, most_points, marked, correct, comment, hint, solution } = question;
-  const verdict = marked ? t("Marked") : correct ? `✓ ${t("Correct")}` : `✗ ${t("Not correct")}`;
-  const left =
-    !correct && !marked && question.most_attempts
-      ? t("Attempts left: {count}", { count: attemptsLeft(question) })
-      : "";
+  const { kind, points, marked, correct, comment, hint, solution, most_attempts, given } = question;
+  const wrong = points ? t("Partly correct") : `✗ ${t("Not correct")}`;
+  const verdict = marked ? t("Marked") : correct ? `✓ ${t("Correct")}` : wrong;
+  const left = Math.max((most_attempts ?? 0) - question.attempts, 0);
+  const notes = [
+    points !== null && pointsText(points, question.most_points),
+    question.checked_at_closing && t("Checked when the assignment closed."),
+    most_attempts &&
+      kind !== "text" &&
+      (question.open || (!left && !correct && !marked)) &&
+      t("Attempts left: {count}", { count: left }),
+  ].filter(Boolean);
   return [
-    points !== null &&
-      h(
-        "p",
-        {},
-        h("b", {}, verdict),
-        ` · ${[pointsText(points, most_points), left].filter(Boolean).join(" · ")}`,
-      ),
+    kind === "goal" && question.checked !== null && h("p", { class: "hint" }, given),
+    points !== null
+      ? h("p", {}, h("b", {}, verdict), ` · ${notes.join(" · ")}`)
+      : notes.map((note) => h("p", { class: "hint" }, note)),
     comment ? h("p", { class: "remark" }, comment) : null,
     hint && !marked && h("div", { class: "remark" }, rich(hint)),
     solution?.text
@@ -46,17 +52,22 @@ function outcome(question) {
 }
 
 /** @param {Question} question @param {unknown} answer @param {(answer: unknown) => void} change */
-function entry({ id, kind, options }, answer, change) {
+function entry({ id, kind, options, multiple, rule }, answer, change) {
   if (kind === "goal") return null;
-  if (kind === "choice")
-    return options.map((option, at) =>
-      h(
-        "label",
-        { class: "check" },
-        h("input", { type: "radio", name: id, checked: answer === at, onchange: () => change(at) }),
-        rich(option),
-      ),
+  if (kind === "choice") {
+    const onchange = () => {
+      const ticked = boxes.flatMap((box, at) => (box.checked ? [at] : []));
+      change(multiple && ticked.length ? ticked : (ticked[0] ?? null));
+    };
+    const type = multiple ? "checkbox" : "radio";
+    const boxes = options.map((_, at) =>
+      h("input", { type, name: id, checked: [answer].flat().includes(at), onchange }),
     );
+    return [
+      rule !== "" && h("p", { class: "hint" }, rule),
+      ...options.map((option, at) => h("label", { class: "check" }, boxes[at], rich(option))),
+    ];
+  }
   const attributes = {
     name: id,
     "aria-label": t("Your answer"),
@@ -69,21 +80,75 @@ function entry({ id, kind, options }, answer, change) {
   return box;
 }
 
+/** @param {string[]} runs */
+async function untilEnded(runs) {
+  for (const id of runs)
+    while (["queued", "running"].includes((await json(`/runs/${id}?wait=5`)).status));
+}
+
 /** @param {Question} question @param {Schema["Sheet"] | null} sheet If it can be answered. */
 export function questionForm(question, sheet) {
   const path = `/assignments/${sheet?.id}/answers/${question.id}`;
-  let answer = !sheet || question.correct ? (question.checked ?? question.answer) : question.answer;
-  const [said, saving, problem] = [
+  const isRun = question.kind === "goal" && !question.by_hand;
+  let known = question; // as the server last had it
+  let answer = !sheet || !question.open ? (question.checked ?? question.answer) : question.answer;
+  /** Those on screen. @type {string[]} */
+  let runs = [];
+  const [said, saving, clash, problem] = [
     h("div", { role: "status" }),
     h("span", { class: "hint" }),
+    h("div", { role: "alert" }),
     notice(),
   ];
 
-  const save = oneAtATime(async () => {
-    const saved = await problem.guard(() =>
-      send(path, { method: "PUT", body: { answer, variant: sheet?.variant } }),
+  /** Save the answer, or with POST have it checked. @param {string} method @returns {Promise<boolean>} */
+  async function submit(method, hasWaited = false) {
+    const body = { answer, runs, variant: sheet?.variant, version: known.version };
+    try {
+      known = await json(path, { method, body });
+      fill(clash);
+      return true;
+    } catch (error) {
+      if (isAbout(error, "runs") && runs.length && !hasWaited) {
+        fill(saving, t("Waiting for your run…"));
+        await untilEnded(runs).finally(() => fill(saving));
+        return submit(method, runs === body.runs);
+      }
+      if (!isAbout(error, "version")) throw error;
+      /** @type {Schema["Sheet"]} */
+      const { questions } = await json(`/assignments/${sheet?.id}`);
+      const newer = questions.find((each) => each.id === question.id) ?? known;
+      if (question.kind === "text" && newer.answer !== known.answer) return offerBoth(newer);
+      known = newer;
+      return submit(method);
+    }
+  }
+
+  /** @param {Question} newer */
+  function offerBoth(newer) {
+    const keep = (/** @type {unknown} */ text) => {
+      known = newer;
+      /** @type {HTMLTextAreaElement} */ (fields.querySelector("textarea")).value = String(text);
+      change(text);
+    };
+    fill(
+      clash,
+      h(
+        "div",
+        { class: "remark stack" },
+        t("This answer has been changed in another window. Yours above is not saved yet."),
+        quoted(t("Saved there"), newer.answer),
+        button(t("Keep the text above"), () => keep(answer)),
+        button(t("Take the saved text"), () => keep(newer.answer ?? "")),
+      ),
     );
-    if (question.kind === "text") fill(saving, saved && t("Saved"));
+    return false;
+  }
+
+  const save = oneAtATime(async () => {
+    await problem.guard(async () => {
+      if ((await submit("PUT")) && question.kind === "text") fill(saving, t("Saved"));
+    });
   });
   /** @param {unknown} next */
   function change(next) {
@@ -95,11 +160,17 @@ export function questionForm(question, sheet) {
     sent.finally(() => unsaved.delete(sent));
   }
 
-  /** @param {Question} state */
-  function show(state) {
-    fields.disabled = !sheet || state.marked || Boolean(state.correct) || !attemptsLeft(state);
-    check.hidden = fields.disabled || state.kind === "text";
-    fill(said, outcome(state));
+  /** What the step's view shows now. @param {Record<string, any>} state */
+  function follow(state) {
+    runs = state.runs ?? [];
+    if (question.by_hand && state.layers) change(state.layers);
+    if (isRun && runs.length && runs[0] !== answer) change(runs[0]);
+  }
+
+  function show() {
+    fields.disabled = !sheet || !known.open;
+    check.hidden = fields.disabled || known.kind === "text";
+    fill(said, outcome(known));
   }
 
   const check = h("button", { class: "primary" }, t("Check"));
@@ -114,19 +185,19 @@ export function questionForm(question, sheet) {
   /** @param {Event} event */
   async function onsubmit(event) {
     event.preventDefault();
+    check.disabled = true;
     await Promise.allSettled(unsaved);
-    const isRun = question.kind === "goal" && !question.by_hand; // the server picks the best
-    await problem.guard(async () =>
-      show(await json(path, { body: { answer: isRun ? null : answer, variant: sheet?.variant } })),
-    );
+    if (await problem.guard(() => submit("POST"))) show();
+    check.disabled = false;
   }
-  show(question);
+  show();
   const element = h(
     "form",
     { class: "card question", "data-question": question.id, onsubmit },
     fields,
+    clash,
     problem.element,
     said,
   );
-  return { element, change };
+  return { element, follow };
 }

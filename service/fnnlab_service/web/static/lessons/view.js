@@ -14,6 +14,8 @@ import { presetLab } from "./lab.js";
 import { assignmentList, downloadButton, termsText } from "./listing.js";
 import { pointsText, questionForm, rich, unsaved } from "./question.js";
 
+/** @typedef {{element: HTMLElement, changed: (state: Record<string, any>) => void}} Stage */
+
 const VIEWS = {
   lab: presetLab,
   hand: handView,
@@ -25,28 +27,37 @@ const VIEWS = {
 /** @param {Schema["Caller"]} me */
 export function lessonsView(me) {
   const [page, problem] = [h("div", { class: "stack" }), notice()];
-  /** Steps with the same experiment share it, and so its runs. @type {Map<string, HTMLElement>} */
+  /** Steps with the same experiment share it, and so its runs. @type {Map<string, Stage>} */
   const stages = new Map();
   let opened = 0;
 
-  /** @param {string} assignment @param {Schema["LessonStep"]} step @param {Schema["QuestionState"][]} questions @param {(layers: unknown) => void} offerLayers */
-  function stage(assignment, { view, experiment, start }, questions, offerLayers) {
+  /** @param {Schema["Sheet"]} sheet @param {number} position @param {Stage["changed"]} changed */
+  function stage({ id, steps, questions }, position, changed) {
+    const { view, experiment, start, runs } = steps[position];
     if (!view) return null;
-    const key = `work:${JSON.stringify([assignment, view, experiment, start])}`;
-    if (view === "hand" || !stages.has(key)) {
-      const made = VIEWS[view]((state) => {
-        storage().setItem(key, JSON.stringify(state));
-        if (view === "hand") offerLayers(state.layers);
-      }, experiment);
-      const layers = questions.find((each) => each.by_hand)?.answer;
-      made.open({
-        ...start,
-        ...JSON.parse(storage().getItem(key) ?? "{}"),
-        ...(layers ? { layers } : {}),
-      });
-      stages.set(key, h("div", { class: "stage" }, made.element));
+    const key = `work:${JSON.stringify([id, view, experiment, start])}`;
+    const kept = JSON.parse(storage().getItem(key) ?? "{}");
+    const known = view !== "hand" && stages.get(key);
+    if (known) {
+      known.changed = changed;
+      changed(kept);
+      return known.element;
     }
-    return stages.get(key);
+    const fresh = { element: h("div", { class: "stage" }), changed };
+    const made = VIEWS[view]((state) => {
+      storage().setItem(key, JSON.stringify(state));
+      fresh.changed(state);
+    }, experiment);
+    const layers = questions.find((each) => each.step === position && each.by_hand)?.answer;
+    made.open({
+      ...start,
+      ...kept,
+      ...(view === "lab" && { runs }),
+      ...(layers ? { layers } : {}),
+    });
+    stages.set(key, fresh);
+    fill(fresh.element, made.element);
+    return fresh.element;
   }
 
   /** @param {Schema["Sheet"]} sheet @param {number} position */
@@ -70,6 +81,7 @@ export function lessonsView(me) {
           "span",
           { class: "hint" },
           termsText(sheet),
+          me.preview && ` · ${t("Preview: nothing counts, and no grade is sent.")}`,
           !answerable && ` · ${pointsText(sheet.points, sheet.most_points)}`,
         ),
       ),
@@ -86,15 +98,14 @@ export function lessonsView(me) {
         ),
       ),
       me.class_id && downloadButton(t("My report"), `${path}/papers.html`, "report.html", problem),
-      me.class_id && h("a", { href: "#/lessons?all=1" }, t("All lessons")),
+      me.class_id && !me.only_assignment && h("a", { href: "#/lessons?all=1" }, t("All lessons")),
     );
     if (!step) return [heading];
     if (answerable)
       problem.guard(() => send(`${path}/position`, { method: "PUT", body: { step: position } }));
     const forms = of(position).map((question) => questionForm(question, answerable ? sheet : null));
-    const offerLayers = (/** @type {unknown} */ layers) => {
-      for (const [at, question] of of(position).entries())
-        if (question.by_hand) forms[at].change(layers);
+    const tellForms = (/** @type {Record<string, any>} */ state) => {
+      for (const form of forms) form.follow(state);
     };
     const next = sheet.steps[position + 1];
     return [
@@ -108,11 +119,20 @@ export function lessonsView(me) {
           h("h2", {}, `${position + 1}. ${step.title}`),
           rich(step.text),
         ),
-        stage(sheet.id, step, of(position), offerLayers),
+        stage(sheet, position, tellForms),
         h(
           "div",
           { class: "stack" },
           forms.map((form) => form.element),
+          answerable &&
+            of(position).some((each) => each.kind !== "text") &&
+            h(
+              "p",
+              { class: "hint" },
+              t(
+                "Each new answer that you check uses an attempt. If you leave one unchecked, it is checked when the assignment closes.",
+              ),
+            ),
           next &&
             h(
               "a",

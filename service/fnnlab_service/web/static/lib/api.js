@@ -12,7 +12,7 @@ export class Problem extends Error {
   }
 }
 
-/** Sends "offline", "online" and "refused". */
+/** Sends "offline", "online", "paused" and "refused". */
 export const connection = new EventTarget();
 
 export const session = {
@@ -54,7 +54,9 @@ export async function send(path, { body, method = body ? "POST" : "GET", bearer,
       signal: AbortSignal.timeout(form ? 600_000 : 40_000), // a tablet's sleep can leave it hanging
     });
     if (reply && ![502, 503, 504].includes(reply.status)) {
-      connection.dispatchEvent(new Event("online"));
+      connection.dispatchEvent(
+        new Event(reply.headers.has("X-Class-Paused") ? "paused" : "online"),
+      );
       if (reply.status === 401 && !bearer) connection.dispatchEvent(new Event("refused"));
       if (reply.ok) return reply;
       throw new Problem(await reply.json().catch(() => unanswered(reply.status)));

@@ -74,6 +74,19 @@ export const sizes = (name, value, change) => {
   return textBox(name, [value ?? []].flat().join(", "), read, change, { placeholder: t("none") });
 };
 
+/** A number or a list as in JSON, and any other text as it is. @type {Control} */
+export const anything = (name, value, change) => {
+  const read = (/** @type {string} */ text) => {
+    try {
+      return JSON.parse(text || "null");
+    } catch {
+      return Number.isNaN(parseNumber(text)) ? text : parseNumber(text);
+    }
+  };
+  const shown = typeof value === "string" ? value : value === null ? "" : JSON.stringify(value);
+  return textBox(name, shown, read, change, {});
+};
+
 /** @type {Control} */
 export const check = (name, value, change) => {
   const box = h("input", {
@@ -147,13 +160,23 @@ export function dialog(title, ...content) {
       "header",
       {},
       h("h2", {}, title),
-      button(t("Close"), () => element.close()),
+      button(t("Close"), () => {
+        if (element.dispatchEvent(new Event("cancel", { cancelable: true }))) element.close();
+      }),
     ),
     ...content,
   );
   document.body.append(element);
   element.showModal();
   return element;
+}
+
+/** Close and Escape ask `mayClose` first. @param {HTMLDialogElement} element @param {() => boolean | Promise<boolean>} mayClose */
+export function beforeClosing(element, mayClose) {
+  element.addEventListener("cancel", async (event) => {
+    event.preventDefault();
+    if (await mayClose()) element.close();
+  });
 }
 
 /** @typedef {ReturnType<typeof notice>} Notice */

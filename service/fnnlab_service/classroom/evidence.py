@@ -1,0 +1,97 @@
+"""The runs that a variant's questions are answered from."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from fnnlab_service.classroom import facts
+from fnnlab_service.classroom.lesson_file import Question
+from fnnlab_service.classroom.variants import Variant
+from fnnlab_shared.errors import Conflict
+from fnnlab_shared.i18n import _
+from fnnlab_shared.store.answers import Value
+from fnnlab_shared.store.runs import StoredRun
+from fnnlab_shared.store.store import Store
+
+
+@dataclass(frozen=True)
+class Evidence:
+    store: Store
+    variant: Variant
+
+    def candidates(self, question: Question) -> Iterator[StoredRun]:
+        """Those that could be meant, the likeliest first."""
+        raise NotImplementedError
+
+    def finished(self, question: Question) -> Iterator[StoredRun]:
+        """An older run never stands in for one that is still training."""
+        found = False
+        for run in self.candidates(question):
+            if not (found or run.state.ended):
+                detail = _("Your run has not finished yet. This has cost no attempt.")
+                raise Conflict(detail, field="runs")
+            if run.state.status == "finished":
+                found = True
+                yield run
+        if not found:
+            raise facts.no_run_yet()
+
+    def value(self, question: Question) -> Value:
+        source = question.value
+        assert source is not None
+        if source.experiment is None:
+            found = facts.fixed_value(self.variant, source)
+        else:
+            found = facts.stored_value(self.store, next(self.finished(question)), source)
+        if found is None:
+            raise Conflict(_("This run has no such value, so the question cannot be answered."))
+        return found
+
+
+@dataclass(frozen=True)
+class OwnRuns(Evidence):
+    owner: str
+    on_screen: Sequence[str] = ()
+
+    def candidates(self, question: Question) -> Iterator[StoredRun]:
+        experiment, side = question.run_needed or ("", 0)
+        ids = self._ids(experiment, side)
+        named = self.store.runs.get([each for each in ids if each in self.on_screen])
+        return iter(named) if named else self.of(experiment, side)
+
+    def of(self, experiment: str, side: int) -> Iterator[StoredRun]:
+        """Those that differ from the preset only in what the lesson leaves free, newest first."""
+        for run_id in self._ids(experiment, side):
+            yield from self.store.runs.get([run_id])
+
+    def latest(self, experiment: str, *, ended: bool = False) -> list[StoredRun]:
+        """One run, or the two of a comparison with the same free settings; or none."""
+        variant = self.variant
+
+        def usable(side: int) -> Iterator[StoredRun]:
+            return (run for run in self.of(experiment, side) if run.state.summary or not ended)
+
+        if len(variant.runs_of(experiment)) == 1:  # half of another step's comparison may fit too
+            return list(islice((run for run in usable(0) if not run.state.study), 1))
+        for left in usable(0):
+            chosen = variant.free_settings(experiment, left.state.spec)
+            for right in usable(1):
+                is_twin = left.state.study and left.state.study == right.state.study
+                if is_twin or variant.free_settings(experiment, right.state.spec) == chosen:
+                    return [left, right]
+        return []
+
+    def _ids(self, experiment: str, side: int) -> list[str]:
+        """A run's settings never change, so each is looked at once."""
+        variant, place = self.variant, (self.owner, experiment, side)
+        seen, matching = variant.matches.get(place, (0, []))
+        new, seen = self.store.connection.newer("runs", self.owner, seen)
+        if new:
+            wanted = variant.locked_settings(experiment, variant.spec(experiment, side))
+            matching = [
+                run.state.id
+                for run in self.store.runs.get(new[::-1])
+                if variant.locked_settings(experiment, run.state.spec) == wanted
+            ] + matching
+            variant.matches[place] = seen, matching
+        return matching

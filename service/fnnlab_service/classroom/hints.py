@@ -1,0 +1,63 @@
+"""Putting a check into words."""
+
+import numpy as np
+
+from fnnlab_service.classroom.lesson_file import Bound, Question
+from fnnlab_service.classroom.variants import Variant, shown
+from fnnlab_service.topics.labels import setting_name, value_text
+from fnnlab_shared.datasets.splits import part_names
+from fnnlab_shared.i18n import _, recall
+from fnnlab_shared.store.answers import Check, Value
+
+
+def hint_for(question: Question, result: Check, variant: Variant) -> str:
+    if result.correct:
+        return ""
+    hint = specific_hint(question, result, variant)
+    # A goal's own hint is about learning, and no help with a network that is merely too large.
+    if hint and all(path in ("units", "layers") for path, _value in result.missed or ()):
+        return hint
+    return f"{hint} {variant.text(question.hint)}".strip()
+
+
+def specific_hint(question: Question, result: Check, variant: Variant) -> str:
+    """What is wrong with this very answer, if that is known."""
+    if result.typical:
+        return recall(result.typical)
+    if result.missed and question.goal:
+        reach = question.goal.reach
+        return " ".join(_shortfall(path, value, reach[path]) for path, value in result.missed)
+    if result.lesson_hint is None:
+        return ""
+    return variant.text((question.options or question.mistakes)[result.lesson_hint].hint)
+
+
+def run_in_words(result: Check) -> str:
+    settings = (f"{setting_name(path)} {value_text(v)}" for path, v in result.settings.items())
+    outcome = "; ".join(_fact(*each) for each in result.results.items())
+    return " → ".join(filter(None, ["; ".join(settings), outcome]))
+
+
+def _shortfall(path: str, value: Value | None, bound: Bound) -> str:
+    if bound.at_most is not None and value is not None and np.max(value) > bound.at_most:
+        return _("Too high: {fact}.", fact=_fact(path, value))
+    return _("Not reached yet: {fact}.", fact=_fact(path, value))
+
+
+def _fact(path: str, value: Value | None) -> str:
+    part, _dot, name = path.rpartition(".")
+    names = {
+        "accuracy": _("accuracy"),
+        "best_accuracy": _("best accuracy"),
+        "first_perfect_epoch": _("first epoch at 100%"),
+        "units": _("hidden units"),
+        "layers": _("hidden layers"),
+        "nonzero_weights": _("weights that are not 0"),
+        "loss": _("loss"),
+        "r2": "R²",
+    } | {short: short.upper() for short in ("mse", "cce", "rmse", "mae")}
+    text = "–" if value is None else shown(value)
+    if isinstance(value, float | int) and name.endswith("accuracy"):
+        text = _("{share:.1%}", share=np.floor(1000 * value + 1e-9) / 1000)  # 94.99% is not 95%
+    where = f" ({part_names().get(part, part)})" if part else ""
+    return f"{names.get(name, name)}{where} {text}"
