@@ -19,15 +19,15 @@ from sklearn import compose, datasets, impute, linear_model, neural_network, pip
 from threadpoolctl import threadpool_limits
 
 from benchmarks import public_tables
-from fnnlab_service.parsing import parse_upload
+from fnnlab_service.tables.parsing import parse_upload
 from fnnlab_shared.datasets.catalogue import Dataset
 from fnnlab_shared.datasets.examples import Examples
 from fnnlab_shared.datasets.splits import TEST, TRAIN
 from fnnlab_shared.datasets.table import Table
 from fnnlab_shared.i18n import recall
+from fnnlab_shared.planning.resolve import resolve
 from fnnlab_shared.specs.datasets import ReadingOptions
 from fnnlab_shared.specs.limits import Limits
-from fnnlab_shared.specs.resolve import resolve
 from fnnlab_shared.specs.run import RunRequest
 from fnnlab_worker.engine.recorder import Recorder
 

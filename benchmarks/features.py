@@ -115,7 +115,7 @@ def one_run(name, by):
         cli("train", "--spec", "spec.json", "--no-wait"),
     )
     shown = by.page("lab", f'.column[data-epoch="{epochs}"]', dataset=dataset, runs=f'["{run.id}"]')
-    report("show", http(path), run.exhibits, cli("show", run.id), shown, rounds=2)
+    report("show", http(path), run.shown_runs, cli("show", run.id), shown, rounds=2)
     report("metrics", http(f"{path}/metrics"), run.metrics)
     report("heatmap, JSON", http(f"{path}/heatmaps/last"))
     report("heatmap, binary", http(f"{path}/heatmaps/last.bin"), run.heatmap)

@@ -9,8 +9,8 @@ from threadpoolctl import threadpool_info
 from fnnlab_shared.datasets.catalogue import Dataset, built_in
 from fnnlab_shared.datasets.examples import Examples
 from fnnlab_shared.datasets.table import Column, Table
+from fnnlab_shared.planning.resolve import resolve
 from fnnlab_shared.specs.limits import Limits
-from fnnlab_shared.specs.resolve import resolve
 from fnnlab_shared.specs.run import RunRequest
 
 

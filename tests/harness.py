@@ -13,7 +13,7 @@ import redis
 import requests
 
 from fnnlab import Client
-from fnnlab_service.stack import redis_program
+from fnnlab_service.hosting import redis_program
 from fnnlab_shared.local import LocalServer
 from fnnlab_shared.orphan_proof import OrphanProofProcess
 

@@ -3,10 +3,10 @@
 import math
 
 from fnnlab_shared.datasets.examples import Examples
+from fnnlab_shared.planning.resolve import resolve
 from fnnlab_shared.results.metrics import MetricLayout
 from fnnlab_shared.specs.base import parse
 from fnnlab_shared.specs.limits import Limits
-from fnnlab_shared.specs.resolve import resolve
 from fnnlab_shared.specs.run import RunRequest
 from fnnlab_worker.engine.recorder import Recorder
 

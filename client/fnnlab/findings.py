@@ -18,13 +18,13 @@ class Findings(findings.Findings):
         return "\n".join([self.headline, *self.notes])
 
     def plot(self) -> "Sheet":
-        from fnnlab_shared.plots.findings import findings_figure
+        from fnnlab.finding_figures import findings_figure
 
         return findings_figure(self)
 
     def save(self, path: str | PathLike[str]) -> Path:
         """The figure as .png, .svg or .pdf, or with the table as .html."""
-        from fnnlab_shared.plots.findings import findings_page
+        from fnnlab.finding_figures import findings_page
 
         path = Path(path)
         if (ending := path.suffix.lower()) not in FORMATS:

@@ -14,7 +14,7 @@ if sys.argv[1:2] == ["api"] and "GLIBC_TUNABLES" not in os.environ:
     os.environ["GLIBC_TUNABLES"] = "glibc.malloc.tcache_count=0"
     os.execv(sys.executable, sys.orig_argv)
 
-from fnnlab_service.stack import maintenance, redis_program, supervisor
+from fnnlab_service.hosting import maintenance, redis_program, supervisor
 from fnnlab_shared.settings import load_settings
 from fnnlab_shared.startup import plain_errors
 
@@ -33,9 +33,9 @@ with plain_errors():
         case "serve":
             supervisor.serve(settings, as_json=arguments.json)
         case "api":
-            from fnnlab_service import server  # only the API process needs Flask
+            from fnnlab_service.hosting import api_process
 
-            server.serve_api(settings, arguments.socket)
+            api_process.serve_api(settings, arguments.socket)
         case "backup":
             maintenance.backup(settings, arguments.file, as_json=arguments.json)
         case "restore":

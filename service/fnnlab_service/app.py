@@ -33,11 +33,11 @@ from fnnlab_service.api import (
     topics,
     webhooks,
 )
-from fnnlab_service.api.endpoint import PREFIX, send_json
 from fnnlab_service.api.observing import observe
 from fnnlab_service.api.origins import allow_registered_origins
-from fnnlab_service.api.problems import problem_response
-from fnnlab_service.lab import Lab
+from fnnlab_service.http.lab import Lab
+from fnnlab_service.http.problems import problem_response
+from fnnlab_service.http.replies import PREFIX, send_json
 from fnnlab_service.lti.routes import lti
 from fnnlab_service.web.pages import pages
 from fnnlab_shared.i18n import LANGUAGES, language

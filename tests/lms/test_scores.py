@@ -3,7 +3,7 @@ import threading
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fnnlab_service.delivery.courier import next_pause
+from fnnlab_service.delivery.dispatcher import next_pause
 from fnnlab_service.delivery.outgoing import Trouble
 from tests.harness import QUICK, Stack, eventually
 from tests.lms.launching import Login, register

@@ -6,10 +6,10 @@ import re
 import pytest
 
 from fnnlab_service.app import create_app
-from fnnlab_service.lab import Lab
+from fnnlab_service.http.lab import Lab
+from fnnlab_service.store.store import Store
 from fnnlab_shared.settings import Settings
 from fnnlab_shared.store.connection import Connection
-from fnnlab_shared.store.store import Store
 from tests.harness import ADMIN, QUICK
 from tests.lms.listener import Receiver
 

@@ -1,7 +1,7 @@
 import io
 from types import SimpleNamespace
 
-from fnnlab_service.stack.greeting import greet
+from fnnlab_service.hosting.greeting import greet
 from fnnlab_shared.local import LocalServer
 
 

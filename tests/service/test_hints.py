@@ -15,8 +15,8 @@ from fnnlab_service.classroom.variants import Variant
 from fnnlab_shared.datasets.catalogue import catalogue
 from fnnlab_shared.datasets.examples import Examples
 from fnnlab_shared.i18n import translations
+from fnnlab_shared.planning.resolve import resolve
 from fnnlab_shared.specs.limits import Limits
-from fnnlab_shared.specs.resolve import resolve
 from tests.training import record
 
 RIGHT, GENERAL = "(right)", "(the question's general hint)"

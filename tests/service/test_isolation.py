@@ -7,8 +7,8 @@ from functools import partial
 import psutil
 import pytest
 
-from fnnlab_service import isolation
-from fnnlab_service.isolation import Exhausted, isolated
+from fnnlab_service.tables import isolation
+from fnnlab_service.tables.isolation import Exhausted, isolated
 from fnnlab_shared.errors import Invalid
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from sklearn.metrics.pairwise import polynomial_kernel, rbf_kernel, sigmoid_kernel
 
 from fnnlab.errors import Invalid
-from fnnlab_service.topics.kernels import check_kernel
+from fnnlab_service.studies.kernels import check_kernel
 from fnnlab_shared.specs.kernels import KernelRequest
 
 LINEAR, RBF = {"kind": "linear"}, {"kind": "rbf"}

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fnnlab.errors import Conflict, Forbidden, Invalid
-from fnnlab_service.classroom.typed_numbers import read_number, read_vector
+from fnnlab_service.tables.typed_numbers import read_number, read_vector
 from tests.harness import environment, run_cli
 from tests.pupils import Pupil, rehearsed, typed
 

@@ -10,7 +10,7 @@ from sklearn.decomposition import PCA, KernelPCA
 from sklearn.preprocessing import StandardScaler
 
 from fnnlab.errors import Conflict, Invalid, NotFound
-from fnnlab_service.topics.projections import plan_projection
+from fnnlab_service.studies.projections import plan_projection
 from fnnlab_shared.datasets.catalogue import built_in
 from fnnlab_shared.specs.limits import Limits
 from fnnlab_shared.specs.projections import ProjectionRequest

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from fnnlab.errors import Invalid, NotFound
-from fnnlab_shared.maths.statistics import student_t
+from fnnlab_service.studies.students_t import student_t
 from tests.harness import QUICK, eventually, fingerprint, long_run
 from tests.training import examples
 

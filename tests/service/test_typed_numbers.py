@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fnnlab_service.classroom.typed_numbers import read_number, read_vector
+from fnnlab_service.tables.typed_numbers import read_number, read_vector
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import language
 

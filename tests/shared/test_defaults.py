@@ -12,16 +12,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fnnlab_service.parsing import parse_upload
+from fnnlab_service.tables.parsing import parse_upload
 from fnnlab_shared.datasets.catalogue import Dataset
 from fnnlab_shared.datasets.examples import Examples
 from fnnlab_shared.datasets.table import Table
 from fnnlab_shared.i18n import language, recall
 from fnnlab_shared.maths.scaling import FURTHEST, Scaling
+from fnnlab_shared.planning.resolve import resolve
 from fnnlab_shared.specs.base import parse
 from fnnlab_shared.specs.datasets import ReadingOptions
 from fnnlab_shared.specs.limits import Limits
-from fnnlab_shared.specs.resolve import resolve
 from fnnlab_shared.specs.run import RunRequest, RunSpec
 
 random = np.random.default_rng(0)

@@ -8,7 +8,7 @@ import pytest
 from scipy.special import softmax
 from sklearn.neighbors import NearestCentroid
 
-from fnnlab_service.model import Model
+from fnnlab_service.inspection.fitted import FittedModel
 from fnnlab_shared.errors import NotFound
 from fnnlab_shared.models import MODELS, new_model
 from fnnlab_shared.models.model import Answers, SelfFitting
@@ -59,7 +59,7 @@ def test_the_saved_model_has_the_summarys_loss_and_the_frames_heatmap(data):
     assert loss == pytest.approx(progress.ending.summary.validation.loss, rel=1e-5)
     classes = data.selection.classes
     heatmap = Heatmap.from_packed(gzip.decompress(progress.frames[-1].heatmap), classes)
-    answered = Model(data, model.save()).answer(data.grid(6).points())["outputs"].T
+    answered = FittedModel(data, model.save()).answer(data.grid(6).points())["outputs"].T
     drawn = heatmap.probabilities if classes else heatmap.values[None]
     np.testing.assert_allclose(drawn.reshape(answered.shape), answered, atol=0.005)
 
@@ -88,4 +88,4 @@ def test_another_kind_gets_a_true_summary_and_has_no_layers_to_show(monkeypatch)
     theirs = NearestCentroid().fit(inputs[:, :-1], labels).score(inputs[:, :-1], labels)
     assert progress.ending.summary.train.accuracy == pytest.approx(theirs)
     with pytest.raises(NotFound, match="not a network"):
-        Model(data, progress.frames[-1].weights).describe()
+        FittedModel(data, progress.frames[-1].weights).describe()

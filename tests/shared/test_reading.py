@@ -11,7 +11,7 @@ import xlwt
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fnnlab_shared.datasets.reading.reader import read_table
+from fnnlab_service.tables.reading.reader import read_table
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import recall
 from fnnlab_shared.specs.datasets import ReadingOptions

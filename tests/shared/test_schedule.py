@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import pytest
 
+from fnnlab_service.store.store import Store
+from fnnlab_service.store.submissions import Owner
 from fnnlab_shared.results.frames import Frame
 from fnnlab_shared.results.progress import ENGINE_VERSION, Ending, Progress
 from fnnlab_shared.specs.limits import Limits
 from fnnlab_shared.specs.people import ClassChanges
 from fnnlab_shared.store.connection import Connection, key
-from fnnlab_shared.store.store import Store
-from fnnlab_shared.store.submissions import Owner
 from tests.harness import BareRedis, long_run
 from tests.training import plan
 

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fnnlab_shared.errors import Invalid
+from fnnlab_shared.planning import resolve
 from fnnlab_shared.results.frames import frame_epochs
-from fnnlab_shared.specs import resolve
 from tests.training import plan
 
 HUGE = {"dataset": "blobs", "generator": {"size": 200_000}, "architecture": {"hidden": [1024]}}

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fnnlab_service.parsing import parse_upload
+from fnnlab_service.tables.parsing import parse_upload
 from fnnlab_shared.i18n import recall
 from fnnlab_shared.specs.datasets import ReadingOptions
 from fnnlab_shared.specs.limits import Limits

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from fnnlab_service.app import create_app
-from fnnlab_service.lab import Lab
+from fnnlab_service.http.lab import Lab
+from fnnlab_service.store.store import Store
 from fnnlab_shared.settings import Settings
 from fnnlab_shared.store.connection import Connection
-from fnnlab_shared.store.store import Store
 
 settings = Settings()
 app = create_app(Lab(Store(Connection("unix:///never/opened"), settings), settings))

@@ -12,8 +12,9 @@ from fnnlab_shared.specs.projections import ProjectionSpec
 from fnnlab_shared.specs.run import RunSpec
 from fnnlab_shared.startup import redis_url
 from fnnlab_shared.store.connection import Connection, Unreachable
-from fnnlab_shared.store.store import Store
-from fnnlab_shared.store.turns import Turn
+from fnnlab_shared.store.jobs import Jobs
+from fnnlab_shared.store.results import Results
+from fnnlab_shared.store.turns import Turn, Turns
 from fnnlab_worker.engine.projecting import Projecting
 from fnnlab_worker.engine.recorder import Recorder
 
@@ -26,8 +27,9 @@ Work = Recorder | Projecting
 class WorkerState:
     """What a worker process keeps from one job to the next."""
 
-    def __init__(self, store: Store) -> None:
-        self.store = store
+    def __init__(self, connection: Connection) -> None:
+        self.connection, self.turns = connection, Turns(connection)
+        self.jobs, self.results = Jobs(connection), Results(connection)
         self.turn: Turn | None = None
         self.busy = threading.Lock()  # held from claim to commit
         self.closing = threading.Event()
@@ -36,7 +38,7 @@ class WorkerState:
     def take_turn(self) -> bool:
         """False if there was none to take."""
         with self.busy:
-            self.turn = turn = None if self.closing.is_set() else self.store.turns.claim()
+            self.turn = turn = None if self.closing.is_set() else self.turns.claim()
             if turn is None:
                 return False
             try:
@@ -45,14 +47,14 @@ class WorkerState:
                 raise  # the lease runs out, and the work resumes from its checkpoint
             except Exception:
                 log.exception("turn failed", run_ids=turn.runs)
-                self.store.turns.give_up(turn)
+                self.turns.give_up(turn)
             finally:
                 self.turn = None
             return True
 
     def _work(self, turn: Turn) -> None:
         if turn.idle_workers:
-            self.store.jobs.call_workers(turn.idle_workers)
+            self.jobs.call_workers(turn.idle_workers)
         # Setting up takes long for a large table, so recent work is kept. Its state is taken from
         # the checkpoint unless that is its own: another worker may have had turns in between.
         work, own_checkpoint = self._kept.pop(turn.computation, (None, b""))
@@ -63,7 +65,7 @@ class WorkerState:
         elif turn.checkpoint != own_checkpoint:
             work.restore(turn.checkpoint)
         progress = work.advance(monotonic() + turn.seconds)
-        if not self.store.turns.commit(turn, progress):
+        if not self.turns.commit(turn, progress):
             log.info("turn discarded: cancelled, or given to another worker", run_ids=turn.runs)
         elif progress.ending:
             log.info("training ended", run_ids=turn.runs, status=progress.ending.status)
@@ -73,7 +75,7 @@ class WorkerState:
                 self._kept.popitem(last=False)
 
     def _set_up(self, turn: Turn) -> Work:
-        table = self.store.results.table(turn.table)
+        table = self.results.table(turn.table)
         if turn.kind == "projections":
             return Projecting(table, ProjectionSpec.model_validate_json(turn.spec))
         return Recorder(Examples(table, RunSpec.model_validate_json(turn.spec)), turn.replay_to)
@@ -82,12 +84,12 @@ class WorkerState:
 @cache
 def worker_state() -> WorkerState:
     settings = load_settings()
-    return WorkerState(Store(Connection(redis_url(settings), retries=12), settings))
+    return WorkerState(Connection(redis_url(settings), retries=12))
 
 
 def work_shift() -> None:
     state, end = worker_state(), monotonic() + SHIFT_SECONDS
     while state.take_turn():
         if monotonic() > end:
-            state.store.jobs.call_workers(1)
+            state.jobs.call_workers(1)
             return

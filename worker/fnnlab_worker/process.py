@@ -47,7 +47,7 @@ def main() -> None:
     if compiles and is_cached():  # compiling has left 70 MB behind, which a fresh start is rid of
         os.execv(sys.executable, sys.orig_argv)
     state, name = worker_state(), new_id()
-    once_reachable(state.store.check, keep_trying=lambda: True)
+    once_reachable(state.connection.check_whole, keep_trying=lambda: True)
     os.nice(NICENESS)
     for stop in (signal.SIGTERM, signal.SIGINT):
         signal.signal(stop, lambda *_: state.closing.set())
@@ -56,7 +56,7 @@ def main() -> None:
     log.info("worker ready", pid=os.getpid())
     while True:
         with suppress(redis.RedisError):  # RQ quits if Redis goes away as a job ends
-            _rq_worker(state.store.connection.url).work(logging_level="WARNING")
+            _rq_worker(state.connection.url).work(logging_level="WARNING")
         time.sleep(0.25)
 
 
@@ -73,8 +73,8 @@ def _rq_worker(url: str) -> Worker:
 def _pulse(state: WorkerState, name: str, file: Path | None) -> None:
     while not state.closing.is_set():
         with suppress(redis.RedisError, OSError):
-            if state.store.turns.pulse(name, state.turn):
-                state.store.jobs.call_workers()
+            if state.turns.pulse(name, state.turn):
+                state.jobs.call_workers()
             if file:
                 file.touch()
         time.sleep(PULSE_SECONDS)
@@ -86,6 +86,6 @@ def _leave(state: WorkerState, name: str) -> None:
     threading.Timer(PARTING_SECONDS, os._exit, [0]).start()
     state.busy.acquire()
     with suppress(redis.RedisError):
-        state.store.turns.sign_off(name)
+        state.turns.sign_off(name)
     log.info("worker stopped")
     os._exit(0)

@@ -3,8 +3,8 @@
 import math
 
 from fnnlab_shared.datasets.examples import Examples
+from fnnlab_shared.planning.resolve import resolve
 from fnnlab_shared.specs.limits import Limits
-from fnnlab_shared.specs.resolve import resolve
 from fnnlab_shared.specs.run import RunRequest, Training
 from fnnlab_worker.engine.recorder import Recorder
 

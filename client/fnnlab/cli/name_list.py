@@ -11,7 +11,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from fnnlab.cli.text import read_text
 from fnnlab.errors import Invalid
-from fnnlab_shared.datasets.reading.workbooks import MARKS as WORKBOOK_MARKS
+from fnnlab_shared.datasets.decoding import WORKBOOK_MARKS
 from fnnlab_shared.datasets.table import number_text
 
 SEPARATORS = ",;\t"

@@ -11,7 +11,7 @@ from fnnlab.cli import charts
 from fnnlab.cli.output import console, say
 from fnnlab.cli.text import printable
 from fnnlab_shared import wording
-from fnnlab_shared.plots.exhibit import Exhibit
+from fnnlab_shared.plots.shown_run import ShownRun
 from fnnlab_shared.results.heatmaps import Heatmap
 
 GAP = 3
@@ -19,25 +19,25 @@ WIDEST_MAP = 44
 MOST_PICTURES = 4
 
 
-def draw(exhibits: list[Exhibit], epoch: int) -> None:
-    panels = max(len(exhibits), 2)
+def draw(shown_runs: list[ShownRun], epoch: int) -> None:
+    panels = max(len(shown_runs), 2)
     width = min(WIDEST_MAP, (console.width - GAP * (panels - 1)) // panels) // 2 * 2
-    if len({(e.state.spec.task, e.state.spec.dataset) for e in exhibits}) > 1 or width < 20:
+    if len({(e.state.spec.task, e.state.spec.dataset) for e in shown_runs}) > 1 or width < 20:
         return
     if console.is_terminal:
-        _draw_curves(exhibits, width)
-    if shape := exhibits[0].state.data.image:
-        for exhibit in exhibits:
-            _draw_misread(exhibit, epoch, shape)
+        _draw_curves(shown_runs, width)
+    if shape := shown_runs[0].state.data.image:
+        for shown_run in shown_runs:
+            _draw_misread(shown_run, epoch, shape)
     else:
-        _draw_maps(exhibits, [exhibit.heatmap(epoch) for exhibit in exhibits], width)
+        _draw_maps(shown_runs, [shown_run.heatmap(epoch) for shown_run in shown_runs], width)
 
 
-def _draw_maps(exhibits: list[Exhibit], maps: list[Heatmap], width: int) -> None:
+def _draw_maps(shown_runs: list[ShownRun], maps: list[Heatmap], width: int) -> None:
     coloured = console.is_terminal and not console.no_color and console.color_system is not None
-    spec, points, classes = exhibits[0].state.spec, exhibits[0].points, maps[0].classes
-    titles = [Text(printable(exhibit.label), "bold") for exhibit in exhibits]
-    captions = [e.caption(m.epoch) for e, m in zip(exhibits, maps, strict=True)]
+    spec, points, classes = shown_runs[0].state.spec, shown_runs[0].points, maps[0].classes
+    titles = [Text(printable(shown_run.label), "bold") for shown_run in shown_runs]
+    captions = [e.caption(m.epoch) for e, m in zip(shown_runs, maps, strict=True)]
     if coloured and classes and len(maps) == 1:
         pair = [charts.colour_map(maps[0], kind, width) for kind in ("probability", "argmax")]
         _side_by_side(width, ["Probability: white is unsure", "Decision"], pair)
@@ -59,10 +59,10 @@ def _draw_maps(exhibits: list[Exhibit], maps: list[Heatmap], width: int) -> None
     console.print(key.append(printable(note), "dim"), end="\n\n")
 
 
-def _draw_misread(exhibit: Exhibit, epoch: int, shape: list[int]) -> None:
-    page = exhibit.rows(epoch)
+def _draw_misread(shown_run: ShownRun, epoch: int, shape: list[int]) -> None:
+    page = shown_run.rows(epoch)
     rows = page.rows[:MOST_PICTURES]
-    say(f"{exhibit.label}: {page.total} misread", "bold")
+    say(f"{shown_run.label}: {page.total} misread", "bold")
     if rows:
         pictures = [charts.picture(np.array(row.inputs, float).reshape(shape)) for row in rows]
         captions = [printable(f"{row.target} read as {row.predicted}") for row in rows]
@@ -70,9 +70,9 @@ def _draw_misread(exhibit: Exhibit, epoch: int, shape: list[int]) -> None:
     say()
 
 
-def _draw_curves(exhibits: list[Exhibit], width: int) -> None:
-    parts = [exhibit.metrics.train for exhibit in exhibits]
-    loss = "mse" if all(exhibit.state.spec.loss == "mse" for exhibit in exhibits) else "cce"
+def _draw_curves(shown_runs: list[ShownRun], width: int) -> None:
+    parts = [shown_run.metrics.train for shown_run in shown_runs]
+    loss = "mse" if all(shown_run.state.spec.loss == "mse" for shown_run in shown_runs) else "cce"
     score, title = (
         ("accuracy", "Training accuracy") if "accuracy" in parts[0] else ("r2", "Training R²")
     )
@@ -81,7 +81,7 @@ def _draw_curves(exhibits: list[Exhibit], width: int) -> None:
         charts.curves([part[score].clip(0) for part in parts], width, share=True),
     ]
     _side_by_side(width, [f"Training loss as {loss.upper()}", title], drawn)
-    names = zip(exhibits, charts.CURVE_STYLES, strict=False)
+    names = zip(shown_runs, charts.CURVE_STYLES, strict=False)
     key = Text("   ").join(Text(f"⠒⠒ {printable(e.label)}", style) for e, style in names)
     console.print(key, end="\n\n")
 

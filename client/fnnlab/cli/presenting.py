@@ -148,8 +148,8 @@ def _describe(work: Run | Comparison, epoch: Epoch | None) -> None:
         console.print(table(["", *titles], rows, left=3))
     else:
         if any(run.summary or run.epoch for run in states):
-            exhibits = work.exhibits()
-            draw(exhibits, choose_epoch(exhibits, epoch))
+            shown_runs = work.shown_runs()
+            draw(shown_runs, choose_epoch(shown_runs, epoch))
         console.print(
             table(["", *labels], ([title, *row] for title, row in results.items()), left=1)
         )

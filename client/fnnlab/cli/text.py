@@ -10,7 +10,7 @@ def printable(text: str) -> str:
 
 def read_text(path: Path) -> str:
     """Notepad adds a byte order mark, PowerShell writes UTF-16, and Excel Windows-1252."""
-    from fnnlab_shared.datasets.reading.text_files import decoded
+    from fnnlab_shared.datasets.decoding import decoded
     from fnnlab_shared.errors import Invalid
 
     try:

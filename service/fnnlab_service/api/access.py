@@ -4,14 +4,14 @@ from typing import TypeVar
 
 from flask import Response, g, request
 
-from fnnlab_service.lab import lab
+from fnnlab_service.http.lab import lab
+from fnnlab_service.store.assignments import StoredAssignment
+from fnnlab_service.store.runs import StoredProjection, StoredRun, StoredStudy
+from fnnlab_service.store.submissions import Owner
 from fnnlab_shared.datasets.catalogue import Dataset, built_in
 from fnnlab_shared.errors import Forbidden, NotFound, Unauthorized
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.people import Caller, Classroom, Seat
-from fnnlab_shared.store.assignments import StoredAssignment
-from fnnlab_shared.store.runs import StoredProjection, StoredRun, StoredStudy
-from fnnlab_shared.store.submissions import Owner
 
 ADMIN = frozenset({"admin"})
 KEYHOLDERS = ADMIN | {"teacher", "integration"}

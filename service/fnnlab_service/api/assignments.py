@@ -8,13 +8,16 @@ from pydantic import Field
 
 from fnnlab_service.api import access
 from fnnlab_service.api.access import SEAT, STAFF, visible_assignment
-from fnnlab_service.api.endpoint import Lookup, Query, endpoint, send_json
+from fnnlab_service.api.endpoint import Lookup, Query, endpoint
 from fnnlab_service.api.lessons import sources
 from fnnlab_service.classroom.library import check_lesson
 from fnnlab_service.classroom.rehearsal import Rehearser
 from fnnlab_service.classroom.seat_work import SeatWork, has_solutions
 from fnnlab_service.classroom.sheets import Sheets, own_terms
-from fnnlab_service.lab import lab
+from fnnlab_service.http.lab import lab
+from fnnlab_service.http.replies import send_json
+from fnnlab_service.store.answers import Mark
+from fnnlab_service.store.assignments import StoredAssignment
 from fnnlab_shared.errors import Conflict, Invalid, LabError, NotFound, StorageFull
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.lessons import (
@@ -29,8 +32,6 @@ from fnnlab_shared.specs.lessons import (
     Sheet,
 )
 from fnnlab_shared.specs.replies import Page
-from fnnlab_shared.store.answers import Mark
-from fnnlab_shared.store.assignments import StoredAssignment
 
 ns = Namespace("lessons")
 MOST_ANSWER_BYTES = 50_000

@@ -8,11 +8,14 @@ from flask_restx import Namespace, Resource
 
 from fnnlab_service.api import access
 from fnnlab_service.api.access import KEYHOLDERS, OWN_SECRET, STAFF
-from fnnlab_service.api.endpoint import Lookup, endpoint, send_json
-from fnnlab_service.api.following import receipt
-from fnnlab_service.lab import lab
+from fnnlab_service.api.endpoint import Lookup, endpoint
+from fnnlab_service.api.following import idempotency_key
+from fnnlab_service.http.lab import lab
+from fnnlab_service.http.replies import send_json
+from fnnlab_service.store.submissions import Owner
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
+from fnnlab_shared.planning.resolve import resolve
 from fnnlab_shared.specs.base import located, parse
 from fnnlab_shared.specs.limits import at_most
 from fnnlab_shared.specs.lms import SeatRun
@@ -28,9 +31,7 @@ from fnnlab_shared.specs.people import (
     Seat,
 )
 from fnnlab_shared.specs.replies import Page
-from fnnlab_shared.specs.resolve import resolve
 from fnnlab_shared.specs.run import RunRequest, merged
-from fnnlab_shared.store.submissions import Owner
 
 ns = Namespace("classes")
 LEAST_NOTICE = timedelta(days=14)  # or an expiry would be a way for any assistant to delete
@@ -163,7 +164,7 @@ class RunsOfSeats(Resource):
                 with located("spec" if body.runs else ""):
                     plan = resolve(parse(RunRequest, merged(base, run.spec)), limits, find)
             plans.append((Owner(run.seat_id, class_id), plan))
-        ids = store.submit.runs(plans, receipt(body)) if plans else []
+        ids = store.submit.runs(plans, idempotency_key(body)) if plans else []
         return Accepted(items=store.runs.with_places(store.runs.get(ids)))
 
 

@@ -10,12 +10,14 @@ from pydantic import Field
 
 from fnnlab_service.api import access
 from fnnlab_service.api.access import STAFF
-from fnnlab_service.api.endpoint import Paging, Query, SheetQuery, endpoint, send_csv, send_json
+from fnnlab_service.api.endpoint import Paging, Query, SheetQuery, endpoint, send_csv
 from fnnlab_service.api.uploads import UploadedFile
-from fnnlab_service.csv_export import table_cells
-from fnnlab_service.lab import lab
+from fnnlab_service.http.lab import lab
+from fnnlab_service.http.replies import send_json
+from fnnlab_service.store.datasets import Upload
+from fnnlab_service.tables.csv_export import table_cells
+from fnnlab_service.tables.describing import describe
 from fnnlab_shared.datasets.catalogue import Dataset, built_in, catalogue
-from fnnlab_shared.datasets.describing import describe
 from fnnlab_shared.datasets.table import Table
 from fnnlab_shared.errors import Conflict, Forbidden, NotFound, just_deleted
 from fnnlab_shared.i18n import _, recall, translated
@@ -23,7 +25,6 @@ from fnnlab_shared.specs.base import parse
 from fnnlab_shared.specs.datasets import DatasetInfo, Sharing
 from fnnlab_shared.specs.replies import Page
 from fnnlab_shared.specs.run import Generator
-from fnnlab_shared.store.datasets import Upload
 
 ns = Namespace("datasets")
 

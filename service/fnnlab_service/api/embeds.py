@@ -10,11 +10,12 @@ from flask_restx import Namespace, Resource
 from itsdangerous import BadSignature, URLSafeSerializer
 
 from fnnlab_service.api import access
-from fnnlab_service.api.endpoint import endpoint, public_url
-from fnnlab_service.lab import lab
-from fnnlab_service.reading import RunReader
-from fnnlab_service.reporting import picture_of, report_of
-from fnnlab_service.web.pages import ancestors
+from fnnlab_service.api.endpoint import endpoint
+from fnnlab_service.http.framing import ancestors
+from fnnlab_service.http.lab import lab
+from fnnlab_service.http.replies import public_url
+from fnnlab_service.inspection.reporting import picture_of, report_of
+from fnnlab_service.inspection.run_reader import RunReader
 from fnnlab_shared.errors import Forbidden, NotFound, existing
 from fnnlab_shared.i18n import _
 from fnnlab_shared.results.points import Points

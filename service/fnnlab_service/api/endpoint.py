@@ -1,26 +1,21 @@
 """The decorator on every API method: it checks access and input, and documents both."""
 
-import gzip
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import wraps
 from typing import Annotated, Any, NoReturn, TypeVar
 
-import orjson
 from flask import Response, abort, request
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from fnnlab_service.api.access import EVERYONE, require
-from fnnlab_service.csv_export import Columns, Dialect, csv_pieces
-from fnnlab_service.lab import lab
+from fnnlab_service.http.replies import send_json
+from fnnlab_service.tables.csv_export import Columns, Dialect, csv_pieces
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.base import explained, parse
 from fnnlab_shared.specs.run import LARGEST_INTEGER
-
-PREFIX = "/api/v1"
-JSON = "application/json"
 
 Item = TypeVar("Item")
 Index = Annotated[int, Field(ge=0, le=LARGEST_INTEGER)]
@@ -129,25 +124,11 @@ def _parse_query(model: type[Query]) -> Query:
     return parse(model, request.args.to_dict())
 
 
-def send_json(value: Any, status: int = 200, location: str | None = None) -> Response:
-    """Small replies are models. Large ones are dicts of NumPy arrays, which orjson writes as is."""
-    if isinstance(value, BaseModel):
-        body: str | bytes = value.model_dump_json()
-    else:
-        body = orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
-    headers = {"Location": PREFIX + location} if location else {}
-    return Response(body, status, headers, content_type=JSON)
-
-
 def ask_again(progress: BaseModel) -> NoReturn:
     """End the request with 202."""
     response = send_json(progress, 202)
     response.headers["Retry-After"] = "1"
     abort(response)
-
-
-def public_url() -> str:
-    return (lab().settings.public_url or request.host_url).rstrip("/")
 
 
 def as_download(response: Response, name: str) -> Response:
@@ -162,11 +143,3 @@ def send_csv(columns: Columns, query: SheetQuery, name: str) -> Response:
 
 def send_paper(html: str, name: str) -> Response:
     return as_download(Response(html, mimetype="text/html"), f"{name}.html")
-
-
-def send_zipped(zipped: bytes, media_type: str) -> Response:
-    """Content that is already in gzip goes out as it is, to a client that can take it."""
-    if not request.accept_encodings["gzip"]:
-        return Response(gzip.decompress(zipped), content_type=media_type)
-    headers = {"Content-Encoding": "gzip", "Vary": "Accept-Encoding"}
-    return Response(zipped, headers=headers, content_type=media_type)

@@ -8,14 +8,14 @@ from pydantic import Field
 from fnnlab_service.api import access
 from fnnlab_service.api.endpoint import Query, Seconds, ask_again
 from fnnlab_service.api.following import reader_after, run_at_its_end
-from fnnlab_service.lab import lab
-from fnnlab_service.model import Model
-from fnnlab_service.reading import RunReader
+from fnnlab_service.http.lab import lab
+from fnnlab_service.inspection.fitted import FittedModel
+from fnnlab_service.inspection.run_reader import RunReader
+from fnnlab_service.store.runs import StoredRun
 from fnnlab_shared.errors import Conflict, Invalid, NotFound, just_deleted
 from fnnlab_shared.i18n import _
+from fnnlab_shared.planning.resolve import replay_plan
 from fnnlab_shared.specs.replies import Replaying
-from fnnlab_shared.specs.resolve import replay_plan
-from fnnlab_shared.store.runs import StoredRun
 
 EPOCH = r"^(last|best|[0-9]{1,15})$"
 MAY_REPLAY = {202: Replaying}
@@ -40,7 +40,7 @@ class FoundFrame:
     def stored(self, kind: str) -> bytes:
         return self.reader.stored(kind, self.epoch, self.computation)
 
-    def model(self) -> Model:
+    def model(self) -> FittedModel:
         return self.reader.model(self.epoch, self.stored("weights"))
 
 

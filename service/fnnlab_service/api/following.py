@@ -5,16 +5,16 @@ from pydantic import BaseModel, Field
 
 from fnnlab_service.api import access
 from fnnlab_service.api.endpoint import Paging, Waiting, ask_again
-from fnnlab_service.lab import lab
-from fnnlab_service.reading import RunReader
+from fnnlab_service.http.lab import lab
+from fnnlab_service.inspection.run_reader import RunReader
+from fnnlab_service.store.runs import StoredRun
+from fnnlab_service.store.submissions import IdempotencyKey
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.findings import Pending
 from fnnlab_shared.specs.run import LARGEST_INTEGER
 from fnnlab_shared.specs.summary import UNFINISHED
 from fnnlab_shared.store.connection import key
-from fnnlab_shared.store.runs import StoredRun
-from fnnlab_shared.store.submissions import Receipt
 
 MAY_WAIT = {202: Pending}
 
@@ -36,9 +36,13 @@ class WhoseWork(Paging):
         return access.caller().id
 
 
-def receipt(body: BaseModel) -> Receipt | None:
+def idempotency_key(body: BaseModel) -> IdempotencyKey | None:
     key = request.headers.get("Idempotency-Key")
-    return Receipt(key, request.path + body.model_dump_json(exclude_unset=True)) if key else None
+    return (
+        IdempotencyKey(key, request.path + body.model_dump_json(exclude_unset=True))
+        if key
+        else None
+    )
 
 
 def run_at_its_end(run_id: str, wait: float) -> StoredRun:

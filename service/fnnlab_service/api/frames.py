@@ -9,7 +9,7 @@ from flask_restx import Namespace, Resource
 from pydantic import Field
 
 from fnnlab_service.api import access
-from fnnlab_service.api.endpoint import endpoint, send_zipped
+from fnnlab_service.api.endpoint import endpoint
 from fnnlab_service.api.finding_frames import (
     MAY_REPLAY,
     AtEpoch,
@@ -18,15 +18,16 @@ from fnnlab_service.api.finding_frames import (
     find_frame,
 )
 from fnnlab_service.api.following import After, reader_after
-from fnnlab_service.lab import lab
-from fnnlab_service.reading import RunReader
-from fnnlab_service.reporting import picture_of
-from fnnlab_service.unit_maps import packed_units, unit_painter
+from fnnlab_service.http.lab import lab
+from fnnlab_service.http.replies import send_zipped
+from fnnlab_service.inspection.reporting import picture_of
+from fnnlab_service.inspection.run_reader import RunReader
+from fnnlab_service.inspection.unit_maps import packed_units, unit_painter
 from fnnlab_shared.packing import pack
+from fnnlab_shared.planning import budget
+from fnnlab_shared.planning.cost import Cost
 from fnnlab_shared.results.heatmaps import Heatmap, Painter, compress
 from fnnlab_shared.results.points import Points, fixed_features
-from fnnlab_shared.specs import budget
-from fnnlab_shared.specs.cost import Cost
 from fnnlab_shared.specs.replies import FrameList, HeatmapReply, PointsReply, UnitMaps
 from fnnlab_shared.specs.run import Plural
 

@@ -5,7 +5,7 @@ from flask_restx import Namespace, Resource
 from fnnlab_service.api import access
 from fnnlab_service.api.access import ADMIN
 from fnnlab_service.api.endpoint import Paging, endpoint
-from fnnlab_service.lab import lab
+from fnnlab_service.http.lab import lab
 from fnnlab_shared.errors import Conflict, NotFound
 from fnnlab_shared.specs.people import Caller, Key, KeyChanges, KeyRequest
 from fnnlab_shared.specs.replies import Page

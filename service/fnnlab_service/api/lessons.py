@@ -7,7 +7,7 @@ from fnnlab_service.api import access
 from fnnlab_service.api.access import STAFF
 from fnnlab_service.api.endpoint import Paging, as_download, endpoint
 from fnnlab_service.classroom import library
-from fnnlab_service.lab import lab
+from fnnlab_service.http.lab import lab
 from fnnlab_shared.errors import NotFound
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.lessons import LessonInfo, LessonSource

@@ -7,7 +7,7 @@ from flask_restx import Namespace, Resource
 
 from fnnlab_service.api.endpoint import SheetQuery, endpoint, send_csv
 from fnnlab_service.api.following import After, reader_after
-from fnnlab_service.csv_export import heading
+from fnnlab_service.tables.csv_export import heading
 from fnnlab_shared.specs.replies import MetricsReply
 
 ns = Namespace("results")

@@ -5,8 +5,9 @@ from typing import Any
 from flask import Response
 from flask_restx import Namespace, Resource
 
-from fnnlab_service.api.endpoint import as_download, endpoint, send_json
+from fnnlab_service.api.endpoint import as_download, endpoint
 from fnnlab_service.api.finding_frames import MAY_REPLAY, AtEpoch, find_frame
+from fnnlab_service.http.replies import send_json
 from fnnlab_shared.datasets.table import Column
 from fnnlab_shared.specs.replies import ModelFile, WeightsReply
 
@@ -51,7 +52,7 @@ class ModelOnnx(Resource):
     @endpoint("application/octet-stream", also=MAY_REPLAY)
     def get(self, run_id: str, query: AtEpoch) -> Response:
         """Download the network, with its scaling, as ONNX."""
-        from fnnlab_service.onnx_export import to_onnx  # 30 MB that most servers never need
+        from fnnlab_service.inspection.onnx_export import to_onnx
 
         content = to_onnx(find_frame(run_id, query.epoch, query.wait).model())
         response = Response(content, content_type="application/octet-stream")

@@ -7,17 +7,17 @@ from flask_restx import Namespace, Resource
 
 from fnnlab_service.api import access
 from fnnlab_service.api.endpoint import endpoint
-from fnnlab_service.lab import lab
-from fnnlab_service.model import Model
-from fnnlab_service.tracing import trace
+from fnnlab_service.http.lab import lab
+from fnnlab_service.inspection.fitted import FittedModel
+from fnnlab_service.inspection.tracing import trace
 from fnnlab_shared.datasets.examples import Examples
 from fnnlab_shared.maths.arrays import Floats
+from fnnlab_shared.planning import budget
+from fnnlab_shared.planning.cost import Cost
+from fnnlab_shared.planning.resolve import resolve
 from fnnlab_shared.results.heatmaps import Heatmap, Painter
 from fnnlab_shared.results.points import Points
-from fnnlab_shared.specs import budget
-from fnnlab_shared.specs.cost import Cost
 from fnnlab_shared.specs.networks import Evaluation, Preview, Trace, TraceRequest
-from fnnlab_shared.specs.resolve import resolve
 from fnnlab_shared.specs.run import RunRequest
 
 ns = Namespace("explorer")
@@ -48,7 +48,7 @@ class NetworkEvaluation(Resource):
         The activation may be heaviside here. Nothing is trained or stored.
         """
         limits = lab().settings
-        model = Model.untrained(body, limits, access.usable_dataset)
+        model = FittedModel.untrained(body, limits, access.usable_dataset)
         scores, examples, classes = (
             model.training_scores(limits),
             model.examples,
@@ -73,7 +73,9 @@ class NetworkTrace(Resource):
     @endpoint(Trace)
     def post(self, body: TraceRequest) -> Trace:
         """Follow one row forward and backward through a small network, and take one step."""
-        examples = Model.untrained(body.network, lab().settings, access.usable_dataset).examples
+        examples = FittedModel.untrained(
+            body.network, lab().settings, access.usable_dataset
+        ).examples
         with np.errstate(all="ignore"):
             return Trace.model_validate(trace(examples, body.row))
 

@@ -12,11 +12,12 @@ from pydantic import BaseModel
 from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
 from fnnlab_service.api.access import EVERYONE
-from fnnlab_service.api.endpoint import JSON, PREFIX, Operation
-from fnnlab_service.api.problems import PROBLEM_JSON
+from fnnlab_service.api.endpoint import Operation
+from fnnlab_service.delivery.messages import MESSAGES
+from fnnlab_service.http.problems import PROBLEM_JSON
+from fnnlab_service.http.replies import JSON, PREFIX
 from fnnlab_shared.specs.datasets import ReadingOptions
 from fnnlab_shared.specs.replies import Problem
-from fnnlab_shared.specs.webhooks import MESSAGES
 
 Schema = dict[str, Any]
 References = dict[Any, Schema]

@@ -9,9 +9,10 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from fnnlab_service.api.access import ADMIN, require
-from fnnlab_service.api.endpoint import endpoint, send_json
+from fnnlab_service.api.endpoint import endpoint
 from fnnlab_service.api.observing import DURATIONS
-from fnnlab_service.lab import lab
+from fnnlab_service.http.lab import lab
+from fnnlab_service.http.replies import send_json
 from fnnlab_shared.errors import Unavailable
 from fnnlab_shared.specs.people import ServiceStatus
 

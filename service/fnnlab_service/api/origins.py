@@ -2,7 +2,7 @@
 
 from flask import Flask, Response, request
 
-from fnnlab_service.lab import lab
+from fnnlab_service.http.lab import lab
 from fnnlab_shared.store.connection import Unreachable
 
 PREFLIGHT = {

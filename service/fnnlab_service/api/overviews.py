@@ -10,27 +10,20 @@ from pydantic import Field
 from fnnlab_service.api import access
 from fnnlab_service.api.access import STAFF, visible_assignment
 from fnnlab_service.api.assignments import WhichSeat, every_variant, seat_in
-from fnnlab_service.api.endpoint import (
-    Query,
-    SheetQuery,
-    Waiting,
-    endpoint,
-    send_csv,
-    send_json,
-    send_paper,
-)
-from fnnlab_service.classroom import grades, papers
+from fnnlab_service.api.endpoint import Query, SheetQuery, Waiting, endpoint, send_csv, send_paper
+from fnnlab_service.classroom import grades, printouts
 from fnnlab_service.classroom.board import board, gallery
 from fnnlab_service.classroom.rehearsal import Rehearser
 from fnnlab_service.classroom.seat_work import SeatWork
 from fnnlab_service.classroom.sheets import Reader, Sheets
-from fnnlab_service.csv_export import Dialect
-from fnnlab_service.lab import lab
+from fnnlab_service.http.lab import lab
+from fnnlab_service.http.replies import send_json
+from fnnlab_service.store.assignments import StoredAssignment
+from fnnlab_service.tables.csv_export import Dialect
 from fnnlab_shared.errors import Conflict, Forbidden
 from fnnlab_shared.i18n import _, language
 from fnnlab_shared.specs.lessons import Board, Gallery, Rehearsal, RehearsalRequest
 from fnnlab_shared.specs.lms import Grades
-from fnnlab_shared.store.assignments import StoredAssignment
 
 ns = Namespace("lessons")
 READERS: dict[str, Reader] = {"worksheet": "worksheet", "key": "key", "report": "pupil"}
@@ -171,7 +164,7 @@ class Papers(Resource):
         if query.kind == "key":
             works = classwork.work(assignment, [seat.id for seat in seats])
             warning = _warning(sheets.rehearser.progress(works))
-        html = papers.render(
+        html = printouts.render(
             "sheets",
             **_heading(assignment_id),
             kind=query.kind,
@@ -203,7 +196,8 @@ class ClassReport(Resource):
             "gallery": gallery(classwork, assignment),
         }
         return send_paper(
-            papers.render("class", **_heading(assignment_id), **overview), f"class-{assignment_id}"
+            printouts.render("class", **_heading(assignment_id), **overview),
+            f"class-{assignment_id}",
         )
 
 

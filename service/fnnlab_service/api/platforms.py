@@ -4,9 +4,10 @@ from flask import Response
 from flask_restx import Namespace, Resource
 
 from fnnlab_service.api.access import ADMIN
-from fnnlab_service.api.endpoint import Paging, endpoint, public_url, send_json
-from fnnlab_service.lab import lab
-from fnnlab_service.lti.routes import INVITATION_SECONDS, tool
+from fnnlab_service.api.endpoint import Paging, endpoint
+from fnnlab_service.http.lab import lab
+from fnnlab_service.http.replies import public_url, send_json
+from fnnlab_service.http.tool import INVITATION_SECONDS, tool
 from fnnlab_shared.errors import NotFound
 from fnnlab_shared.specs.lms import (
     InvitationRequest,

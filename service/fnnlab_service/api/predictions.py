@@ -13,16 +13,16 @@ from pydantic import ConfigDict, Field
 from fnnlab_service.api.endpoint import Index, Limit, SheetQuery, endpoint, send_csv
 from fnnlab_service.api.finding_frames import MAY_REPLAY, AtEpoch, find_frame
 from fnnlab_service.api.uploads import UploadedFile
-from fnnlab_service.csv_export import Cells, Dialect, heading, table_cells
+from fnnlab_service.http.lab import lab
+from fnnlab_service.inspection.fitted import FittedModel
 from fnnlab_service.inspection.importance import importance
-from fnnlab_service.lab import lab
-from fnnlab_service.model import Model
-from fnnlab_service.new_rows import doubts, reading_options, rows_from_cells, rows_from_table
-from fnnlab_shared.datasets.reading.spans import spans
+from fnnlab_service.tables.csv_export import Cells, Dialect, heading, table_cells
+from fnnlab_service.tables.new_rows import doubts, reading_options, rows_from_cells, rows_from_table
 from fnnlab_shared.datasets.table import Table
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _, recall
 from fnnlab_shared.maths.arrays import Floats
+from fnnlab_shared.spans import spans
 from fnnlab_shared.specs.base import Request
 from fnnlab_shared.specs.datasets import Cell, DatasetInfo
 from fnnlab_shared.specs.replies import Importance, Predicted, PredictionColumns, Predictions
@@ -174,14 +174,14 @@ class PredictPreview(Resource):
         return info
 
 
-def _read_for(model: Model, file: UploadedFile) -> tuple[DatasetInfo, Table, Floats]:
+def _read_for(model: FittedModel, file: UploadedFile) -> tuple[DatasetInfo, Table, Floats]:
     trained, features = lab().store.datasets.info(model.spec.dataset), model.chosen.features
     parsed = file.read(**reading_options(features, trained.read if trained else None))
     table, how = Table.from_packed(parsed.packed), parsed.info.read
     return parsed.info, table, rows_from_table(features, table, bool(how and how.header_row))
 
 
-def _advice(model: Model, rows: Floats) -> list[str]:
+def _advice(model: FittedModel, rows: Floats) -> list[str]:
     advice = []
     for which, remark in islice(doubts(model.examples, rows), MOST_ADVICE):
         numbers = spans((np.flatnonzero(which) + 1).tolist())
@@ -191,7 +191,7 @@ def _advice(model: Model, rows: Floats) -> list[str]:
 
 
 def _answer_cells(
-    model: Model, answer: dict[str, Any], dialect: Dialect
+    model: FittedModel, answer: dict[str, Any], dialect: Dialect
 ) -> list[tuple[str, Cells]]:
     if model.spec.task == "autoencoder":
         rebuilt = zip(model.examples.input_names, answer["outputs"].T, strict=True)

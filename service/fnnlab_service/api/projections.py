@@ -7,13 +7,14 @@ from flask import Response
 from flask_restx import Namespace, Resource
 
 from fnnlab_service.api import access
-from fnnlab_service.api.endpoint import Waiting, endpoint, send_json
-from fnnlab_service.api.following import MAY_WAIT, WhoseWork, receipt, require_ended
+from fnnlab_service.api.endpoint import Waiting, endpoint
+from fnnlab_service.api.following import MAY_WAIT, WhoseWork, idempotency_key, require_ended
 from fnnlab_service.api.predictions import NewRows
-from fnnlab_service.lab import lab
-from fnnlab_service.new_rows import rows_from_cells
-from fnnlab_service.topics.projection_findings import projection_findings
-from fnnlab_service.topics.projections import ProjectionReader, plan_projection
+from fnnlab_service.http.lab import lab
+from fnnlab_service.http.replies import send_json
+from fnnlab_service.studies.projection_findings import projection_findings
+from fnnlab_service.studies.projections import ProjectionReader, plan_projection
+from fnnlab_service.tables.new_rows import rows_from_cells
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.findings import Findings
@@ -41,7 +42,7 @@ class Projections(Resource):
     def post(self, body: ProjectionRequest) -> Response:
         """Submit a PCA or a kernel PCA."""
         plan = plan_projection(body, lab().settings, access.usable_dataset)
-        [made] = lab().store.submit.runs([(access.as_owner(), plan)], receipt(body))
+        [made] = lab().store.submit.runs([(access.as_owner(), plan)], idempotency_key(body))
         return send_json(_reader(made).reply(), 202, f"/projections/{made}")
 
     @endpoint(Page[ProjectionState])

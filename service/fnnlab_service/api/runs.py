@@ -4,14 +4,15 @@ from flask import Response
 from flask_restx import Namespace, Resource
 
 from fnnlab_service.api import access
-from fnnlab_service.api.endpoint import Waiting, endpoint, send_json
-from fnnlab_service.api.following import WhoseWork, receipt, run_at_its_end
+from fnnlab_service.api.endpoint import Waiting, endpoint
+from fnnlab_service.api.following import WhoseWork, idempotency_key, run_at_its_end
 from fnnlab_service.api.observing import note
-from fnnlab_service.lab import lab
+from fnnlab_service.http.lab import lab
+from fnnlab_service.http.replies import send_json
+from fnnlab_service.store.runs import StoredRun
+from fnnlab_shared.planning.resolve import resolve
 from fnnlab_shared.specs.replies import Page, RunState
-from fnnlab_shared.specs.resolve import resolve
 from fnnlab_shared.specs.run import RunRequest
-from fnnlab_shared.store.runs import StoredRun
 
 ns = Namespace("runs")
 
@@ -29,7 +30,7 @@ class Runs(Resource):
         The reply shows the resolved spec. From here on, the run is sure to reach a final status.
         """
         plan = resolve(body, lab().settings, access.usable_dataset)
-        [run_id] = lab().store.submit.runs([(access.as_owner(), plan)], receipt(body))
+        [run_id] = lab().store.submit.runs([(access.as_owner(), plan)], idempotency_key(body))
         note(run_id=run_id)
         return send_json(state_of(access.visible_run(run_id)), 202, f"/runs/{run_id}")
 

@@ -5,16 +5,17 @@ from flask_restx import Namespace, Resource
 
 from fnnlab_service.api import access
 from fnnlab_service.api.access import KEYHOLDERS, STAFF
-from fnnlab_service.api.endpoint import endpoint, public_url, send_paper
-from fnnlab_service.lab import lab
-from fnnlab_service.seat_export import export_seat
-from fnnlab_service.web.pages import page_address
+from fnnlab_service.api.endpoint import endpoint, send_paper
+from fnnlab_service.classroom.seat_export import export_seat
+from fnnlab_service.http.framing import page_address
+from fnnlab_service.http.lab import lab
+from fnnlab_service.http.replies import public_url
+from fnnlab_service.store.keys import VISIT
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
 from fnnlab_shared.plots.slips import slips_page
 from fnnlab_shared.specs.lms import Link, SeatSignInRequest, SignInRequest
 from fnnlab_shared.specs.people import Role, Seat, SlipsRequest
-from fnnlab_shared.store.keys import VISIT
 
 ns = Namespace("classes")
 

@@ -4,11 +4,12 @@ from flask_restx import Namespace, Resource
 
 from fnnlab_service.api import access
 from fnnlab_service.api.access import KEYHOLDERS, OWN_SECRET
-from fnnlab_service.api.endpoint import endpoint, public_url
-from fnnlab_service.lab import lab
+from fnnlab_service.api.endpoint import endpoint
+from fnnlab_service.http.lab import lab
+from fnnlab_service.http.replies import public_url
+from fnnlab_service.store.keys import OWN_BROWSER
 from fnnlab_shared.specs.lms import Link
 from fnnlab_shared.specs.people import Session
-from fnnlab_shared.store.keys import OWN_BROWSER
 
 ns = Namespace("keys")
 

@@ -3,7 +3,7 @@
 from flask_restx import Namespace, Resource
 
 from fnnlab_service.api.endpoint import endpoint
-from fnnlab_service.explorer import explore, logistic, sweep
+from fnnlab_service.inspection.explorer import explore, logistic, sweep
 from fnnlab_shared.specs.softmax import (
     SoftmaxReply,
     SoftmaxRequest,

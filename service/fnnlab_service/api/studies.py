@@ -4,16 +4,17 @@ from flask import Response
 from flask_restx import Namespace, Resource
 
 from fnnlab_service.api import access
-from fnnlab_service.api.endpoint import Waiting, endpoint, send_json
-from fnnlab_service.api.following import MAY_WAIT, WhoseWork, receipt, require_ended
+from fnnlab_service.api.endpoint import Waiting, endpoint
+from fnnlab_service.api.following import MAY_WAIT, WhoseWork, idempotency_key, require_ended
 from fnnlab_service.api.observing import note
-from fnnlab_service.lab import lab
-from fnnlab_service.topics import series
-from fnnlab_service.topics.bias_variance import bias_variance
-from fnnlab_service.topics.bias_variance_findings import bias_variance_findings
-from fnnlab_service.topics.members import plan_study
-from fnnlab_service.topics.statistics import StudyResults
-from fnnlab_service.topics.study_findings import study_findings
+from fnnlab_service.http.lab import lab
+from fnnlab_service.http.replies import send_json
+from fnnlab_service.studies import series
+from fnnlab_service.studies.bias_variance import bias_variance
+from fnnlab_service.studies.bias_variance_findings import bias_variance_findings
+from fnnlab_service.studies.members import plan_study
+from fnnlab_service.studies.statistics import StudyResults
+from fnnlab_service.studies.study_findings import study_findings
 from fnnlab_shared.i18n import later
 from fnnlab_shared.specs.findings import Findings
 from fnnlab_shared.specs.replies import Page
@@ -41,7 +42,7 @@ class Studies(Resource):
         If any of them is refused, none is submitted.
         """
         design, plans = plan_study(body, lab().settings, access.usable_dataset)
-        study_id = lab().store.submit.study(access.as_owner(), plans, design, receipt(body))
+        study_id = lab().store.submit.study(access.as_owner(), plans, design, idempotency_key(body))
         note(study_id=study_id)
         return send_json(_compared(_results(study_id)), 202, f"/studies/{study_id}")
 

@@ -7,13 +7,13 @@ from flask_restx import Namespace, Resource
 from fnnlab_service.api.endpoint import Paging, Waiting, endpoint
 from fnnlab_service.api.finding_frames import MAY_REPLAY, AtEpoch, find_frame
 from fnnlab_service.api.following import MAY_WAIT, require_ended, run_at_its_end
-from fnnlab_service.lab import lab
-from fnnlab_service.reading import RunReader
-from fnnlab_service.topics.autoencoders import Bottleneck, autoencoder_findings
-from fnnlab_service.topics.examples import TOPICS, topic
-from fnnlab_service.topics.kernel_findings import kernel_findings
-from fnnlab_service.topics.kernels import check_kernel
-from fnnlab_service.topics.typed_matrix import read_matrix
+from fnnlab_service.http.lab import lab
+from fnnlab_service.inspection.run_reader import RunReader
+from fnnlab_service.studies.autoencoders import Bottleneck, autoencoder_findings
+from fnnlab_service.studies.examples import TOPICS, topic
+from fnnlab_service.studies.kernel_findings import kernel_findings
+from fnnlab_service.studies.kernels import check_kernel
+from fnnlab_service.studies.typed_matrix import read_matrix
 from fnnlab_shared.specs.base import parse
 from fnnlab_shared.specs.findings import Findings, Topic, TopicChanges
 from fnnlab_shared.specs.kernels import KernelCheck, KernelRequest

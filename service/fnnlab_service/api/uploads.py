@@ -7,8 +7,8 @@ from typing import Any
 from flask import request
 from werkzeug.datastructures import MultiDict
 
-from fnnlab_service.lab import lab
-from fnnlab_service.parsing import Parsed, parse_upload
+from fnnlab_service.http.lab import lab
+from fnnlab_service.tables.parsing import Parsed, parse_upload
 from fnnlab_shared.errors import Invalid, TooLarge
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.base import parse

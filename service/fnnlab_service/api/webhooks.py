@@ -5,9 +5,10 @@ from flask_restx import Namespace, Resource
 
 from fnnlab_service.api import access
 from fnnlab_service.api.access import KEYHOLDERS
-from fnnlab_service.api.endpoint import Paging, endpoint, send_json
+from fnnlab_service.api.endpoint import Paging, endpoint
 from fnnlab_service.delivery.outgoing import Trouble
-from fnnlab_service.lab import lab
+from fnnlab_service.http.lab import lab
+from fnnlab_service.http.replies import send_json
 from fnnlab_shared.errors import Invalid, NotFound
 from fnnlab_shared.i18n import _, recall
 from fnnlab_shared.specs.lms import Delivery, Webhook, WebhookChanges, WebhookRequest

@@ -13,14 +13,14 @@ from fnnlab_service.classroom.lesson_file import Question
 from fnnlab_service.classroom.rich_text import rich
 from fnnlab_service.classroom.seat_work import SeatWork
 from fnnlab_service.classroom.variants import PLACEHOLDER, with_values
-from fnnlab_service.topics.labels import setting_name, value_text
+from fnnlab_service.store.assignments import StoredAssignment
+from fnnlab_service.studies.labels import setting_name, value_text
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.lessons import Board, BoardQuestion, BoardSeat, Gallery, WrongAnswer
 from fnnlab_shared.specs.people import Seat
 from fnnlab_shared.specs.replies import RunState
 from fnnlab_shared.specs.study import leader
-from fnnlab_shared.store.assignments import StoredAssignment
 
 MOST_WRONG_ANSWERS = 3
 

@@ -5,17 +5,18 @@ from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from typing import Any
 
-from fnnlab_service.classroom.lesson_file import Lesson, in_language, read_lesson
+from fnnlab_service.classroom.lesson_file import Lesson, read_lesson
 from fnnlab_service.classroom.seat_work import SeatWork, state_under
 from fnnlab_service.classroom.variants import Variant
+from fnnlab_service.store.answers import Standing
+from fnnlab_service.store.assignments import ResourceLink, StoredAssignment, Terms
+from fnnlab_service.store.store import Store
+from fnnlab_service.studies.texts import in_language
 from fnnlab_shared.errors import Conflict, Invalid, NotFound
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.lessons import Assignment, AssignmentChanges
 from fnnlab_shared.specs.limits import Limits
 from fnnlab_shared.specs.people import Caller, Classroom, Seat
-from fnnlab_shared.store.answers import Standing
-from fnnlab_shared.store.assignments import ResourceLink, StoredAssignment, Terms
-from fnnlab_shared.store.store import Store
 
 LAST_SAVES = timedelta(seconds=1)  # one that was accepted just in time may still be on its way
 

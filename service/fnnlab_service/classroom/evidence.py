@@ -7,11 +7,11 @@ from itertools import islice
 from fnnlab_service.classroom import facts
 from fnnlab_service.classroom.lesson_file import Question
 from fnnlab_service.classroom.variants import Variant
+from fnnlab_service.store.answers import Value
+from fnnlab_service.store.runs import StoredRun
+from fnnlab_service.store.store import Store
 from fnnlab_shared.errors import Conflict
 from fnnlab_shared.i18n import _
-from fnnlab_shared.store.answers import Value
-from fnnlab_shared.store.runs import StoredRun
-from fnnlab_shared.store.store import Store
 
 
 @dataclass(frozen=True)

@@ -6,19 +6,19 @@ import numpy as np
 
 from fnnlab_service.classroom.lesson_file import Goal, Source
 from fnnlab_service.classroom.variants import Variant
-from fnnlab_service.explorer import explore
-from fnnlab_service.model import Model
-from fnnlab_service.reading import RunReader
-from fnnlab_service.tracing import trace
+from fnnlab_service.inspection.explorer import explore
+from fnnlab_service.inspection.fitted import FittedModel
+from fnnlab_service.inspection.run_reader import RunReader
+from fnnlab_service.inspection.tracing import trace
+from fnnlab_service.store.answers import Value
+from fnnlab_service.store.runs import StoredRun
+from fnnlab_service.store.store import Store
 from fnnlab_shared.errors import Conflict, Invalid
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.base import parse
 from fnnlab_shared.specs.networks import TraceRequest
 from fnnlab_shared.specs.run import RunSpec
 from fnnlab_shared.specs.softmax import SoftmaxRequest
-from fnnlab_shared.store.answers import Value
-from fnnlab_shared.store.runs import StoredRun
-from fnnlab_shared.store.store import Store
 
 
 def dig(facts: Any, path: str) -> Value | None:
@@ -59,7 +59,7 @@ def fixed_value(variant: Variant, source: Source) -> Value | None:
             detail = _("There is no experiment {name!r}.", name=source.trace)
             raise Invalid(detail, field="trace", choices=list(traces))
         step = parse(TraceRequest, variant.data(traces[source.trace]))
-        examples = Model.untrained(step.network, variant.limits, variant.find).examples
+        examples = FittedModel.untrained(step.network, variant.limits, variant.find).examples
         return dig(trace(examples, step.row), source.read)
     return (
         None
@@ -73,7 +73,7 @@ def hand_facts(variant: Variant, goal: Goal, layers: Any) -> dict[str, Any]:
     changes: dict[str, Any] = {"initial_weights": layers}
     if "architecture.hidden" in variant.lesson.experiments[goal.experiment].free:
         changes["architecture.hidden"] = [len(layer["bias"]) for layer in layers[:-1]]
-    model = Model.untrained(
+    model = FittedModel.untrained(
         variant.request(goal.experiment, None, changes), variant.limits, variant.find
     )
     return {"train": model.training_scores(variant.limits)} | size_of(model.spec)

@@ -8,13 +8,13 @@ import numpy as np
 
 from fnnlab_service.classroom.classwork import Classwork
 from fnnlab_service.classroom.seat_work import SeatWork
-from fnnlab_service.csv_export import Cells, Columns
+from fnnlab_service.store.assignments import StoredAssignment
+from fnnlab_service.store.store import Store
+from fnnlab_service.tables.csv_export import Cells, Columns
 from fnnlab_shared.errors import existing
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.lms import DeliveryStatus, Grade, Gradebook
 from fnnlab_shared.specs.people import Seat
-from fnnlab_shared.store.assignments import StoredAssignment
-from fnnlab_shared.store.store import Store
 
 EVERY_SEAT = 1_000_000
 

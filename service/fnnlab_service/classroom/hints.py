@@ -4,10 +4,10 @@ import numpy as np
 
 from fnnlab_service.classroom.lesson_file import Bound, Question
 from fnnlab_service.classroom.variants import Variant, shown
-from fnnlab_service.topics.labels import setting_name, value_text
+from fnnlab_service.store.answers import Check, Value
+from fnnlab_service.studies.labels import setting_name, value_text
 from fnnlab_shared.datasets.splits import part_names
 from fnnlab_shared.i18n import _, recall
-from fnnlab_shared.store.answers import Check, Value
 
 
 def hint_for(question: Question, result: Check, variant: Variant) -> str:

@@ -2,18 +2,18 @@
 
 import tomllib
 from functools import cached_property, lru_cache
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
+from fnnlab_service.studies.texts import Text
 from fnnlab_shared.errors import Invalid
-from fnnlab_shared.i18n import _, language
+from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.base import Request, parse
 from fnnlab_shared.specs.lessons import Kind, View
 from fnnlab_shared.specs.study import common_base
 
 Id = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]{0,39}$")]
-Text = str | Annotated[dict[Literal["en", "de"], str], Field(min_length=1)]
 Number = Annotated[float, Field(ge=-1e15, le=1e15)]
 FOLLOWERS = {
     "loss": ["architecture.output"],
@@ -22,13 +22,6 @@ FOLLOWERS = {
     "task": ["loss", "architecture.output"],
     "dataset": ["generator", "features", "target", "task", "heatmaps.axes"],
 }
-
-
-def in_language(text: Text) -> str:
-    if isinstance(text, str):
-        return text
-    own = (each for code, each in text.items() if code == language.get())
-    return next(own, next(iter(text.values())))
 
 
 class Variable(Request):

@@ -6,18 +6,19 @@ from importlib.resources import files
 from typing import Any
 
 from fnnlab_service.classroom import facts
-from fnnlab_service.classroom.lesson_file import Lesson, Question, in_language, read_lesson
+from fnnlab_service.classroom.lesson_file import Lesson, Question, read_lesson
 from fnnlab_service.classroom.rich_text import UNREADABLE, rich
 from fnnlab_service.classroom.variants import PLACEHOLDER, Find, Variant
+from fnnlab_service.store.store import Store
+from fnnlab_service.studies.texts import in_language
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
+from fnnlab_shared.planning.resolve import found_dataset
 from fnnlab_shared.specs.base import located
 from fnnlab_shared.specs.lessons import LessonInfo
 from fnnlab_shared.specs.limits import Limits
-from fnnlab_shared.specs.resolve import found_dataset
 from fnnlab_shared.specs.study import setting_paths
 from fnnlab_shared.specs.summary import PartSummary, Summary
-from fnnlab_shared.store.store import Store
 
 SHIPPED = (
     "ce-vs-mse",

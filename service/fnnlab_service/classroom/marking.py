@@ -10,13 +10,13 @@ import numpy as np
 from fnnlab_service.classroom import facts
 from fnnlab_service.classroom.evidence import Evidence, OwnRuns
 from fnnlab_service.classroom.lesson_file import Goal, Question
-from fnnlab_service.classroom.typed_numbers import read_number, read_vector
 from fnnlab_service.classroom.variants import Variant
+from fnnlab_service.store.answers import Check, Value
+from fnnlab_service.store.runs import StoredRun
+from fnnlab_service.store.tokens import hashed
+from fnnlab_service.tables.typed_numbers import read_number, read_vector
 from fnnlab_shared.errors import Conflict, Invalid
 from fnnlab_shared.i18n import _, later
-from fnnlab_shared.store.answers import Check, Value
-from fnnlab_shared.store.runs import StoredRun
-from fnnlab_shared.store.tokens import hashed
 
 ROUNDING = 1e-9  # so that an answer at the very edge of the tolerance is within it
 
@@ -85,9 +85,7 @@ def _number(question: Question, answer: Any, evidence: Evidence) -> Check:
     if isinstance(expected, list):
         given: Value = read_vector(typed, len(expected), percent=question.percent)
     else:
-        given = read_number(
-            typed, whole=abs(expected) >= 1000 and not expected % 1, percent=question.percent
-        )
+        given = read_number(typed, whole=abs(expected) >= 100, percent=question.percent)
 
     right = np.asarray(expected, float)
     allowed = _tolerance(question, right)

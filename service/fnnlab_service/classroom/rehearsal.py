@@ -11,15 +11,15 @@ from fnnlab_service.classroom.lesson_file import Question
 from fnnlab_service.classroom.rich_text import rich
 from fnnlab_service.classroom.seat_work import SeatWork
 from fnnlab_service.classroom.variants import Variant
+from fnnlab_service.store.runs import StoredRun
+from fnnlab_service.store.store import Store
+from fnnlab_service.store.submissions import Owner
 from fnnlab_shared.errors import Conflict, Invalid
 from fnnlab_shared.i18n import _
+from fnnlab_shared.planning.resolve import Plan
 from fnnlab_shared.specs.lessons import Rehearsal, RehearsalProblem
 from fnnlab_shared.specs.people import Seat
-from fnnlab_shared.specs.resolve import Plan
 from fnnlab_shared.specs.run import RunSpec
-from fnnlab_shared.store.runs import StoredRun
-from fnnlab_shared.store.store import Store
-from fnnlab_shared.store.submissions import Owner
 
 
 def _settings(spec: RunSpec) -> str:

@@ -13,12 +13,12 @@ from fnnlab_service.classroom import marking
 from fnnlab_service.classroom.evidence import OwnRuns
 from fnnlab_service.classroom.lesson_file import Question
 from fnnlab_service.classroom.variants import Variant
+from fnnlab_service.store.answers import Answer, Answers, Mark, Standing
+from fnnlab_service.store.assignments import StoredAssignment, Terms
+from fnnlab_service.store.store import Store
 from fnnlab_shared.errors import Conflict, Invalid, NotFound
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.lessons import Extension
-from fnnlab_shared.store.answers import Answer, Answers, Mark, Standing
-from fnnlab_shared.store.assignments import StoredAssignment, Terms
-from fnnlab_shared.store.store import Store
 
 State = Literal["upcoming", "open", "closed"]
 

@@ -8,16 +8,18 @@ import numpy as np
 from fnnlab_service.classroom import hints, marking
 from fnnlab_service.classroom.classwork import Classwork
 from fnnlab_service.classroom.evidence import Evidence, OwnRuns
-from fnnlab_service.classroom.lesson_file import Question, Step, in_language
+from fnnlab_service.classroom.lesson_file import Question, Step
 from fnnlab_service.classroom.rehearsal import Rehearser
 from fnnlab_service.classroom.rich_text import rich
 from fnnlab_service.classroom.seat_work import SeatWork, due_under
 from fnnlab_service.classroom.variants import Variant, shown
+from fnnlab_service.store.answers import Value
+from fnnlab_service.store.assignments import StoredAssignment
+from fnnlab_service.studies.texts import in_language
 from fnnlab_shared.errors import Conflict, Invalid
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.lessons import Experiment, LessonStep, OwnTerms, QuestionState, Sheet
-from fnnlab_shared.store.answers import Value
-from fnnlab_shared.store.assignments import StoredAssignment
+from fnnlab_shared.specs.run import merged, nested
 
 # A pupil gets the solutions once they are released, and a worksheet never has them. A key has the
 # values of the presets, where the others have those of the seat's own runs.
@@ -160,6 +162,8 @@ def _experiment(variant: Variant, name: str) -> Experiment:
         section, _dot, setting = path.rpartition(".")
         complete.get(section, complete).pop(setting, None)
     spec = variant.data(preset.base) if preset.vary else complete
+    if "loss" in preset.vary:  # or the study would choose an optimiser of its own
+        spec = merged(nested("training.optimizer", variant.spec(name, 0).training.optimizer), spec)
     return Experiment(
         spec=spec, vary=variant.data(preset.vary), free=preset.free, locked=preset.locked
     )

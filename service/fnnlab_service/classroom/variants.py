@@ -8,15 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from fnnlab_service.classroom.lesson_file import Lesson, Question, Text, Variable, in_language
+from fnnlab_service.classroom.lesson_file import Lesson, Question, Variable
+from fnnlab_service.store.answers import Value
+from fnnlab_service.studies.texts import Text, in_language
 from fnnlab_shared.datasets.catalogue import Dataset
 from fnnlab_shared.i18n import language
+from fnnlab_shared.planning.resolve import Plan, complete, resolve
 from fnnlab_shared.specs.base import parse
 from fnnlab_shared.specs.limits import Limits
-from fnnlab_shared.specs.resolve import Plan, complete, resolve
 from fnnlab_shared.specs.run import RunRequest, RunSpec, merged, nested
 from fnnlab_shared.specs.study import combinations
-from fnnlab_shared.store.answers import Value
 from fnnlab_shared.wording import flatten
 
 PLACEHOLDER = re.compile(r"(-?)\{\{(\w+)\}\}")

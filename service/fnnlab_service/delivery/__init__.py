@@ -1,1 +1,1 @@
-"""Requests that we send: `outgoing` guards them, and `courier` works through the outbox."""
+"""Requests that we send: `outgoing` guards them, and `dispatcher` works through the outbox."""

@@ -6,12 +6,8 @@ from standardwebhooks import Webhook
 
 from fnnlab_service.classroom.classwork import Classwork
 from fnnlab_service.classroom.grades import grade_of
-from fnnlab_service.delivery.courier import Refused
-from fnnlab_service.delivery.outgoing import Outgoing, Trouble
-from fnnlab_service.topics.statistics import StudyResults
-from fnnlab_shared.errors import existing
-from fnnlab_shared.specs.base import Reply
-from fnnlab_shared.specs.webhooks import (
+from fnnlab_service.delivery.dispatcher import Refused
+from fnnlab_service.delivery.messages import (
     ChangedGrade,
     EndedRun,
     EndedStudy,
@@ -19,24 +15,28 @@ from fnnlab_shared.specs.webhooks import (
     RunEnded,
     StudyEnded,
 )
-from fnnlab_shared.store.outbox import Errand
-from fnnlab_shared.store.submissions import Owner
+from fnnlab_service.delivery.outgoing import Outgoing, Trouble
+from fnnlab_service.store.outbox import DeliveryTry
+from fnnlab_service.store.submissions import Owner
+from fnnlab_service.studies.statistics import StudyResults
+from fnnlab_shared.errors import existing
+from fnnlab_shared.specs.base import Reply
 
 
 class Webhooks:
     def __init__(self, classwork: Classwork, outgoing: Outgoing) -> None:
         self._classwork, self._store, self._outgoing = classwork, classwork.store, outgoing
 
-    def send(self, errand: Errand) -> None:
-        webhook = existing(self._store.outbox.webhooks([errand.target], with_secret=True))
-        body = self._message(errand).model_dump_json().encode()
-        message_id = f"msg_{errand.id}_{errand.message}"
+    def send(self, delivery: DeliveryTry) -> None:
+        webhook = existing(self._store.outbox.webhooks([delivery.target], with_secret=True))
+        body = self._message(delivery).model_dump_json().encode()
+        message_id = f"msg_{delivery.id}_{delivery.message}"
         headers = {
             "Content-Type": "application/json",
             "webhook-id": message_id,
-            "webhook-timestamp": str(int(errand.stamp.timestamp())),
+            "webhook-timestamp": str(int(delivery.stamp.timestamp())),
             "webhook-signature": Webhook(webhook.secret or "").sign(
-                message_id, errand.stamp, body.decode()
+                message_id, delivery.stamp, body.decode()
             ),
         }
         try:
@@ -47,14 +47,14 @@ class Webhooks:
                 raise Refused(trouble.cause, tries=1) from None
             raise
 
-    def _message(self, errand: Errand) -> Reply:
-        runs, created = self._store.runs, errand.created
-        if errand.event == "run.ended":
-            run = existing(runs.get([errand.subject]))
+    def _message(self, delivery: DeliveryTry) -> Reply:
+        runs, created = self._store.runs, delivery.created
+        if delivery.event == "run.ended":
+            run = existing(runs.get([delivery.subject]))
             facts = vars(run.state) | self._whose(run.owner)
-            return RunEnded(timestamp=created, data=EndedRun(run_id=errand.subject, **facts))
-        if errand.event == "study.ended":
-            study = existing(runs.studies([errand.subject]))
+            return RunEnded(timestamp=created, data=EndedRun(run_id=delivery.subject, **facts))
+        if delivery.event == "study.ended":
+            study = existing(runs.studies([delivery.subject]))
             ended = EndedStudy(
                 study_id=study.id,
                 status=StudyResults.read(self._store, study).status,
@@ -63,9 +63,9 @@ class Webhooks:
                 **self._whose(study.owner),
             )
             return StudyEnded(timestamp=created, data=ended)
-        work, grade = grade_of(self._classwork, *errand.subject.split(":"))
+        work, grade = grade_of(self._classwork, *delivery.subject.split(":"))
         changed = ChangedGrade(
-            **vars(grade), class_id=work.assignment.class_id, version=int(errand.message)
+            **vars(grade), class_id=work.assignment.class_id, version=int(delivery.message)
         )
         return GradeChanged(timestamp=created, data=changed)
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from fnnlab_service.model import Model
+from fnnlab_service.inspection.fitted import FittedModel
 from fnnlab_shared.datasets.splits import PARTS
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
 from fnnlab_shared.maths.arrays import Floats
 from fnnlab_shared.maths.seeds import sample, split_order
-from fnnlab_shared.specs.cost import Cost
+from fnnlab_shared.planning.cost import Cost
 from fnnlab_shared.specs.replies import FeatureImportance, Importance
 
 # A request has about a second. A wide table gets fewer shuffles, and then fewer rows.
@@ -17,7 +17,7 @@ PRODUCTS_PER_INPUT = 100  # encoding a value costs about as much as so many mult
 MOST_ROWS, FEWEST_ROWS, MOST_SHUFFLES = 2000, 30, 10
 
 
-def importance(model: Model) -> Importance:
+def importance(model: FittedModel) -> Importance:
     examples, chosen = model.examples, model.chosen
     if model.spec.task == "autoencoder":
         raise Invalid(_("An autoencoder has no target that a column could matter for."))
@@ -50,7 +50,7 @@ def importance(model: Model) -> Importance:
     )
 
 
-def _score(model: Model, rows: Floats, targets: np.ndarray) -> float:
+def _score(model: FittedModel, rows: Floats, targets: np.ndarray) -> float:
     predicted = np.asarray(model.answer(rows)["predicted"])
     if model.chosen.classes:
         return float(np.mean(predicted == np.array(model.chosen.classes)[targets]))

@@ -1,6 +1,6 @@
 """LTI 1.3 Advantage.
 
 routes: what a browser is sent to. claims: a launch, verified. arrival: its class and seat.
-activities: its assignment. picker: deep linking. registration: an LMS adding us. scores and rosters
-call its services. signing: our keys. key_sets: theirs.
+activities: its assignment. picker: deep linking. registration: an LMS adding us. What we send to
+a platform, and the keys of both sides, are in `delivery`.
 """

@@ -7,15 +7,16 @@ activity's, whatever lesson that names later, until its pupils are gone or it is
 from dataclasses import dataclass
 
 from fnnlab_service.classroom import library
-from fnnlab_service.lab import lab
-from fnnlab_service.lti.claims import SCORE, Launch, Named
+from fnnlab_service.delivery.lti_terms import SCORE
+from fnnlab_service.http.lab import lab
+from fnnlab_service.lti.claims import Launch, Named
+from fnnlab_service.store.assignments import ResourceLink, StoredAssignment
+from fnnlab_service.store.platforms import edition_of
 from fnnlab_shared.errors import BadRequest, existing
 from fnnlab_shared.i18n import _, language
 from fnnlab_shared.specs.lessons import AssignmentChanges
 from fnnlab_shared.specs.lms import Platform
 from fnnlab_shared.specs.people import Classroom, Seat
-from fnnlab_shared.store.assignments import ResourceLink, StoredAssignment
-from fnnlab_shared.store.platforms import edition_of
 
 NO_LESSON = "-"
 

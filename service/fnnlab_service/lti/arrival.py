@@ -3,16 +3,17 @@
 from dataclasses import dataclass
 from urllib.parse import quote
 
+from fnnlab_service.delivery.lti_terms import course_role
 from fnnlab_service.delivery.outgoing import Trouble
-from fnnlab_service.lab import lab
+from fnnlab_service.http.lab import lab
 from fnnlab_service.lti.activities import Activity
-from fnnlab_service.lti.claims import Launch, Named, course_role, malformed
+from fnnlab_service.lti.claims import Launch, Named, malformed
+from fnnlab_service.store.assignments import StoredAssignment
+from fnnlab_service.store.platforms import Course
 from fnnlab_shared.errors import Forbidden, existing
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.lms import Platform
 from fnnlab_shared.specs.people import Classroom, Role
-from fnnlab_shared.store.assignments import StoredAssignment
-from fnnlab_shared.store.platforms import Course
 
 
 @dataclass(frozen=True)

@@ -5,38 +5,27 @@ from typing import Annotated, Any, Literal
 
 import jwt
 import orjson
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BeforeValidator, Field, ValidationError
 
+from fnnlab_service.delivery.key_sets import KeySets
+from fnnlab_service.delivery.lti_terms import (
+    SPEC,
+    Claim,
+    Optional,
+    Text,
+    course_role,
+)
 from fnnlab_service.delivery.outgoing import Trouble
-from fnnlab_service.lti.key_sets import KeySets
 from fnnlab_shared.errors import BadRequest, Forbidden, LabError, Unauthorized, Unavailable
 from fnnlab_shared.i18n import LANGUAGES, _, recall
 from fnnlab_shared.specs.lms import ExternalId, Platform, Url
 
-SPEC = "https://purl.imsglobal.org/spec"
 LTI, DEEP_LINKING = f"{SPEC}/lti/claim/", f"{SPEC}/lti-dl/claim/"
-SCORE = f"{SPEC}/lti-ags/scope/score"
-READ_ITEMS = f"{SPEC}/lti-ags/scope/lineitem.readonly"
-READ_RESULTS = f"{SPEC}/lti-ags/scope/result.readonly"
-READ_ROSTER = f"{SPEC}/lti-nrps/scope/contextmembership.readonly"
-COURSE_ROLES = "http://purl.imsglobal.org/vocab/lis/v2/membership"
-TEACHING = {"Instructor", "ContentDeveloper", "Administrator", "TeachingAssistant"}
 CLOCK_SKEW_SECONDS = 60
 
 
-def _unless_empty(value: Any) -> Any:
-    """Platforms write nothing as null, "" or an unexpanded $Variable, and PHP writes {} as []."""
-    return None if not value or (isinstance(value, str) and value.startswith("$")) else value
-
-
-Optional = BeforeValidator(_unless_empty)
 Section = BeforeValidator(lambda value: value or {})
-Text = Annotated[str | None, Optional]
 MaybeUrl = Annotated[Url | None, Optional]
-
-
-class Claim(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True, defer_build=True)
 
 
 class Named(Claim):
@@ -112,17 +101,6 @@ class Launch(Claim):
     def language(self) -> str | None:
         locale = self.presentation.locale or self.locale
         return locale and (locale[:2].lower() if locale[:2].lower() in LANGUAGES else LANGUAGES[0])
-
-
-def course_role(roles: list[str]) -> Literal["instructor", "learner"] | None:
-    """From role URIs or short names. A role in the institution or the system counts for nothing."""
-    names = set()
-    for role in roles:
-        if role.startswith((f"{COURSE_ROLES}#", f"{COURSE_ROLES}/")):
-            names.add(role[len(COURSE_ROLES) + 1 :].partition("#")[0])  # a sub-role's principal
-        elif role.isalpha() and role != "Administrator":
-            names.add(role)
-    return "instructor" if names & TEACHING else "learner" if "Learner" in names else None
 
 
 def verified(id_token: str, platform: Platform, nonce: str, key_sets: KeySets) -> Launch:

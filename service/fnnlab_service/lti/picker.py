@@ -12,11 +12,11 @@ from typing import Any
 from itsdangerous import BadSignature, URLSafeTimedSerializer
 
 from fnnlab_service.classroom import library
-from fnnlab_service.lab import lab
+from fnnlab_service.delivery.scores import ITEM_TAG
+from fnnlab_service.http.lab import lab
 from fnnlab_service.lti.activities import NO_LESSON
 from fnnlab_service.lti.arrival import class_of, role_of
 from fnnlab_service.lti.claims import DEEP_LINKING, LTI, Launch, LinkSettings, malformed
-from fnnlab_service.lti.scores import ITEM_TAG
 from fnnlab_shared.errors import Forbidden, Unauthorized, existing
 from fnnlab_shared.i18n import _, language
 from fnnlab_shared.specs.lessons import LessonInfo

@@ -4,9 +4,7 @@ from typing import Any
 
 from pydantic import Field, ValidationError
 
-from fnnlab_service.delivery.outgoing import Trouble, unexpected
-from fnnlab_service.lab import lab
-from fnnlab_service.lti.claims import (
+from fnnlab_service.delivery.lti_terms import (
     READ_ITEMS,
     READ_RESULTS,
     READ_ROSTER,
@@ -15,6 +13,8 @@ from fnnlab_service.lti.claims import (
     Claim,
     Text,
 )
+from fnnlab_service.delivery.outgoing import Trouble, unexpected
+from fnnlab_service.http.lab import lab
 from fnnlab_shared.errors import BadRequest, Forbidden
 from fnnlab_shared.i18n import _, recall
 from fnnlab_shared.specs.lms import (

@@ -7,27 +7,21 @@ from urllib.parse import urlencode, urlsplit
 
 from flask import Blueprint, Response, make_response, render_template, request
 
-from fnnlab_service.api.endpoint import public_url, send_json
-from fnnlab_service.api.problems import explain
-from fnnlab_service.lab import lab
+from fnnlab_service.http.framing import page_address, protect
+from fnnlab_service.http.lab import lab
+from fnnlab_service.http.problems import explain
+from fnnlab_service.http.replies import public_url, send_json
+from fnnlab_service.http.tool import tool
 from fnnlab_service.lti import arrival, claims, picker, registration
-from fnnlab_service.web.pages import page_address, protect
+from fnnlab_service.store.keys import VISIT
+from fnnlab_service.store.platforms import Login
 from fnnlab_shared.errors import BadRequest, Forbidden, Unauthorized
 from fnnlab_shared.i18n import _, language
-from fnnlab_shared.specs.lms import Platform, Tool
+from fnnlab_shared.specs.lms import Platform
 from fnnlab_shared.store.connection import new_id
-from fnnlab_shared.store.keys import DAY, VISIT
-from fnnlab_shared.store.platforms import Login
 
 lti = Blueprint("lti", __name__, url_prefix="/lti", template_folder="templates")
-INVITATION_SECONDS = DAY
 LOGIN_FIELDS = ("iss", "client_id", "login_hint", "lti_message_hint")
-
-
-def tool() -> Tool:
-    key = lab().signer.keys()["current"]
-    urls = {f"{name}_url": f"{public_url()}/lti/{name}" for name in ("login", "launch", "jwks")}
-    return Tool(**urls, public_key=key.public_pem, key_id=key.id)
 
 
 @lti.get("/jwks")

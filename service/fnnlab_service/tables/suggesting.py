@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
+from fnnlab_service.tables.describing import describe
+from fnnlab_service.tables.reading.reader import Reading
 from fnnlab_shared.datasets import defaults, suggestions
-from fnnlab_shared.datasets.describing import describe
-from fnnlab_shared.datasets.reading.reader import Reading
-from fnnlab_shared.datasets.reading.spans import quoted
 from fnnlab_shared.datasets.table import Column, Table
 from fnnlab_shared.i18n import filled_in, later
+from fnnlab_shared.spans import quoted
 from fnnlab_shared.specs.datasets import DatasetInfo, ReadingOptions
 from fnnlab_shared.specs.limits import Limits
 

@@ -1,14 +1,14 @@
 """Serving the page and its files."""
 
 import gzip
-from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
 from flask import Blueprint, Response, abort, make_response, render_template, request
 
-from fnnlab_service.api.endpoint import send_zipped
-from fnnlab_service.lab import lab
+from fnnlab_service.http.framing import protect
+from fnnlab_service.http.lab import lab
+from fnnlab_service.http.replies import send_zipped
 from fnnlab_shared.i18n import LANGUAGES, language, translations
 from fnnlab_shared.plots import palette
 from fnnlab_shared.specs.choices import CHOICES
@@ -17,11 +17,6 @@ from fnnlab_shared.store.connection import Unreachable
 pages = Blueprint("web", __name__, static_folder=None, template_folder="templates")
 
 MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
-# Nothing is loaded from, or sent to, any other server.
-POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
-    "base-uri 'none'; form-action {forms}; frame-ancestors {framed_by}"
-)
 
 
 @pages.get("/")
@@ -52,22 +47,6 @@ def index() -> Response:
         return protect(response, lab().store.platforms.origins())
     except Unreachable:  # the page itself says so, and waits
         return protect(response, [])
-
-
-def ancestors(origins: Iterable[str]) -> str:
-    """As a policy lists who may frame a page."""
-    return " ".join(sorted(origins)) or "'none'"
-
-
-def protect(response: Response, framed_by: Iterable[str], forms: str = "'none'") -> Response:
-    policy = POLICY.format(forms=forms, framed_by=ancestors(framed_by))
-    response.headers.update({"Content-Security-Policy": policy, "Referrer-Policy": "no-referrer"})
-    return response
-
-
-def page_address(ticket: str, view: str, code: str | None) -> str:
-    """For a visit: the ticket signs one tab in, and the page then opens `view`."""
-    return f"{f'?language={code}' if code else ''}#visit={ticket}{view}"
 
 
 @pages.get("/static/<path:filename>")

@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import Any
 
 from fnnlab_shared.datasets.association import is_copy, telling_pair
-from fnnlab_shared.datasets.cloud import complete_rows
 from fnnlab_shared.datasets.table import Column
+from fnnlab_shared.datasets.unlabelled import complete_rows
 
 FEWEST_TO_SPLIT = 30
 MOST_DROPPED = 0.03  # of the rows

@@ -6,9 +6,9 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import DTypeLike
 
-from fnnlab_shared.datasets.cloud import complete_rows
 from fnnlab_shared.datasets.splits import TRAIN, assign_parts, part_sizes
 from fnnlab_shared.datasets.table import Column, Table
+from fnnlab_shared.datasets.unlabelled import complete_rows
 from fnnlab_shared.maths.arrays import Floats, Integers
 from fnnlab_shared.maths.baseline import NearestMean
 from fnnlab_shared.maths.encoding import Encoding

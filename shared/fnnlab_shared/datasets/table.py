@@ -136,7 +136,7 @@ class Table:
 
     @classmethod
     def from_clean_csv(cls, text: str) -> "Table":
-        """For our own files. Users' files go through `datasets.reading`."""
+        """For our own files. Users' files go through the service's reader."""
         columns = []
         for name, *cells in zip(*csv.reader(io.StringIO(text)), strict=True):
             try:

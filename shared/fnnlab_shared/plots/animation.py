@@ -8,16 +8,16 @@ import numpy as np
 from PIL import Image
 
 from fnnlab_shared.plots.canvas import Sheet
-from fnnlab_shared.plots.exhibit import Exhibit
 from fnnlab_shared.plots.maps import draw_legend, draw_map
+from fnnlab_shared.plots.shown_run import ShownRun
 
 MOST_PICTURES = 60
 PICTURE_MS, LAST_PICTURE_MS = 180, 2500
 MAP, COLUMN, LEFT, TOP = 3.2, 3.9, 0.65, 0.65
 
 
-def animation(exhibits: Sequence[Exhibit]) -> bytes:
-    pictures = list(_pictures(exhibits))
+def animation(shown_runs: Sequence[ShownRun]) -> bytes:
+    pictures = list(_pictures(shown_runs))
     # One palette for all, so that a colour that stays does not flicker.
     palette = pictures[-1].quantize(255, Image.Quantize.FASTOCTREE)
     first, *rest = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in pictures)
@@ -29,27 +29,27 @@ def animation(exhibits: Sequence[Exhibit]) -> bytes:
     return file.getvalue()
 
 
-def _pictures(exhibits: Sequence[Exhibit]) -> Iterator[Image.Image]:
-    epochs = sorted({epoch for exhibit in exhibits for epoch in exhibit.frames})
+def _pictures(shown_runs: Sequence[ShownRun]) -> Iterator[Image.Image]:
+    epochs = sorted({epoch for shown_run in shown_runs for epoch in shown_run.frames})
     shown = np.unique(np.linspace(0, len(epochs) - 1, MOST_PICTURES).round().astype(int))
-    sheet = Sheet(LEFT + COLUMN * len(exhibits) - 0.5, TOP + MAP + 0.85, dpi=100)
+    sheet = Sheet(LEFT + COLUMN * len(shown_runs) - 0.5, TOP + MAP + 0.85, dpi=100)
     panels = []
-    for column, exhibit in enumerate(exhibits):
+    for column, shown_run in enumerate(shown_runs):
         axes = sheet.place(LEFT + COLUMN * column, TOP, MAP, MAP)
-        sheet.write(LEFT + COLUMN * column, TOP - 0.33, exhibit.label, fontsize=11, weight="bold")
-        redraw = draw_map(axes, exhibit, exhibit.heatmap(0), "probability")
-        panels.append((exhibit, axes, redraw, axes.set_title("", loc="left", fontsize=10, pad=4)))
-    draw_legend(sheet, exhibits[0], LEFT - 0.15, TOP + MAP + 0.42)
+        sheet.write(LEFT + COLUMN * column, TOP - 0.33, shown_run.label, fontsize=11, weight="bold")
+        redraw = draw_map(axes, shown_run, shown_run.heatmap(0), "probability")
+        panels.append((shown_run, axes, redraw, axes.set_title("", loc="left", fontsize=10, pad=4)))
+    draw_legend(sheet, shown_runs[0], LEFT - 0.15, TOP + MAP + 0.42)
 
     # Axes and labels are drawn once; each picture redraws only what changes.
     sheet.raster.draw()
     background = sheet.raster.copy_from_bbox(sheet.bbox)
     for index in shown:
         sheet.raster.restore_region(background)
-        for exhibit, axes, redraw, title in panels:
-            epoch = exhibit.frames[bisect_right(exhibit.frames, epochs[index]) - 1]
-            title.set_text(exhibit.caption(epoch))
-            changed = redraw(exhibit.heatmap(epoch))
+        for shown_run, axes, redraw, title in panels:
+            epoch = shown_run.frames[bisect_right(shown_run.frames, epochs[index]) - 1]
+            title.set_text(shown_run.caption(epoch))
+            changed = redraw(shown_run.heatmap(epoch))
             for artist in (axes.patch, changed, *axes.collections, *axes.spines.values(), title):
                 axes.draw_artist(artist)
         yield Image.fromarray(np.asarray(sheet.raster.buffer_rgba())).convert("RGB")

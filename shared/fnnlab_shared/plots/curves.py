@@ -14,8 +14,8 @@ from matplotlib.ticker import (
 )
 
 from fnnlab_shared.plots.canvas import FAINT, literal
-from fnnlab_shared.plots.exhibit import Exhibit
 from fnnlab_shared.plots.palette import RUN_COLOURS
+from fnnlab_shared.plots.shown_run import ShownRun
 
 PART_STYLES = {"train": "-", "validation": "--", "test": ":"}
 TITLES = {
@@ -27,41 +27,41 @@ TITLES = {
 }
 
 
-def draw_curves(axes: Axes, exhibits: Sequence[Exhibit], score: str) -> None:
-    for exhibit, ink in zip(exhibits, RUN_COLOURS, strict=False):
-        for name, part in exhibit.metrics.parts.items():
+def draw_curves(axes: Axes, shown_runs: Sequence[ShownRun], score: str) -> None:
+    for shown_run, ink in zip(shown_runs, RUN_COLOURS, strict=False):
+        for name, part in shown_run.metrics.parts.items():
             style = PART_STYLES[name]
-            axes.plot(exhibit.metrics.epoch, part[score], style, color=ink, lw=1.2)
-        if (first := exhibit.first_perfect_epoch) is not None:
+            axes.plot(shown_run.metrics.epoch, part[score], style, color=ink, lw=1.2)
+        if (first := shown_run.first_perfect_epoch) is not None:
             axes.axvline(first, color=ink, lw=0.7, ls=(0, (4, 3)), alpha=0.7)
-            axes.plot(first, exhibit.metrics.train[score][first], "*", ms=10, color=ink)
+            axes.plot(first, shown_run.metrics.train[score][first], "*", ms=10, color=ink)
     axes.set_title(TITLES[score], loc="left", fontsize=10, pad=4)
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(color="#e6e6e6", lw=0.6)
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
     axes.margins(x=0.01)
     if score in ("accuracy", "r2"):
-        _zoom_to_the_top(axes, exhibits, score)
+        _zoom_to_the_top(axes, shown_runs, score)
     else:
         _log_scale(axes)
 
 
-def draw_key(axes: Axes, exhibits: Sequence[Exhibit]) -> None:
+def draw_key(axes: Axes, shown_runs: Sequence[ShownRun]) -> None:
     entries = {}
-    for exhibit, ink in zip(exhibits, RUN_COLOURS, strict=False):
-        first = exhibit.first_perfect_epoch
+    for shown_run, ink in zip(shown_runs, RUN_COLOURS, strict=False):
+        first = shown_run.first_perfect_epoch
         reached = "" if first is None else f": 100% in epoch {first:,}"
         line = Line2D([], [], color=ink, marker="*" if reached else "", ms=8)
-        entries[line] = literal(exhibit.label, 32) + reached
-    parts = dict.fromkeys(name for exhibit in exhibits for name in exhibit.metrics.parts)
+        entries[line] = literal(shown_run.label, 32) + reached
+    parts = dict.fromkeys(name for shown_run in shown_runs for name in shown_run.metrics.parts)
     if len(parts) > 1:
         entries |= {Line2D([], [], color=FAINT, ls=PART_STYLES[name]): name for name in parts}
     axes.legend(entries.keys(), entries.values(), fontsize=8, loc="lower right", framealpha=0.9)
 
 
-def _zoom_to_the_top(axes: Axes, exhibits: Sequence[Exhibit], score: str) -> None:
+def _zoom_to_the_top(axes: Axes, shown_runs: Sequence[ShownRun], score: str) -> None:
     """The first few epochs are guesses, and would squeeze the rest into a corner."""
-    series = [p[score] for exhibit in exhibits for p in exhibit.metrics.parts.values()]
+    series = [p[score] for shown_run in shown_runs for p in shown_run.metrics.parts.values()]
     low = min(each[len(each) // 100 :].min() for each in series)
     span = max(1 - low, 0.05)
     axes.set_ylim(max(1 - 1.15 * span, -0.02), 1 + 0.07 * span)

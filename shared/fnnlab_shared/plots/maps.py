@@ -11,8 +11,8 @@ from matplotlib.lines import Line2D
 
 from fnnlab_shared.maths.arrays import Floats
 from fnnlab_shared.plots.canvas import INK, Sheet, literal
-from fnnlab_shared.plots.exhibit import Exhibit
 from fnnlab_shared.plots.palette import VALUE_COLOURS, colour, marker, paint, shade
+from fnnlab_shared.plots.shown_run import ShownRun
 from fnnlab_shared.results.heatmaps import Heatmap
 from fnnlab_shared.results.points import Points
 from fnnlab_shared.wording import held_features
@@ -24,15 +24,15 @@ SPREADING = (0.754878, 0.56984)  # their multiples fill a square evenly
 Redraw = Callable[[Heatmap], Artist]  # shows another epoch, and returns what it changed
 
 
-def draw_map(axes: Axes, exhibit: Exhibit, heatmap: Heatmap, kind: str) -> Redraw:
-    points, names = _spread(exhibit.points), exhibit.state.spec.heatmaps.axes
+def draw_map(axes: Axes, shown_run: ShownRun, heatmap: Heatmap, kind: str) -> Redraw:
+    points, names = _spread(shown_run.points), shown_run.state.spec.heatmaps.axes
     for axis, name, labels in zip((axes.xaxis, axes.yaxis), names, points.categories, strict=False):
         axis.set_label_text(literal(name), fontsize=9)
         axis.labelpad = 2
         if labels:
             axis.set_ticks(range(len(labels)), [literal(label, 9) for label in labels])
     if len(names) == 1 and not heatmap.classes:
-        return _draw_fitted_curve(axes, exhibit, heatmap)
+        return _draw_fitted_curve(axes, shown_run, heatmap)
     image = axes.imshow(
         paint(heatmap, kind, points.span),
         origin="lower",
@@ -66,12 +66,12 @@ def _spread(points: Points) -> Points:
     return replace(points, **moved)
 
 
-def _draw_fitted_curve(axes: Axes, exhibit: Exhibit, heatmap: Heatmap) -> Redraw:
-    points = _spread(exhibit.points)
+def _draw_fitted_curve(axes: Axes, shown_run: ShownRun, heatmap: Heatmap) -> Redraw:
+    points = _spread(shown_run.points)
     scatter(axes, points, points.x, points.target, 0, np.ones(len(points.x), bool))
     axes.margins(x=0, y=0.12)
     axes.set_ylim(axes.get_ylim())  # a wild polynomial leaves the picture; the data stays in it
-    axes.set_ylabel(literal(exhibit.state.spec.target), fontsize=9, labelpad=2)
+    axes.set_ylabel(literal(shown_run.state.spec.target), fontsize=9, labelpad=2)
     [line] = axes.plot(heatmap.x, heatmap.values[0], color=VALUE_COLOURS[-1], lw=2)
 
     def redraw(other: Heatmap) -> Artist:
@@ -102,24 +102,24 @@ def _size(points: Points) -> float:
     return min(22, max(5, 7000 / len(points.x)))
 
 
-def slice_note(exhibit: Exhibit) -> str:
-    return "" if exhibit.state.data.image else held_features(exhibit.points.fixed)
+def slice_note(shown_run: ShownRun) -> str:
+    return "" if shown_run.state.data.image else held_features(shown_run.points.fixed)
 
 
-def draw_legend(sheet: Sheet, exhibit: Exhibit, left: float, top: float) -> None:
-    classes = exhibit.state.data.classes
+def draw_legend(sheet: Sheet, shown_run: ShownRun, left: float, top: float) -> None:
+    classes = shown_run.state.data.classes
     entries = {
         Line2D([], [], ls="", marker=marker(i), mfc=colour(i), mec=INK, mew=0.4): literal(name, 18)
         for i, name in enumerate(classes[:MOST_IN_LEGEND])
     }
     if len(classes) > MOST_IN_LEGEND:
         entries[Line2D([], [], ls="")] = f"and {len(classes) - MOST_IN_LEGEND} more"
-    if not classes and len(exhibit.state.spec.heatmaps.axes) > 1:
-        name, (low, high) = literal(exhibit.state.spec.target, 18), exhibit.points.span
+    if not classes and len(shown_run.state.spec.heatmaps.axes) > 1:
+        name, (low, high) = literal(shown_run.state.spec.target, 18), shown_run.points.span
         for ink, value in zip(VALUE_COLOURS, (low, (low + high) / 2, high), strict=True):
             entries[Line2D([], [], ls="", marker="s", mfc=ink, mec=INK, mew=0.4)] = f"{value:.3g}"
         entries[Line2D([], [], ls="")] = name
-    if exhibit.points.held_out.any():
+    if shown_run.points.held_out.any():
         entries[Line2D([], [], ls="", marker="o", mfc="white", mec=INK)] = "held out"
     across, down = sheet.get_size_inches()
     sheet.legend(

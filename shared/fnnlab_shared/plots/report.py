@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 from fnnlab_shared import wording
 from fnnlab_shared.plots.animation import animation
-from fnnlab_shared.plots.exhibit import Exhibit
 from fnnlab_shared.plots.figure import comparison_figure
 from fnnlab_shared.plots.pages import templates
+from fnnlab_shared.plots.shown_run import ShownRun
 
 
-def report(exhibits: Sequence[Exhibit], epoch: int) -> str:
-    states = [exhibit.state for exhibit in exhibits]
+def report(shown_runs: Sequence[ShownRun], epoch: int) -> str:
+    states = [shown_run.state for shown_run in shown_runs]
     return templates.get_template("report.html").render(
-        exhibits=exhibits,
+        shown_runs=shown_runs,
         settings=wording.shared_settings(states),
         verdict=wording.verdict(states),
         headline=wording.headline,
@@ -20,7 +20,7 @@ def report(exhibits: Sequence[Exhibit], epoch: int) -> str:
         caveat=wording.caveat([state.spec for state in states]),
         table=wording.results_table(states),
         remarks=wording.remarks,
-        figure=comparison_figure(exhibits, epoch).to_bytes("png"),
-        animation=animation(exhibits),
+        figure=comparison_figure(shown_runs, epoch).to_bytes("png"),
+        animation=animation(shown_runs),
         credit=states[0].data.credit,
     )

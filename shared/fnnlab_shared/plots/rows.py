@@ -4,15 +4,15 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from fnnlab_shared.plots.canvas import FAINT, literal
-from fnnlab_shared.plots.exhibit import Exhibit
 from fnnlab_shared.plots.palette import colour
+from fnnlab_shared.plots.shown_run import ShownRun
 
 ACROSS, DOWN = 4, 8
 
 
-def draw_misread(axes: Axes, exhibit: Exhibit, epoch: int, shape: list[int]) -> int:
+def draw_misread(axes: Axes, shown_run: ShownRun, epoch: int, shape: list[int]) -> int:
     """The pictures that the network got most wrong. Returns how many it got wrong in all."""
-    worst, (height, width) = exhibit.rows(epoch), shape
+    worst, (height, width) = shown_run.rows(epoch), shape
     rows = worst.rows[: ACROSS * DOWN]
     darkest = max((float(value) for row in rows for value in row.inputs), default=1)
     for index, row in enumerate(rows):
@@ -26,9 +26,9 @@ def draw_misread(axes: Axes, exhibit: Exhibit, epoch: int, shape: list[int]) -> 
     return worst.total
 
 
-def draw_agreement(axes: Axes, exhibit: Exhibit, epoch: int) -> None:
+def draw_agreement(axes: Axes, shown_run: ShownRun, epoch: int) -> None:
     """A perfect regression would put every row on the diagonal."""
-    rows, name = exhibit.rows(epoch).rows, exhibit.state.spec.target
+    rows, name = shown_run.rows(epoch).rows, shown_run.state.spec.target
     for held_out in (False, True):
         shown = [row for row in rows if (row.part != "train") == held_out]
         true, predicted = (
@@ -36,6 +36,6 @@ def draw_agreement(axes: Axes, exhibit: Exhibit, epoch: int) -> None:
         )
         face = "white" if held_out else colour(0)
         axes.scatter(true, predicted, 12, facecolors=face, edgecolors=colour(0), linewidths=0.7)
-    axes.plot(exhibit.points.span, exhibit.points.span, color=FAINT, lw=1)
+    axes.plot(shown_run.points.span, shown_run.points.span, color=FAINT, lw=1)
     axes.set_xlabel(literal(f"true {name}"), fontsize=9, labelpad=2)
     axes.set_ylabel("predicted", fontsize=9, labelpad=2)

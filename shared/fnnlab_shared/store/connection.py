@@ -110,6 +110,11 @@ class Connection:
         self.text.set(key("format"), FORMAT, nx=True)
         check_format(self.format, "This Redis holds data")
 
+    def check_whole(self) -> None:
+        self.check()
+        if self.text.exists(key("restoring")):
+            raise SetupError("A restore was cut short. Run `fnnlab restore` again.")
+
     @property
     def format(self) -> int:
         return int(self.text.get(key("format")) or FORMAT)
@@ -124,13 +129,13 @@ def check_format(found: int, subject: str) -> None:
 
 
 class Script:
-    """One of the files in lua/. Calling it runs the named entry of its `commands` table."""
+    """A file in a package's lua/. Calling it runs the named entry of its `commands` table."""
 
-    def __init__(self, client: Any, name: str) -> None:
-        folder = files(__package__) / "lua"
+    def __init__(self, client: Any, package: str, name: str) -> None:
+        common = [(__package__, part) for part in ("common", "schedule", "announcing", "lifecycle")]
         parts = [
-            (folder / f"{part}.lua").read_text("utf-8")
-            for part in ("common", "schedule", "announcing", "lifecycle", name)
+            (files(where) / "lua" / f"{part}.lua").read_text("utf-8")
+            for where, part in (*common, (package, name))
         ]
         # Lua cannot unpack more than a few thousand values; longer calls read ARGV themselves.
         parts.append("return commands[ARGV[1]](unpack(ARGV, 2, math.min(#ARGV, 1000)))")

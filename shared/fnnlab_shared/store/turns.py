@@ -23,7 +23,7 @@ class Turn:
 class Turns:
     def __init__(self, connection: Connection) -> None:
         self._redis = connection.raw
-        self._script = Script(connection.raw, "turns")
+        self._script = Script(connection.raw, __package__, "turns")
 
     def claim(self) -> Turn | None:
         attempt = new_id()

@@ -5,8 +5,8 @@ from time import monotonic
 
 import numpy as np
 
-from fnnlab_shared.datasets.cloud import Cloud
 from fnnlab_shared.datasets.table import Table
+from fnnlab_shared.datasets.unlabelled import UnlabelledRows
 from fnnlab_shared.i18n import later
 from fnnlab_shared.maths import seeds
 from fnnlab_shared.maths.components import centred_kernel, largest_first, refine, upright
@@ -23,7 +23,7 @@ class Projecting:
     """The result is stored as the weights of frame 0."""
 
     def __init__(self, table: Table, spec: ProjectionSpec) -> None:
-        self.cloud, self.count = Cloud(table, spec), spec.components
+        self.cloud, self.count = UnlabelledRows(table, spec), spec.components
         self.state: Arrays = {"steps": np.array(0)}
         self.result: Arrays = {}
         self.steps = self._steps()

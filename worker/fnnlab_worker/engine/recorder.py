@@ -11,10 +11,10 @@ from fnnlab_shared.models import new_model
 from fnnlab_shared.models.model import SelfFitting
 from fnnlab_shared.models.network import Network
 from fnnlab_shared.packing import pack, unpack
+from fnnlab_shared.planning.cost import Cost
 from fnnlab_shared.results.frames import Frame, frame_epochs
 from fnnlab_shared.results.heatmaps import Painter, compress
 from fnnlab_shared.results.progress import Ending, Progress
-from fnnlab_shared.specs.cost import Cost
 from fnnlab_worker.engine.fitter import PlainFitter, Readings
 from fnnlab_worker.engine.history import History
 from fnnlab_worker.engine.trainer import CompiledNetwork, Trainer

@@ -12,8 +12,8 @@ from fnnlab_shared.maths.weights import layers_of
 from fnnlab_shared.models.model import Answers
 from fnnlab_shared.models.network import Network
 from fnnlab_shared.packing import Arrays
+from fnnlab_shared.planning.cost import BLOCK_ROWS, Cost
 from fnnlab_shared.results.metrics import MetricLayout
-from fnnlab_shared.specs.cost import BLOCK_ROWS, Cost
 from fnnlab_worker.engine import loop
 from fnnlab_worker.engine.compiler import compiled
 from fnnlab_worker.engine.fitter import Readings

@@ -8,12 +8,12 @@ import numpy as np
 from fnnlab_shared.datasets import suggestions
 from fnnlab_shared.datasets.association import FEWEST_ROWS, MOST_ROWS, is_copy, ranks
 from fnnlab_shared.datasets.examples import Examples
-from fnnlab_shared.datasets.reading.spans import quoted
 from fnnlab_shared.datasets.splits import TEST, TRAIN, VALIDATION
 from fnnlab_shared.datasets.table import Column
 from fnnlab_shared.i18n import later
 from fnnlab_shared.maths.arrays import Integers
 from fnnlab_shared.maths.seeds import sample, split_order
+from fnnlab_shared.spans import quoted
 
 LEAK = 0.02  # of the mistakes of guessing may be left by a column that gives the target away
 LEAK_CORRELATION = 0.998

@@ -8,8 +8,8 @@ import numpy as np
 from fnnlab_shared.datasets import suggestions
 from fnnlab_shared.datasets.defaults import FEWEST_TO_SPLIT
 from fnnlab_shared.datasets.examples import Examples
-from fnnlab_shared.datasets.reading.spans import quoted
 from fnnlab_shared.i18n import later, together
+from fnnlab_shared.spans import quoted
 from fnnlab_shared.specs.summary import PartSummary
 
 FEWEST_TO_JUDGE = 20

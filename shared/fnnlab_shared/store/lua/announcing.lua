@@ -10,7 +10,7 @@ local function delivery_id(log, subject)
   return string.sub(redis.sha1hex(log .. ' ' .. subject), 1, 20)
 end
 
--- A target's score in `outbox` is when its next delivery is due, or when its courier's lease ends.
+-- A target's score in `outbox` is when its next delivery is due, or when its dispatcher's lease ends.
 local function reschedule(target)
   if redis.call('HEXISTS', key('sending'), target) == 1 then return end
   local due = redis.call('ZRANGE', key('outbox', target), 0, 0, 'WITHSCORES')[2]

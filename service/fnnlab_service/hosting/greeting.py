@@ -1,0 +1,42 @@
+"""What `fnnlab serve` prints once it is ready."""
+
+import json
+import os
+import shlex
+import sys
+from pathlib import Path
+
+import segno
+
+from fnnlab_service.store.keys import OWN_BROWSER
+from fnnlab_service.store.store import Store
+from fnnlab_shared.local import LocalServer
+from fnnlab_shared.settings import Settings
+
+
+def greet(
+    settings: Settings, server: LocalServer, store: Store, token_file: Path | None, *, as_json: bool
+) -> None:
+    ticket = store.keys.issue_ticket("admin", "admin", OWN_BROWSER)
+    link = f"{server.url}/#ticket={ticket}"
+    if as_json:
+        print(
+            json.dumps({"url": server.url, "room_url": server.room_url, "link": link}), flush=True
+        )
+        return
+    folder = shlex.quote(str(settings.data_dir))
+    prefix = f"FNNLAB_DATA_DIR={folder} " if "FNNLAB_DATA_DIR" in os.environ else ""
+    lines = {
+        "Sign in": link,
+        "API docs": f"{server.url}/docs",
+        "Data": "the Redis in FNNLAB_REDIS_URL" if settings.redis_url else settings.data_dir,
+        "Admin token": token_file or "as set in FNNLAB_ADMIN_TOKEN",
+        "Make a class": f"{prefix}fnnlab class create 10b",
+        "For the room": server.room_url or "not reachable; pass --host 0.0.0.0",
+    }
+    print(f"fnnlab is ready at {server.url} with {settings.workers} worker(s). Ctrl-C stops it.")
+    print("\n".join(f"  {name:14}{text}" for name, text in lines.items()))
+    if server.room_url:
+        has_blocks = sys.stdout.encoding.lower().startswith("utf")  # Windows-1252 has none
+        segno.make_qr(server.room_url).terminal(compact=has_blocks)
+    print(flush=True)

@@ -1,0 +1,1 @@
+"""What the three ways in (api, lti and web) share."""

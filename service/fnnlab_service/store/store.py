@@ -1,0 +1,65 @@
+"""The parts of the store, on one connection."""
+
+from importlib.metadata import version
+
+from fnnlab_service.store.assignments import Assignments
+from fnnlab_service.store.classes import Classes
+from fnnlab_service.store.datasets import Datasets
+from fnnlab_service.store.erasure import Erasure
+from fnnlab_service.store.events import Events
+from fnnlab_service.store.keys import Keys
+from fnnlab_service.store.outbox import Outbox
+from fnnlab_service.store.platforms import Platforms
+from fnnlab_service.store.runs import Runs
+from fnnlab_service.store.submissions import Submissions
+from fnnlab_shared.specs.limits import Limits
+from fnnlab_shared.specs.people import ServiceStatus
+from fnnlab_shared.store.connection import Connection, key
+from fnnlab_shared.store.jobs import Jobs
+from fnnlab_shared.store.results import Results
+from fnnlab_shared.store.turns import Turns
+
+
+class Store:
+    def __init__(self, connection: Connection, limits: Limits) -> None:
+        self.connection = connection
+        self.jobs = Jobs(connection)
+        self.submit = Submissions(connection, self.jobs, limits)
+        self.runs = Runs(connection)
+        self.results = Results(connection)
+        self.datasets = Datasets(connection, self.results, self.submit)
+        self.assignments = Assignments(connection)
+        self.turns = Turns(connection)
+        self.events = Events(connection)
+        self.keys = Keys(connection)
+        self.classes = Classes(connection, self.runs, self.jobs)
+        self.platforms = Platforms(connection)
+        self.outbox = Outbox(connection)
+        self.erasure = Erasure(connection)
+
+    def live_workers(self) -> int:
+        seconds, microseconds = self.connection.text.time()
+        now = seconds + microseconds / 1e6
+        return int(self.connection.text.zcount(key("workers"), now, "+inf"))
+
+    def status(self) -> ServiceStatus:
+        pipeline = self.connection.text.pipeline()
+        pipeline.zcard(key("leases")).scard(key("wanted")).get(key("run-count"))
+        pipeline.zcard(key("classes", "admin")).hgetall(key("totals"))
+        training, wanted, runs, classes, totals = pipeline.execute()
+        for class_id in self.connection.text.smembers(key("paused")):
+            wanted += self.connection.text.zcard(key("held", class_id))
+        used, limit = self.submit.memory()
+        return ServiceStatus(
+            version=version("fnnlab"),
+            store_format=self.connection.format,
+            workers=self.live_workers(),
+            training=training,
+            waiting=wanted - training,
+            runs=int(runs or 0),
+            classes=classes,
+            store_bytes=used,
+            store_limit_bytes=limit,
+            erasure_pending=bool(self.erasure.pending()),
+            totals=totals,
+        )
