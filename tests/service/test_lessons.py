@@ -334,3 +334,12 @@ def test_a_pupil_joins_and_runs_a_lessons_steps_in_the_terminal(stack, teacher, 
     answer = ["assignment", "answer", "last", goal.id]
     assert "Right" in run_cli(answer, env).stdout
     assert "already" in run_cli(answer, env).stderr
+
+
+def test_a_lesson_that_compares_losses_keeps_its_own_optimiser(stack, teacher):
+    source = SMALL.replace('free = ["training.l2"]', 'vary = { loss = ["cce", "mse"] }')
+    made, room, _pupils = give(stack, teacher, source=source)
+    pupil = stack.client(room.seats[0].token)
+    experiment = pupil.assignments.get(made).steps[0].experiment
+    study = pupil.compare(experiment.spec, vary=experiment.vary)
+    assert {run.spec.training.optimizer for run in study} == {"adam"}

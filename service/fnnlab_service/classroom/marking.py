@@ -85,7 +85,7 @@ def _number(question: Question, answer: Any, evidence: Evidence) -> Check:
     if isinstance(expected, list):
         given: Value = read_vector(typed, len(expected), percent=question.percent)
     else:
-        given = read_number(typed, whole=abs(expected) >= 100, percent=question.percent)
+        given = read_number(typed, large=abs(expected) >= 100, percent=question.percent)
 
     right = np.asarray(expected, float)
     allowed = _tolerance(question, right)

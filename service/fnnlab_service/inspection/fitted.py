@@ -15,9 +15,10 @@ from fnnlab_shared.maths.scaling import SILENCING
 from fnnlab_shared.models import new_model
 from fnnlab_shared.models.network import Network
 from fnnlab_shared.planning.cost import Cost
-from fnnlab_shared.planning.resolve import complete, weigh
+from fnnlab_shared.planning.resolve import complete, found_dataset, weigh
+from fnnlab_shared.specs.base import parse
 from fnnlab_shared.specs.limits import Limits, at_most
-from fnnlab_shared.specs.run import Derived, RunRequest
+from fnnlab_shared.specs.run import Architecture, Derived, RunRequest, merged
 
 ROWS_AT_ONCE = 8192
 VALUES_IN_A_PAGE = 400_000
@@ -45,6 +46,9 @@ class FittedModel:
         cls, request: RunRequest, limits: Limits, find: Callable[[str], Dataset | None]
     ) -> "FittedModel":
         """With the spec's own initial weights, or its seed's. Heaviside units are allowed."""
+        if found_dataset(request.dataset, find).tuned:  # its usual network is too large to follow
+            small = {"architecture": {"hidden": Architecture().hidden}}
+            request = parse(RunRequest, merged(small, request.model_dump(exclude_unset=True)))
         dataset, table, spec = complete(request, limits, find)
         cost, _data = weigh(dataset, table, spec, limits)
         at_most(MOST_UNTRAINED_WEIGHTS, cost.weights, _("weights"), "architecture.hidden")
