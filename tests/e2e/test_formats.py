@@ -12,7 +12,7 @@ from fnnlab.errors import Conflict, NotFound
 from fnnlab_service.store import migrations
 from fnnlab_shared.store.connection import FORMAT, Connection
 from tests.formats.record import results_digest
-from tests.harness import BareRedis, Stack, environment, run_cli
+from tests.harness import BareRedis, Stack, environment, fingerprint, run_cli
 from tests.lms.launching import Login
 from tests.lms.platform import Platform
 
@@ -80,6 +80,26 @@ def test_unfinished_runs_finish_and_an_old_lesson_keeps_its_settings(old):
     assert step.runs == [next(iter(FACTS["results"]))]
     assert pupil.assignments.answer(MADE["open"], "constant", "41").attempts == 1
     assert pupil.assignments.answer(MADE["open"], "constant", "42").attempts == 2
+
+
+def test_an_unfinished_run_ends_as_this_engine_alone_would_have_trained_it(old):
+    teacher = old.client(TOKENS["teacher"])
+    teacher.classes.change(FACTS["class"], paused=False)
+    run = teacher.run(FACTS["unfinished"][0]).wait()
+    fresh = teacher.train(run.spec)
+    assert fingerprint(old.http(), run.id) == fingerprint(old.http(), fresh.id)
+    assert (run.heatmap(1).probabilities == fresh.heatmap(1).probabilities).all()  # replayed
+
+
+def test_an_epoch_that_an_earlier_engine_did_not_store_is_refused_with_the_nearest(old, tmp_path):
+    teacher = old.client(TOKENS["teacher"])
+    run = teacher.run(list(FACTS["results"])[1])
+    nearest = min(run.frames(), key=lambda epoch: abs(epoch - 7))
+    for ask in (run.weights, run.heatmap, partial(run.save, tmp_path / "asked.png")):
+        with pytest.raises(Conflict, match="earlier version") as refusal:
+            ask(7)
+        assert refusal.value.choices == [str(nearest)]
+    assert run.weights(nearest).epoch == run.shown_runs()[0].heatmap(7).epoch == nearest
 
 
 def test_only_what_was_still_open_is_checked_at_closing(old):

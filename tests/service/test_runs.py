@@ -114,6 +114,8 @@ def test_a_cancelled_run_keeps_its_epochs_and_frees_its_worker(client):
     assert client.status().training == 0
     assert run.metrics().epoch.tolist() == list(range(run.state.epoch + 1))
     assert run.heatmap().epoch <= run.state.epoch
+    assert 1 not in run.frames()
+    assert run.weights(1).epoch == 1  # by a replay
 
 
 def test_lists_page_without_gaps_while_runs_arrive(stack):

@@ -15,6 +15,7 @@ from fnnlab_service.store.runs import StoredRun
 from fnnlab_shared.errors import Conflict, Invalid, NotFound, just_deleted
 from fnnlab_shared.i18n import _
 from fnnlab_shared.planning.resolve import replay_plan
+from fnnlab_shared.results.progress import ENGINE_VERSION
 from fnnlab_shared.specs.replies import Replaying
 
 EPOCH = r"^(last|best|[0-9]{1,15})$"
@@ -63,12 +64,30 @@ def find_frame(run_id: str, asked: str, wait: float) -> FoundFrame:
         return FoundFrame(reader, epoch, run.computation)
     if epoch >= run.epochs:
         raise NotFound(_("This run has only the epochs 0 to {last:,}.", last=run.epochs - 1))
+    if run.engine != ENGINE_VERSION:
+        return _stored_only(reader, epoch)
     replay = _replay(reader, epoch, wait)
     if replay.state.error:
         raise Conflict(replay.state.error)
     if replay.state.status != "finished":
         ask_again(Replaying(epoch=epoch, status=replay.state.status))
     return FoundFrame(reader, epoch, replay.computation)
+
+
+def _stored_only(reader: RunReader, epoch: int) -> FoundFrame:
+    """Another engine trained this run, so a replay would give another network."""
+    if epoch in (frames := reader.frames()):
+        return FoundFrame(reader, epoch, frames[epoch])
+    if not frames:
+        raise reader.no_frame()
+    nearest = min(frames, key=lambda each: abs(each - epoch))
+    detail = _(
+        "An earlier version trained this run, and epoch {epoch} was not stored. The nearest stored "
+        "epoch is {nearest}. For any other, submit the run again.",
+        epoch=epoch,
+        nearest=nearest,
+    )
+    raise Conflict(detail, field="epoch", choices=[str(nearest)])
 
 
 def _best(run: StoredRun) -> int:
@@ -82,7 +101,7 @@ def _replay(reader: RunReader, epoch: int, wait: float) -> StoredRun:
     plan = replay_plan(store.results.table(run.table), reader.examples, run.state.data, epoch)
     # One for each who asks: a teacher must not wait for the replay of a paused pupil.
     owner = access.as_owner()
-    replay_id = store.submit.hidden(owner, run.state.id, f"{epoch} {owner.id}", plan)
+    replay_id = store.submit.hidden(owner, run.state.id, f"{epoch} {owner.id} {run.engine}", plan)
     found = lab().waiters.poll(
         access.caller(),
         wait,

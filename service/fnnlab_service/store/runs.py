@@ -28,6 +28,7 @@ class StoredRun:
     table: str
     flow: str
     epochs: int  # how many were stored when the run was read
+    engine: int | None  # its ENGINE_VERSION, which the first release did not record
 
 
 @dataclass(frozen=True)
@@ -189,4 +190,5 @@ def _stored(run: dict[str, Any]) -> StoredRun:
         "study": run.get("study"),
     }
     state, owner = RunState.model_validate(run | parts), Owner(run["owner"], run.get("class"))
-    return StoredRun(state, owner, run["computation"], run["table"], run["flow"], epoch + 1)
+    stored = run["computation"], run["table"], run["flow"], epoch + 1
+    return StoredRun(state, owner, *stored, int(run["engine"]) if run["engine"] else None)

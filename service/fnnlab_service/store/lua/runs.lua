@@ -159,8 +159,8 @@ local function read()
   for i = 2, #ARGV do
     local run = record(key('run', ARGV[i]))
     if run then
-      local work = redis.call('HMGET', key('computation', run.computation), 'status', 'epoch', 'summary', 'table')
-      run.id, run.summary, run.table = ARGV[i], work[3], work[4]
+      local work = redis.call('HMGET', key('computation', run.computation), 'status', 'epoch', 'summary', 'table', 'engine')
+      run.id, run.summary, run.table, run.engine = ARGV[i], work[3], work[4], work[5]
       if not run.status then
         run.status, run.epoch = run.held and 'queued' or work[1], run.held and -1 or work[2]
         run.paused = redis.call('SISMEMBER', key('paused'), run.class or '-') == 1

@@ -34,6 +34,7 @@ local function detach(id, computation)
     for _, part in ipairs({':metrics', ':heatmaps', ':weights'}) do redis.call('COPY', from .. part, to .. part) end
   end
   redis.call('HSET', to, 'table', work.table, 'epoch', work.epoch, 'bytes', bytes, 'runs', 1)
+  if work.engine then redis.call('HSET', to, 'engine', work.engine) end
   redis.call('HINCRBY', key('table', work.table), 'users', 1)
   redis.call('HSET', key('run', id), 'computation', id)
   release_computation(computation)
