@@ -112,7 +112,7 @@ def test_a_shared_computation_goes_with_its_best_placed_owner(store):
     take_turn(store)
     assert (state(store, paused).paused, state(store, paused).place) == (True, None)
     lucky = quick(store, free, 49)
-    assert set(take_turn(store)) == {flood[49], paused, lucky}
+    assert set(take_turn(store)) == {flood[49], lucky}
 
 
 def test_a_paused_class_gets_no_turn_until_it_is_resumed(store):
