@@ -59,12 +59,14 @@ def as_columns(classwork: Classwork, assignments: Sequence[StoredAssignment]) ->
         (_("Seat"), [grade.pseudonym for grade in seats.values()]),
         (_("Seat ID"), list(seats)),
     ]
-    maxima = []
-    for assignment, table in zip(assignments, tables, strict=True):
-        about, own = classwork.describe(assignment), [table.get(seat) for seat in seats]
-        of = f" ({about.title})" * (len(assignments) > 1)
+    maxima, described = [], list(map(classwork.describe, assignments))
+    titles = Counter(about.title for about in described)
+    for about, table in zip(described, tables, strict=True):
+        own = [table.get(seat) for seat in seats]
+        title = about.title + f", {about.created:%Y-%m-%d %H:%M}" * (titles[about.title] > 1)
+        of = f" ({title})" * (len(assignments) > 1)
         columns += [
-            (about.title, np.array([grade and grade.points for grade in own], float)),
+            (title, np.array([grade and grade.points for grade in own], float)),
             ("Feedback" + of, [grade.feedback if grade else "" for grade in own]),
         ]
         maxima.append((_("Maximum points") + of, np.full(len(seats), about.most_points, float)))

@@ -52,8 +52,7 @@ class RunReader:
         replayed = {
             int(name.split()[0]): r.computation
             for name, r in replays
-            if r.state.status == "finished"
-            and r.engine == self.run.engine  # unless begun anew
+            if r.state.status == "finished" and r.engine == self.run.engine  # unless begun anew
         }
         return dict(sorted((replayed | own).items()))
 
