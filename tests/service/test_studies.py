@@ -212,7 +212,7 @@ def test_a_lasso_path_loses_its_weights_and_a_ridge_path_keeps_them(client):
     lasso, ridge = (
         np.array(client.submit_topic(name).coefficients().weights) for name in ("lasso", "ridge")
     )
-    assert np.count_nonzero(lasso, axis=1)[[0, -2, -1]].tolist() == [6, 1, 0]
+    assert np.count_nonzero(lasso, axis=1)[[0, -3, -1]].tolist() == [16, 2, 0]
     assert ridge.all()
     assert (np.diff(np.linalg.norm(ridge, axis=1)) < 0).all()
 

@@ -11,7 +11,6 @@ from fnnlab_service.http.lab import lab
 from fnnlab_service.http.replies import send_json
 from fnnlab_service.studies import series
 from fnnlab_service.studies.bias_variance import bias_variance
-from fnnlab_service.studies.bias_variance_findings import bias_variance_findings
 from fnnlab_service.studies.members import plan_study
 from fnnlab_service.studies.statistics import StudyResults
 from fnnlab_service.studies.study_findings import study_findings
@@ -111,9 +110,7 @@ class StudyFindings(Resource):
     @endpoint(Findings, also=MAY_WAIT)
     def get(self, study_id: str, query: Waiting) -> Findings:
         """Get what the study shows, as text and pictures."""
-        results = _ended(study_id, query.wait)
-        explain = bias_variance_findings if results.study.design.samples else study_findings
-        return explain(lab().store, results)
+        return study_findings(lab().store, _ended(study_id, query.wait))
 
 
 def _results(study_id: str, wait: float = 0) -> StudyResults:

@@ -4,13 +4,14 @@ from typing import Any
 
 from flask_restx import Namespace, Resource
 
+from fnnlab_service.api import access
 from fnnlab_service.api.endpoint import Paging, Waiting, endpoint
 from fnnlab_service.api.finding_frames import MAY_REPLAY, AtEpoch, find_frame
 from fnnlab_service.api.following import MAY_WAIT, require_ended, run_at_its_end
 from fnnlab_service.http.lab import lab
 from fnnlab_service.inspection.run_reader import RunReader
 from fnnlab_service.studies.autoencoders import Bottleneck, autoencoder_findings
-from fnnlab_service.studies.examples import TOPICS, topic
+from fnnlab_service.studies.examples import TOPICS, changed, example
 from fnnlab_service.studies.kernel_findings import kernel_findings
 from fnnlab_service.studies.kernels import check_kernel
 from fnnlab_service.studies.typed_matrix import read_matrix
@@ -29,7 +30,7 @@ class Topics(Resource):
     def get(self, query: Paging) -> Page[Topic]:
         """List ready-made requests, each of which makes one point."""
         chosen, following = query.cut(list(TOPICS))
-        items = [topic(name, {}) for name in chosen]
+        items = [example(name) for name in chosen]
         return Page[Topic](items=items, total=len(TOPICS), next=following)
 
 
@@ -41,7 +42,7 @@ class ChangedTopic(Resource):
 
         What they leave without sense goes, such as the features of another dataset.
         """
-        return topic(topic_id, body.changes)
+        return changed(topic_id, body.changes, lab().settings, access.usable_dataset)
 
 
 @ns.route("/kernel-check")

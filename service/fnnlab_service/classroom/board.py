@@ -14,7 +14,8 @@ from fnnlab_service.classroom.rich_text import rich
 from fnnlab_service.classroom.seat_work import SeatWork
 from fnnlab_service.classroom.variants import PLACEHOLDER, with_values
 from fnnlab_service.store.assignments import StoredAssignment
-from fnnlab_service.studies.labels import setting_name, value_text
+from fnnlab_service.studies.labels import value_text
+from fnnlab_service.studies.settings import setting_name
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.lessons import Board, BoardQuestion, BoardSeat, Gallery, WrongAnswer

@@ -5,7 +5,8 @@ import numpy as np
 from fnnlab_service.classroom.lesson_file import Bound, Question
 from fnnlab_service.classroom.variants import Variant, shown
 from fnnlab_service.store.answers import Check, Value
-from fnnlab_service.studies.labels import setting_name, value_text
+from fnnlab_service.studies.labels import value_text
+from fnnlab_service.studies.settings import setting_name
 from fnnlab_shared.datasets.splits import part_names
 from fnnlab_shared.i18n import _, recall
 

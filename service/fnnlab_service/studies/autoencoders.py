@@ -66,6 +66,8 @@ def autoencoder_findings(reader: RunReader) -> Findings:
     neck = Bottleneck(reader.last_model())
     state, facts, spec = reader.run.state, neck.reply(), reader.spec
     notes = [state.error] if state.error else list(state.summary.advice if state.summary else ())
+    if state.status == "cancelled":
+        notes.insert(0, _("It was stopped in epoch {epoch:,}.", epoch=state.epoch))
     if spec.architecture.activation == "linear":
         notes.append(
             _(

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from fnnlab_service.studies.drawing import axis, category_axis
+from fnnlab_service.studies.settings import setting_name
 from fnnlab_service.studies.statistics import StudyResults
 from fnnlab_shared.datasets.splits import part_names
 from fnnlab_shared.i18n import _, number
@@ -61,27 +62,6 @@ class Labels:
             return "–"
         deviation = "" if spread.deviation is None else f" ± {self.score(spread.deviation)}"
         return self.score(spread.mean) + deviation
-
-
-def setting_name(path: str) -> str:
-    names = {
-        "derived.degree": _("degree"),
-        "architecture.hidden": _("hidden units"),
-        "architecture.activation": _("activation"),
-        "training.learning_rate": _("learning rate"),
-        "training.batch_size": _("batch size"),
-        "training.epochs": _("epochs"),
-        "training.l1": _("L1 penalty"),
-        "training.l2": _("L2 penalty"),
-        "split.train": _("training rows"),
-        "generator.size": _("rows"),
-        "training.optimizer": _("optimiser"),
-        "loss": _("loss"),
-        "seed": _("seed"),
-        "features": _("features"),
-        "target": _("target"),
-    }
-    return names.get(path, path)
 
 
 def value_text(value: Any) -> str:

@@ -32,7 +32,7 @@ def projection_findings(reader: ProjectionReader) -> Findings:
     across = category_axis(_("Component"), list(map(str, numbers)), first=1)
     panels.append(panel(_("Explained variance"), across, "%", [each for each in marks if each.x]))
     facts = {"count": count, "inputs": cloud.encoding.width, "share": float(shares[:count].sum())}
-    notes = []
+    notes = [_("The colours show {name!r}.", name=spec.target)]
     if len(cloud.rows) < len(cloud.table) - reader.state.data.dropped_rows:
         notes.append(_("It is fitted to a random sample of {count:,} rows.", count=len(cloud.rows)))
     if dropped := reader.state.data.dropped_rows:

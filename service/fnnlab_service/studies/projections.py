@@ -65,6 +65,8 @@ def plan_projection(
         "components": count,
     }
     spec = parse(ProjectionSpec, defaults | asked | settled)
+    if with_kernel and request.gamma is None:
+        spec = spec.model_copy(update={"gamma": _suited_gamma(UnlabelledRows(table, spec))})
     data = data_of(dataset, spec.features, [], {"train": rows}, len(table) - complete)
     if with_kernel:
         seconds, checkpoint = rows**2 * SECONDS_PER_KERNEL_ENTRY, 8 * rows * (count + SPARE_VECTORS)
@@ -74,6 +76,12 @@ def plan_projection(
         )
         checkpoint = 8 * inputs**2
     return Work(spec, table, data, seconds, 16 * (rows + inputs) * count + checkpoint, checkpoint)
+
+
+def _suited_gamma(data: UnlabelledRows) -> float:
+    """Two rows are then about √(2 / γ) apart, whatever their units."""
+    variance = float(data.inputs(data.rows).var(axis=0).sum())
+    return min(float(f"{1 / (variance or 1):.6g}"), 1e12) or 1.0
 
 
 class ProjectionReader:

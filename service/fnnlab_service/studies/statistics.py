@@ -8,7 +8,7 @@ import numpy as np
 
 from fnnlab_service.store.runs import StoredRun, StoredStudy
 from fnnlab_service.store.store import Store
-from fnnlab_service.studies.students_t import margin
+from fnnlab_service.studies.students_t import Scores, any_differ, logarithms, margin
 from fnnlab_shared.datasets.splits import PARTS
 from fnnlab_shared.specs.study import (
     Difference,
@@ -83,6 +83,19 @@ class StudyResults:
         """The settings whose runs have all finished, the best first."""
         whole = [at for at, ids in enumerate(self.ids) if len(self.finished(at)) == len(ids)]
         return sorted(whole, key=self.merit, reverse=True)
+
+    @property
+    def varies_only_seeds(self) -> bool:
+        return all(path.endswith("seed") for path in self.study.design.vary)
+
+    @cached_property
+    def is_a_draw(self) -> bool:
+        """Several settings have finished, and none is behind the best by more than chance."""
+        scores: list[Scores] = [self.scores(at, self.part) for at in self.ranking]
+        if len(scores) < 2 or self.varies_only_seeds:
+            return len(scores) > 1
+        ways = [scores, list(map(logarithms, scores))] if self.sign < 0 else [scores]
+        return not any(any_differ(each, self.study.design.folds) for each in ways)
 
     def statistics(self) -> Statistics:
         """Call this once the members have ended."""

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from fnnlab_service.store.store import Store
+from fnnlab_service.studies.bias_variance_findings import bias_variance_findings
 from fnnlab_service.studies.drawing import axis, mark, panel
 from fnnlab_service.studies.labels import Labels
 from fnnlab_service.studies.series import coefficients, curves
@@ -21,6 +22,19 @@ MOST_NAMED_PATHS = 10
 
 
 def study_findings(store: Store, results: StudyResults) -> Findings:
+    explain = bias_variance_findings if results.study.design.samples else _comparison
+    found = explain(store, results)
+    if results.status != "cancelled":
+        return found
+    headline = _(
+        "Stopped after {done} of {count} runs.",
+        done=sum(len(results.finished(at)) for at in range(len(results.settings))),
+        count=len(results.study.runs),
+    )
+    return found.model_copy(update={"headline": headline, "notes": [found.headline, *found.notes]})
+
+
+def _comparison(store: Store, results: StudyResults) -> Findings:
     facts, labels = results.statistics(), Labels(results)
     parts = list(dict.fromkeys(("train", facts.part)))
     paired = any(each.difference for each in facts.settings)
@@ -32,10 +46,10 @@ def study_findings(store: Store, results: StudyResults) -> Findings:
             low, high = (labels.score(end, "+") for end in (gap.low, gap.high))
             table[-1].append(f"{labels.score(gap.mean, '+')} ({low} … {high})")
         elif paired:
-            table[-1].append("★" if at == facts.best else "–")
+            table[-1].append("★" if at == facts.best and not results.is_a_draw else "–")
     panels = [
         _path(store, results, labels),
-        _scores(facts, labels, parts),
+        _scores(facts, labels, parts, starred=not results.is_a_draw),
         _curves(store, results, labels),
         _differences(facts, labels),
     ]
@@ -63,12 +77,18 @@ def _conclusions(results: StudyResults, facts: Statistics, labels: Labels) -> li
         "metric": labels.score_name,
         "score": labels.spread(getattr(facts.settings[facts.best], facts.part)),
     }
-    several = len(facts.settings) > 1
-    said.append(
-        _("Best: {setting}. {part} ({metric}): {score}", **best)
-        if several
-        else "{part} ({metric}): {score}".format(**best)
-    )
+    if results.is_a_draw:
+        said.append(
+            _(
+                "No difference beyond chance between these {count} settings.",
+                count=len(results.ranking),
+            )
+        )
+    elif len(results.ranking) > 1:
+        said.append(_("Best: {setting}. {part} ({metric}): {score}", **best))
+    else:
+        named = "{setting}. " * (len(facts.settings) > 1)
+        said.append((named + "{part} ({metric}): {score}").format(**best))
     final = results.runs.get(study.final or "")
     if (
         final
@@ -90,7 +110,14 @@ def _conclusions(results: StudyResults, facts: Statistics, labels: Labels) -> li
         said.append(final.state.error)
     elif study.no_final:
         said.append(recall(study.no_final))
-    if len(results.ranking) > 1 and (gap := facts.settings[results.ranking[1]].difference):
+    if results.is_a_draw and study.design.chooses:
+        said.append(_("Taken all the same: {setting}. {part} ({metric}): {score}", **best))
+    has_winner = len(results.ranking) > 1 and not results.is_a_draw
+    if (
+        len(results.ranking) > 1
+        and (gap := facts.settings[results.ranking[1]].difference)
+        and (has_winner or gap.losses)
+    ):
         second = {
             "setting": labels.of(results.ranking[1]),
             "losses": gap.losses,
@@ -101,7 +128,7 @@ def _conclusions(results: StudyResults, facts: Statistics, labels: Labels) -> li
                 "Next is {setting}, behind in {losses} of {pairs} pairs. That could be chance.",
                 **second,
             )
-            if gap.low <= 0 <= gap.high
+            if gap.low <= 0 <= gap.high or not has_winner
             else _(
                 "Next is {setting}, behind in {losses} of {pairs} pairs. That is hardly chance.",
                 **second,
@@ -111,6 +138,8 @@ def _conclusions(results: StudyResults, facts: Statistics, labels: Labels) -> li
         said.append(
             _("Figures and bands are the mean ± standard deviation of {count} runs.", count=repeats)
         )
+    elif has_winner:
+        said.append(_("Each setting ran once, so the order may be chance. Repeats would tell."))
     if missing := len(study.runs) - sum(each.finished for each in facts.settings):
         said.append(
             _("{count} run(s) did not finish. Their settings cannot be the best.", count=missing)
@@ -118,7 +147,9 @@ def _conclusions(results: StudyResults, facts: Statistics, labels: Labels) -> li
     return said
 
 
-def _scores(facts: Statistics, labels: Labels, parts: Sequence[str]) -> Panel | None:
+def _scores(facts: Statistics, labels: Labels, parts: Sequence[str], starred: bool) -> Panel | None:
+    if not any(each.finished for each in facts.settings):
+        return None
     marks, kind = [], "points" if labels.axis.ticks else "line"
     for colour, part in enumerate(parts):
         found = {at: s for at, each in enumerate(facts.settings) if (s := getattr(each, part))}
@@ -138,10 +169,9 @@ def _scores(facts: Statistics, labels: Labels, parts: Sequence[str]) -> Panel | 
                 high=mean + spread,
             )
         )
-    if facts.best is None:
-        return None
-    best = labels.unit * getattr(facts.settings[facts.best], facts.part).mean
-    marks.append(mark("star", places[list(found).index(facts.best)], best, _("best")))
+    if facts.best is not None and starred:
+        best = labels.unit * getattr(facts.settings[facts.best], facts.part).mean
+        marks.append(mark("star", places[list(found).index(facts.best)], best, _("best")))
     return panel(_("Each setting's score"), labels.axis, _score_axis(labels, marks), marks)
 
 

@@ -57,6 +57,8 @@ class Topic(Reply):
     route: Literal["studies", "projections", "runs", "kernel-check"]
     request: dict[str, Any] = Field(description="To be posted to `route`.")
     settings: list[str] = Field(description="Paths in the request that are worth changing.")
+    locked: list[str] = Field([], description="Paths that are worth seeing, but have to stay.")
+    filled_in: dict[str, Any] = Field({}, description="Of a changed projection: its whole spec.")
 
 
 class TopicChanges(Request):

@@ -26,7 +26,9 @@ class ProjectionRequest(Request):
     normalize: Normalize | None = Field(None, description="`standard`, or for pictures `none`.")
     rows: Count | None = Field(None, description="Use a random sample. Kernel PCA takes 2,000.")
     kernel: Literal["linear", "polynomial", "rbf"] = "rbf"
-    gamma: Annotated[float, Field(gt=0, le=1e12)] | None = Field(None, description="1 / inputs.")
+    gamma: Annotated[float, Field(gt=0, le=1e12)] | None = Field(
+        None, description="1 / the inputs' total variance."
+    )
     degree: int = Field(3, ge=1, le=20)
     coef0: float = Field(1.0, ge=0, le=1e12)
 

@@ -1,0 +1,186 @@
+"""What each setting and each of its values is called, and how a form offers it.
+
+The kind of a setting, its choices and its default are read from the request that has it.
+"""
+
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from pydantic import BaseModel
+
+from fnnlab_shared.datasets.splits import part_names
+from fnnlab_shared.i18n import language, marked, translated
+from fnnlab_shared.specs.choices import CHOICES
+from fnnlab_shared.specs.kernels import KNOWN, OF_ONE, Kernel
+from fnnlab_shared.specs.projections import ProjectionRequest
+from fnnlab_shared.specs.run import RunRequest
+from fnnlab_shared.specs.study import StudyRequest
+
+
+@dataclass(frozen=True)
+class Setting:
+    label: str
+    empty: str = ""  # what no value means
+    series: list[Any] = field(default_factory=list)  # for a study that varies it
+    pair: list[Any] = field(default_factory=list)  # the first that differs is compared with it
+    resets: tuple[str, ...] = ()  # what was chosen for its old value
+
+
+ALL, WEIGHTS = marked("all"), ("initial_weights",)
+TRAINABLE = [name for name in CHOICES["activation"] if name != "heaviside"]
+PENALTIES = [0.0001, 0.001, 0.01, 0.1, 1]
+OF_TASK = ("loss", "architecture.output", *WEIGHTS)
+
+SETTINGS = {
+    "dataset": Setting(marked("Dataset")),
+    "target": Setting(
+        marked("Target"), resets=("missing", "task", "heatmaps.axes", "letter_case", *OF_TASK)
+    ),
+    "features": Setting(marked("Features"), resets=("heatmaps.axes", *WEIGHTS)),
+    "task": Setting(marked("Task"), resets=OF_TASK),
+    "loss": Setting(marked("Loss"), "", ["cce", "mse"], ["cce", "mse"], ("architecture.output",)),
+    "architecture.hidden": Setting(
+        marked("Hidden units"),
+        marked("none"),
+        [[1], [2], [4], [8], [16], [64]],
+        [[], [16]],
+        WEIGHTS,
+    ),
+    "architecture.activation": Setting(marked("Activation"), "", TRAINABLE, ["relu", "tanh"]),
+    "architecture.output": Setting(marked("Output")),
+    "training.optimizer": Setting(marked("Optimiser"), pair=["adam", "sgd"]),
+    "training.learning_rate": Setting(
+        marked("Learning rate"), "", [0.001, 0.01, 0.1, 1], [0.01, 0.001]
+    ),
+    "training.epochs": Setting(marked("Epochs")),
+    "training.batch_size": Setting(marked("Batch size"), ALL, [8, 32, 128], [None, 16]),
+    "training.patience": Setting(marked("Early stop after"), marked("never")),
+    "training.l1": Setting(marked("L1 penalty"), "", PENALTIES, [0, 0.01]),
+    "training.l2": Setting(marked("L2 penalty"), "", PENALTIES, [0, 0.01]),
+    "training.penalize_bias": Setting(marked("Penalise biases too")),
+    "split.validation": Setting(marked("Validation rows")),
+    "split.test": Setting(marked("Test rows")),
+    "split.train": Setting(marked("Training rows"), ALL, [10, 20, 40, 80], [None, 12]),
+    "normalize": Setting(marked("Scaling"), pair=["none", "minmax"]),
+    "missing": Setting(marked("Gaps")),
+    "derived.degree": Setting(marked("Degree"), "", [1, 2, 3, 5, 7, 9], [1, 3], WEIGHTS),
+    "derived.sine": Setting(marked("Add sines"), resets=WEIGHTS),
+    "letter_case": Setting(marked("Letter case")),
+    "generator.size": Setting(marked("Points")),
+    "generator.noise": Setting(marked("Noise")),
+    "generator.classes": Setting(marked("Classes")),
+    "generator.seed": Setting(marked("Seed of the data")),
+    "heatmaps.resolution": Setting(marked("Resolution")),
+    "heatmaps.axes": Setting(marked("Map")),
+    "seed": Setting(marked("Seed"), pair=[42, 43]),
+    "vary": Setting(marked("What to vary")),
+    "seeds": Setting("Seeds"),
+    "folds": Setting(marked("Folds")),
+    "samples": Setting(marked("Samples")),
+    "components": Setting(marked("Components")),
+    "kernel": Setting("Kernel"),
+    "gamma": Setting("γ"),
+    "degree": Setting(marked("Degree")),
+    "gram": Setting(marked("Gram matrix")),
+}
+
+VALUES = {name: title for titles in CHOICES.values() for name, title in titles.items()} | {
+    "softmax": "Softmax",
+    "classification": marked("Classification"),
+    "regression": "Regression",
+    "autoencoder": "Autoencoder",
+    "minmax": marked("From −1 to 1"),
+    "standard": marked("Mean 0, spread 1"),
+    "tempered": marked("Mean 0, rare values damped"),
+    "none": marked("None"),
+    "fill": marked("Fill with a typical value"),
+    "drop": marked("Drop the row"),
+    "distinct": marked("AA and aa differ"),
+    "ignore": marked("AA and aa are the same"),
+    "polynomial": marked("Polynomial"),
+    "rbf": "RBF",
+    "unused": marked("Unused"),
+    "queued": marked("Waiting"),
+    "running": marked("Training…"),
+    "finished": marked("Finished"),
+    "diverged": marked("Diverged"),
+    "failed": marked("Failed"),
+    "cancelled": marked("Stopped"),
+}
+
+# Each kind of kernel, with its label and the fields that bear on it.
+KERNELS = {
+    "linear": ["x·x′"],
+    "polynomial": ["(γ x·x′ + c)^d", "gamma", "coef0", "degree"],
+    "rbf": ["RBF", "gamma"],
+    "sigmoid": ["tanh(γ x·x′ + c)", "gamma", "coef0"],
+    "constant": [marked("Constant"), "factor"],
+    "sum": [marked("Sum")],
+    "product": [marked("Product")],
+    "difference": [marked("Difference")],
+    "scale": [marked("Multiple"), "factor"],
+    "power": [marked("Power"), "degree"],
+    "exp": ["exp(k)"],
+    "compose": ["k(f(x), f(x′))", "function"],
+}
+SYMBOLS = {"gamma": "γ", "coef0": "c", "degree": "d", "function": "f", "factor": marked("Number")}
+FUNCTIONS = {"square": "x²", "abs": "|x|", "sin": "sin", "tanh": "tanh", "norm": "‖x‖"}
+
+
+def setting_name(path: str) -> str:
+    """As it stands inside a sentence."""
+    label = translated(SETTINGS[path].label) if path in SETTINGS else path
+    return label.lower() if language.get() == "en" and label[1:2].islower() else label
+
+
+def description() -> dict[str, Any]:
+    """All that a form needs, in the reader's language."""
+    names = {name: translated(title) for name, title in VALUES.items()} | part_names()
+    shapes = _shapes(StudyRequest) | _shapes(ProjectionRequest) | _shapes(RunRequest)
+    shapes["architecture.activation"] = {"kind": "choice", "choices": TRAINABLE}
+    settings = {}
+    for path in shapes | SETTINGS:
+        setting = SETTINGS.get(path, Setting(path))
+        texts = {"label": translated(setting.label), "empty": translated(setting.empty)}
+        settings[path] = _titled(shapes.get(path, {}), names) | vars(setting) | texts
+    kernels = {
+        kind: {
+            "label": translated(label),
+            "parts": 0 if kind in KNOWN else 1 if kind in OF_ONE else 2,
+            "fields": {
+                key: _titled(_shapes(Kernel)[key], FUNCTIONS) | {"label": translated(SYMBOLS[key])}
+                for key in keys
+            },
+        }
+        for kind, (label, *keys) in KERNELS.items()
+    }
+    return {"settings": settings, "names": names, "kernels": kernels}
+
+
+def _titled(shape: dict[str, Any], names: dict[str, str]) -> dict[str, Any]:
+    return shape | {"choices": [(each, names.get(each, each)) for each in shape.get("choices", ())]}
+
+
+@cache
+def _shapes(request: type[BaseModel]) -> dict[str, dict[str, Any]]:
+    """By dotted path: the kind of control, the choices and the default."""
+    schema, shapes = request.model_json_schema(), {}
+
+    def plain(part: dict[str, Any]) -> dict[str, Any]:
+        options = [each for each in part.get("anyOf", [part]) if each.get("type") != "null"]
+        only: dict[str, Any] = options[0] if len(options) == 1 else {}
+        return schema["$defs"][only["$ref"].rpartition("/")[2]] if "$ref" in only else only
+
+    for name, part in plain(schema)["properties"].items():
+        inner = plain(part).get("properties", {}) if name != "base" else {}
+        for path, each in ({f"{name}.{k}": v for k, v in inner.items()} or {name: part}).items():
+            found = plain(each)
+            kind = "choice" if "enum" in found else found.get("type")
+            shapes[path] = {
+                "kind": "sizes" if found.get("items", {}).get("type") == "integer" else kind,
+                "choices": found.get("enum", []),
+                "signed": found.get("minimum", 0) < 0,
+                "default": each.get("default"),
+            }
+    return shapes
