@@ -47,7 +47,7 @@ def free_port():
 
 def environment(folder, **settings):
     """No setting, login or local server of the person running the tests gets in."""
-    inherited = {k: v for k, v in os.environ.items() if not k.startswith("FNNLAB_")}
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith(("FNNLAB_", "AWS_"))}
     own = {f"FNNLAB_{name.upper()}": str(value) for name, value in settings.items() if value}
     places = {"FNNLAB_DATA_DIR": str(folder / "data"), "XDG_CONFIG_HOME": str(folder / "config")}
     return inherited | places | own
@@ -75,6 +75,7 @@ class Stack:
             "workers": 2,
             "port": free_port(),
             "allowed_hosts": "localhost",
+            "daily_backups": "no",
         }
         self.env = environment(self.folder, **defaults | settings)
         self.data_dir, self.log = self.folder / "data", self.folder / "log"

@@ -71,6 +71,10 @@ class Classes(Collection):
         path = at("classes", class_id) + "/join-code"
         return self._transport.fetch(Classroom, "POST", path, repeatable=True)
 
+    def delete_runs(self, class_id: str) -> None:
+        """Its seats' runs, studies and projections. Uploads, answers, marks and grades stay."""
+        self._transport.send("DELETE", at("classes", class_id) + "/runs")
+
     def delete(self, class_id: str) -> None:
         self._transport.send("DELETE", at("classes", class_id))
 

@@ -1,6 +1,5 @@
 """The settings of a server process. Each is the environment variable FNNLAB_<NAME>."""
 
-import os
 from pathlib import Path
 from typing import Literal
 
@@ -9,11 +8,8 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from fnnlab_shared.errors import SetupError
 from fnnlab_shared.local import default_data_dir
+from fnnlab_shared.machine import usual_workers
 from fnnlab_shared.specs.limits import Limits
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Settings(BaseSettings, Limits):
@@ -24,13 +20,30 @@ class Settings(BaseSettings, Limits):
     public_url: str | None = None  # as the room reaches the service, if not by this host's address
     allowed_hosts: str = ""  # internal or plain-HTTP hosts that we may call, parted by commas
     ca_file: FilePath | None = None  # PEM: authorities to trust, besides the public ones
-    workers: PositiveInt = Field(default_factory=cores)
+    workers: PositiveInt = Field(default_factory=usual_workers)
     data_dir: Path = Field(default_factory=default_data_dir)
     redis_url: str | None = Field(None, repr=False)
+    archive_url: str | None = Field(None, pattern=r"^(s3://[^@?/]+(/[^@?]*)?|(file://)?/.*)$")
+    daily_backups: bool = True
     admin_token: str | None = Field(None, repr=False, pattern=r"^[!-~]+$")
     install_redis: bool = False  # without asking, if there is none
     pulse_file: Path | None = None  # a worker touches it every second, for a health check
     log_level: Literal["debug", "info", "warning", "error"] | None = None
+
+    @property
+    def redis_dir(self) -> Path:
+        return self.data_dir.resolve() / "redis"
+
+    @property
+    def backups_dir(self) -> Path:
+        return self.data_dir.resolve() / "backups"
+
+    @property
+    def archive(self) -> str | None:
+        """An S3 address or a folder. With a Redis of somebody else's, there is none unless set."""
+        if self.archive_url:
+            return self.archive_url.removeprefix("file://")
+        return None if self.redis_url else str(self.data_dir.resolve() / "archive")
 
 
 def load_settings() -> Settings:

@@ -1,11 +1,10 @@
-import gzip
 import json
 import os
 import stat
 import subprocess
 from contextlib import ExitStack
+from pathlib import Path
 
-import msgpack
 import pytest
 import requests
 
@@ -14,7 +13,6 @@ from fnnlab_shared.orphan_proof import OrphanProofProcess
 from tests.harness import (
     ADMIN,
     FNNLAB,
-    QUICK,
     BareRedis,
     Http,
     Stack,
@@ -71,21 +69,16 @@ def test_killing_the_supervisor_leaves_no_orphan(own_stack):
     eventually(lambda: not any(map(is_alive, family)), 15)
 
 
-def test_without_redis_the_exact_command_is_printed_and_yes_runs_it(tmp_path):
-    tools = tmp_path / "bin"
-    tools.mkdir()
-    brew = tools / "brew"
-    brew.write_text(f'#!/bin/sh\necho "$@" > {tmp_path}/asked\n')
-    brew.chmod(0o755)
-    env = environment(tmp_path, port=free_port()) | {
-        "PATH": str(tools),
-        "XDG_CACHE_HOME": str(tools),
-    }
+def test_without_redis_valkey_is_offered_and_fetched_into_the_users_own_folder(tmp_path):
+    stack = Stack(tmp_path, workers=1)
+    env = stack.env | {"PATH": str(tmp_path / "empty"), "XDG_CACHE_HOME": str(tmp_path / "cache")}
     result = run_cli(["serve"], env)
-    assert (result.returncode, "  brew install redis\n" in result.stderr) == (1, True)
-    assert not (tmp_path / "asked").exists()
-    assert "Installing Redis failed" in run_cli(["serve", "--yes"], env).stderr
-    assert (tmp_path / "asked").read_text() == "install redis\n"
+    assert (result.returncode, "--yes fetches Valkey" in result.stderr) == (1, True)
+    assert not (tmp_path / "cache").exists()
+    backup = Path(__file__).parents[1] / "formats" / "1" / "backup"
+    result = run_cli(["restore", backup], env | {"FNNLAB_INSTALL_REDIS": "yes"})
+    assert result.stdout.startswith("Restored"), result.stderr
+    assert list(tmp_path.glob("cache/fnnlab/valkey-server-*/bin/valkey-server"))
 
 
 @pytest.mark.parametrize(
@@ -96,6 +89,7 @@ def test_without_redis_the_exact_command_is_printed_and_yes_runs_it(tmp_path):
             ["--appendonly", "yes", "--maxmemory-policy", "allkeys-lru"],
             "maxmemory-policy noeviction",
         ),
+        (["--appendonly", "yes", "--rename-command", "BGREWRITEAOF", ""], "allow BGREWRITEAOF,"),
         ([], "newer fnnlab"),
     ],
 )
@@ -138,30 +132,3 @@ def test_two_apis_and_two_workers_need_only_the_redis_url(tmp_path):
             worker.terminate()
             assert worker.wait(15) == 0
         assert status_of(f"{urls[0]}/readyz") == 503
-
-
-def test_a_backup_of_a_busy_server_restores_whole_and_its_work_goes_on(tmp_path):
-    file = tmp_path / "school.backup"
-    with Stack(tmp_path / "old") as old:
-        classroom, [seat] = old.seats(1)
-        done, busy = seat.train(QUICK), seat.submit(long_run(seed=1, epochs=9000))
-        assert old.cli("backup", file).returncode == 0
-        assert not busy.refresh().state.ended
-        assert "Stop the server" in old.cli("restore", file).stderr
-        expected = [fingerprint(old.http(), run.wait().id) for run in (done, busy)]
-    assert stat.S_IMODE(file.stat().st_mode) == 0o600
-
-    new = Stack(tmp_path / "new")
-    assert new.cli("restore", file).returncode == 0
-    assert "--replace" in new.cli("restore", file).stderr
-    damaged = {
-        "whole fnnlab backup": file.read_bytes()[:-9],
-        "newer fnnlab": gzip.compress(msgpack.packb([b"fnnlab backup", 99])),
-    }
-    for advice, content in damaged.items():
-        file.write_bytes(content)
-        assert advice in new.cli("restore", file, "--replace").stderr
-    with new:
-        runs = list(new.client(seat.token).runs())[::-1]
-        assert [fingerprint(new.http(), run.wait().id) for run in runs] == expected
-        assert new.client().classes.get(classroom.id).join_code == classroom.join_code

@@ -143,6 +143,7 @@ ROUTES = {
     "POST /keys/<key_id>/token": ADMIN_,
     "PATCH /keys/<key_id>": ADMIN_,
     "POST /classes/<class_id>/runs": TEACHER,
+    "DELETE /classes/<class_id>/runs": TEACHER,
     "POST /seats/<seat_id>/sign-in-link": TEACHER,
     "POST /runs/<run_id>/embed-link": OWN_WORK,
     "GET /assignments/<assignment_id>/grades": TEACHER,

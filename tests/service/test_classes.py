@@ -138,6 +138,7 @@ def test_deleting_a_class_leaves_no_trace_in_redis_or_its_files(own_stack):
     names = own_stack.redis.keys("fnnlab:*")
     left = {name.decode().removeprefix("fnnlab:") for name in names if b":ticket:" not in name}
     counters = {"format", "sequence", "clock", "totals", "reserved", "run-count", "erasure"}
+    counters |= {"resident-bytes", "archive", "alive"}
     assert left - {"erasing", "spent"} == counters | {"admin", "tokens", "workers", "secrets"}
     assert own_stack.redis.mget("fnnlab:reserved", "fnnlab:run-count") == [b"0", b"0"]
 

@@ -6,6 +6,7 @@ from functools import cache
 from time import monotonic
 
 from fnnlab_shared.datasets.examples import Examples
+from fnnlab_shared.errors import Unavailable
 from fnnlab_shared.logs import log
 from fnnlab_shared.settings import load_settings
 from fnnlab_shared.specs.projections import ProjectionSpec
@@ -45,6 +46,9 @@ class WorkerState:
                 self._work(turn)
             except Unreachable:
                 raise  # the lease runs out, and the work resumes from its checkpoint
+            except Unavailable:  # the archive, which has the table
+                self.closing.wait(1)
+                self.turns.give_up(turn, blameless=True)
             except Exception:
                 log.exception("turn failed", run_ids=turn.runs)
                 self.turns.give_up(turn)

@@ -17,6 +17,7 @@ from rq.serializers import JSONSerializer
 from fnnlab_shared.logs import log, start_logging
 from fnnlab_shared.settings import load_settings
 from fnnlab_shared.startup import once_reachable
+from fnnlab_shared.store.archive import attach
 from fnnlab_shared.store.connection import new_id
 from fnnlab_shared.store.jobs import QUEUE
 from fnnlab_worker.engine.cache import is_cached
@@ -48,6 +49,7 @@ def main() -> None:
         os.execv(sys.executable, sys.orig_argv)
     state, name = worker_state(), new_id()
     once_reachable(state.connection.check_whole, keep_trying=lambda: True)
+    attach(state.connection, None)
     os.nice(NICENESS)
     for stop in (signal.SIGTERM, signal.SIGINT):
         signal.signal(stop, lambda *_: state.closing.set())

@@ -1,7 +1,7 @@
 """Replies as tables."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 
 from rich.table import Table
 from rich.text import Text
@@ -57,13 +57,15 @@ def classes(every: Sequence[Classroom]) -> Table:
             c.id,
             c.name,
             c.seat_count,
+            f"{c.runs:,}",
+            megabytes(c.stored_bytes),
             c.join_code,
             when(c.expires) + " (soon)" * c.expires_soon,
             "paused" * c.paused,
         ]
         for c in every
     )
-    return table(["Class", "Name", "Seats", "Join code", "Expires", ""], rows)
+    return table(["Class", "Name", "Seats", "Runs", "Stored", "Join code", "Expires", ""], rows)
 
 
 def class_heading(classroom: Classroom) -> list[str]:
@@ -73,6 +75,7 @@ def class_heading(classroom: Classroom) -> list[str]:
         f"Join code {classroom.join_code}, used {classroom.joined_by_code} of "
         f"{classroom.join_limit} times · {joined} of {classroom.seat_count} seats taken · "
         f"expires {expires}",
+        f"{classroom.runs:,} run(s) and the uploads take {megabytes(classroom.stored_bytes)}",
         *[f"On {expires}, all its work and grades will be deleted."] * classroom.expires_soon,
         *["The course was reset. See `fnnlab class new-year`."] * bool(classroom.last_year),
     ]
@@ -96,6 +99,7 @@ def issued(key: Key) -> list[str]:
 
 
 def status(url: str, state: ServiceStatus) -> Table:
+    limit = state.store_limit_bytes
     rows = {
         "Version": f"{state.version}, store format {state.store_format}",
         "Workers": state.workers or Text("none: nothing will be trained", "red"),
@@ -103,10 +107,21 @@ def status(url: str, state: ServiceStatus) -> Table:
         "Waiting": state.waiting,
         "Runs": f"{state.runs:,}",
         "Classes": state.classes,
-        "Store": f"{megabytes(state.store_bytes)} of {megabytes(state.store_limit_bytes)}",
+        "Store": megabytes(state.store_bytes) + f" of {megabytes(limit)}" * bool(limit),
+        "In memory": megabytes(state.memory_bytes),
+        "Last backup": _age(state.last_backup),
         "Deleted data": "still being erased" if state.erasure_pending else "gone from the files",
     }
-    return table(["Service", url], rows.items())
+    warnings = (("Warning", Text(each, "red")) for each in state.warnings)
+    return table(["Service", url], [*rows.items(), *warnings])
+
+
+def _age(backup: datetime | None) -> Text:
+    if not backup:
+        return Text("none", "yellow")
+    hours = (datetime.now(UTC) - backup).total_seconds() / 3600
+    age = f"{hours:.0f} hour(s)" if hours < 48 else f"{hours / 24:.0f} days"
+    return Text(f"{age} ago ({when(backup)})", "yellow" if hours >= 48 else "")
 
 
 def dataset(info: DatasetInfo) -> list[str | Table]:

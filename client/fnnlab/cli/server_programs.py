@@ -26,7 +26,7 @@ def become(package: str, words: list[str], **settings: object) -> NoReturn:
 @contextmanager
 def throwaway_server(*, install_redis: bool) -> Iterator[tuple[str, str]]:
     """The URL and admin token of a whole stack that leaves nothing behind."""
-    # Installing may ask for a password, which only a process in the foreground can do.
+    # It may ask before it fetches Valkey, which only a process in the foreground can do.
     asking = os.environ | _variables({"install_redis": install_redis})
     if subprocess.call(_command("fnnlab_service", "find-redis"), env=asking):
         raise typer.Exit(Exit.ERROR)
@@ -41,6 +41,7 @@ def throwaway_server(*, install_redis: bool) -> Iterator[tuple[str, str]]:
             "data_dir": folder,
             "port": 0,
             "workers": 2,
+            "daily_backups": "no",
             "admin_token": token,
             "log_level": "warning",
         }

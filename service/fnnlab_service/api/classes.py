@@ -38,7 +38,7 @@ LEAST_NOTICE = timedelta(days=14)  # or an expiry would be a way for any assista
 
 
 def _with_seats(class_id: str) -> Classroom:
-    classroom = access.visible_class(class_id)
+    classroom = lab().store.classes.with_usage(access.visible_class(class_id))
     classroom.seats = lab().store.classes.seats_of(class_id)
     classroom.last_year = lab().classwork.last_year(classroom)
     return classroom
@@ -65,7 +65,9 @@ class Classes(Resource):
         else:
             seats = classes.seats_of(class_id)
         classroom = access.visible_class(class_id).model_copy(update={"seats": seats})
-        return send_json(classroom, 201 if is_new else 200, f"/classes/{class_id}")
+        return send_json(
+            classes.with_usage(classroom), 201 if is_new else 200, f"/classes/{class_id}"
+        )
 
     @endpoint(Page[Classroom], roles=STAFF)
     def get(self, query: Lookup) -> Page[Classroom]:
@@ -74,7 +76,9 @@ class Classes(Resource):
         if query.external_id is None:
             return classes.page(maker, query.limit, query.cursor)
         found = classes.get([classes.find(maker, query.external_id) or ""])
-        return Page[Classroom](items=found, total=len(found), next=None)
+        return Page[Classroom](
+            items=list(map(classes.with_usage, found)), total=len(found), next=None
+        )
 
 
 @ns.route("/classes/<class_id>")
@@ -166,6 +170,16 @@ class RunsOfSeats(Resource):
             plans.append((Owner(run.seat_id, class_id), plan))
         ids = store.submit.runs(plans, idempotency_key(body)) if plans else []
         return Accepted(items=store.runs.with_places(store.runs.get(ids)))
+
+    @endpoint(None, status=204, roles=STAFF)
+    def delete(self, class_id: str) -> None:
+        """Delete the runs, studies and projections of all its seats for good.
+
+        Seats, uploads, answers, marks and grades stay.
+        """
+        access.visible_class(class_id)
+        access.require_right_to_delete()
+        lab().store.classes.delete_runs(class_id)
 
 
 @ns.route("/classes/<class_id>/join-code")

@@ -25,9 +25,10 @@ GAUGES = {
     "waiting": "Computations that wait for a worker or for their class.",
     "runs": "Stored runs.",
     "classes": "Stored classes.",
-    "store_bytes": "Memory that Redis uses.",
-    "store_limit_bytes": "Memory that the store may use.",
-    "erasure_pending": "1 while deleted data may still be in Redis's files.",
+    "store_bytes": "What Redis and the archive hold.",
+    "memory_bytes": "Memory that Redis uses.",
+    "store_limit_bytes": "What the store could grow to.",
+    "erasure_pending": "1 while deleted data may still be in Redis's files or the archive.",
 }
 
 
@@ -64,6 +65,11 @@ class _Figures(Collector):
         status = lab().store.status()
         for name, about in GAUGES.items():
             yield GaugeMetricFamily(f"fnnlab_{name}", about, getattr(status, name))
+        if status.last_backup:
+            about = "When the latest backup was begun."
+            yield GaugeMetricFamily(
+                "fnnlab_last_backup_seconds", about, status.last_backup.timestamp()
+            )
         events = CounterMetricFamily(
             "fnnlab_events", "Runs, computations, turns.", labels=["event"]
         )

@@ -4,12 +4,8 @@ import gc
 import signal
 import socket
 import threading
-import time
-from collections.abc import Callable
 from functools import partial
 from typing import get_args
-
-import redis
 
 from fnnlab_service.app import create_app
 from fnnlab_service.delivery.dispatcher import Dispatcher
@@ -17,6 +13,7 @@ from fnnlab_service.delivery.webhooks import Webhooks
 from fnnlab_service.hosting import admin_token
 from fnnlab_service.hosting.http_server import serve
 from fnnlab_service.hosting.listener import listen, local_url
+from fnnlab_service.hosting.upkeep import repeat
 from fnnlab_service.http.lab import Lab
 from fnnlab_service.store.migrations import migrate
 from fnnlab_service.store.store import Store
@@ -25,17 +22,19 @@ from fnnlab_shared.logs import log, start_logging
 from fnnlab_shared.settings import Settings
 from fnnlab_shared.specs.lms import WebhookEvent
 from fnnlab_shared.startup import once_reachable, redis_url
+from fnnlab_shared.store.archive import attach
 from fnnlab_shared.store.connection import Connection
-
-UPKEEP_SECONDS = 1
 
 
 def serve_api(settings: Settings, inherited_socket: int | None) -> None:
     start_logging("api", settings.log_level)
-    store = Store(Connection(redis_url(settings)), settings)
+    url = redis_url(settings)
+    is_private = url.startswith("unix:") and settings.redis_dir.exists()
+    store = Store(Connection(url), settings, settings.redis_dir if is_private else None)
     once_reachable(store.connection.check_whole, keep_trying=lambda: True)
     migrate(store.connection)
     if inherited_socket is None:
+        attach(store.connection, settings.archive_url and settings.archive)
         listener = listen(settings.host, settings.port)
         token_file = admin_token.establish(store, settings)
         log.warning("API listening", url=local_url(listener), admin_token_file=str(token_file))
@@ -48,7 +47,8 @@ def serve_api(settings: Settings, inherited_socket: int | None) -> None:
     _dispatcher(lab).start()
     threading.Thread(target=lab.signer.keys, daemon=True).start()  # made at the first start
     for chore in (store.classes.delete_expired, store.erasure.carry_out, lab.classwork.close_due):
-        threading.Thread(target=_repeat, args=[chore], daemon=True).start()
+        repeat(chore)
+    repeat(store.mover.tidy, 0.5)
 
     def stop(*_: object) -> None:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
@@ -73,12 +73,3 @@ def _dispatcher(lab: Lab) -> Dispatcher:
             "roster": lab.rosters.fetch,
         },
     )
-
-
-def _repeat(chore: Callable[[], None]) -> None:
-    while True:
-        try:
-            chore()
-        except redis.RedisError as error:
-            log.info("upkeep postponed", cause=str(error))
-        time.sleep(UPKEEP_SECONDS)

@@ -26,17 +26,17 @@ class Child:
     def alive(self) -> bool:
         return self.process.poll() is None
 
-    def revive(self) -> None:
+    def revive(self, cause: str | None) -> None:
         """Restart a dead child: at once, or ever more slowly if it keeps dying as it starts."""
-        if self.alive:
-            return
         now = time.monotonic()
         if self._restart_at is None:
             self.process.finish(0)
             died_young = now - self._started < SHORT_LIFE_SECONDS
             self._delay = min(2 * self._delay + 0.1, LONGEST_DELAY_SECONDS) if died_young else 0
             self._restart_at = now + self._delay
-            log.warning("restarting a process", child=self.name, exit=self.process.returncode)
+            log.warning(
+                "restarting a process", child=self.name, exit=self.process.returncode, cause=cause
+            )
         if now >= self._restart_at:
             self._start()
 

@@ -15,13 +15,22 @@ from fnnlab_shared.settings import Settings
 
 
 def greet(
-    settings: Settings, server: LocalServer, store: Store, token_file: Path | None, *, as_json: bool
+    settings: Settings,
+    server: LocalServer,
+    store: Store,
+    token_file: Path | None,
+    loss: str | None,
+    *,
+    as_json: bool,
 ) -> None:
     ticket = store.keys.issue_ticket("admin", "admin", OWN_BROWSER)
     link = f"{server.url}/#ticket={ticket}"
     if as_json:
         print(
-            json.dumps({"url": server.url, "room_url": server.room_url, "link": link}), flush=True
+            json.dumps(
+                {"url": server.url, "room_url": server.room_url, "link": link, "loss": loss}
+            ),
+            flush=True,
         )
         return
     folder = shlex.quote(str(settings.data_dir))
@@ -30,6 +39,7 @@ def greet(
         "Sign in": link,
         "API docs": f"{server.url}/docs",
         "Data": "the Redis in FNNLAB_REDIS_URL" if settings.redis_url else settings.data_dir,
+        "Backups": f"daily, in {settings.backups_dir}" if settings.daily_backups else "off",
         "Admin token": token_file or "as set in FNNLAB_ADMIN_TOKEN",
         "Make a class": f"{prefix}fnnlab class create 10b",
         "For the room": server.room_url or "not reachable; pass --host 0.0.0.0",
@@ -39,4 +49,6 @@ def greet(
     if server.room_url:
         has_blocks = sys.stdout.encoding.lower().startswith("utf")  # Windows-1252 has none
         segno.make_qr(server.room_url).terminal(compact=has_blocks)
-    print(flush=True)
+    for aside in settings.data_dir.glob("damaged-*"):
+        print(f"\n{aside} was set aside by a restore, and holds pupils' data. Delete it.")
+    print(f"\n{loss}" if loss else "", flush=True)

@@ -7,25 +7,31 @@ import sys
 import threading
 import time
 from contextlib import ExitStack, closing, suppress
+from datetime import UTC, datetime
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 from fnnlab_service.hosting import admin_token
+from fnnlab_service.hosting.backups import DailyBackups
 from fnnlab_service.hosting.children import Child, stop_all
+from fnnlab_service.hosting.data_folder import Reserve, Witness
 from fnnlab_service.hosting.greeting import greet
 from fnnlab_service.hosting.listener import listen, local_url, room_url
 from fnnlab_service.hosting.private_redis import private_redis
+from fnnlab_service.hosting.upkeep import repeat
 from fnnlab_service.store.migrations import migrate
 from fnnlab_service.store.store import Store
 from fnnlab_shared.errors import SetupError
 from fnnlab_shared.local import RUNNING_FILE, LocalServer
-from fnnlab_shared.logs import start_logging
+from fnnlab_shared.logs import log, start_logging
 from fnnlab_shared.settings import Settings
 from fnnlab_shared.startup import once_reachable
-from fnnlab_shared.store.connection import Connection
+from fnnlab_shared.store.archive import attach
+from fnnlab_shared.store.connection import Connection, Unreachable
 
 STOP_SECONDS = 6.5  # for the API and the workers; Redis follows, and all is over within 10 s
 REACH_REDIS_SECONDS = 5
+BACKUP_LOOK_SECONDS = 10
 
 
 def serve(settings: Settings, *, as_json: bool) -> None:
@@ -34,16 +40,23 @@ def serve(settings: Settings, *, as_json: bool) -> None:
         # The socket outlives an API process, so requests wait for its successor.
         listener = cleanup.enter_context(listen(settings.host, settings.port))
         redis_url, redis = settings.redis_url, []
+        reserve = Reserve(settings.data_dir)
         if not redis_url:
+            reserve.adjust()
             redis_url, process = cleanup.enter_context(private_redis(settings))
             redis.append(process)
+            cleanup.callback(reserve.release)
         stopping = _stop_on_signals()
-        store = Store(Connection(redis_url), settings)
+        store = Store(Connection(redis_url), settings, settings.redis_dir if redis else None)
         deadline = time.monotonic() + REACH_REDIS_SECONDS
         once_reachable(
             store.connection.check_whole, keep_trying=lambda: time.monotonic() < deadline
         )
         migrate(store.connection)
+        attach(store.connection, settings.archive)
+        witness = Witness(settings)
+        if redis:
+            _bear_witness(witness, store, cleanup)
         token_file = admin_token.establish(store, settings)
 
         server = LocalServer(
@@ -59,10 +72,28 @@ def serve(settings: Settings, *, as_json: bool) -> None:
 
         server.announce(settings.data_dir)
         cleanup.callback((settings.data_dir / RUNNING_FILE).unlink, missing_ok=True)
-        greet(settings, server, store, token_file, as_json=as_json)
+        greet(settings, server, store, token_file, witness.loss(), as_json=as_json)
+        backups = DailyBackups(store, settings, witness.alarmed_until)
+        repeat(lambda: backups.attend(datetime.now(UTC)), BACKUP_LOOK_SECONDS)
         while not stopping.wait(0.05):
+            if redis:
+                reserve.adjust()
             for child in (*redis, *children):
-                child.revive()
+                if not child.alive:
+                    child.revive("the disk is full" if store.capacity.is_disk_full() else None)
+
+
+def _bear_witness(witness: Witness, store: Store, cleanup: ExitStack) -> None:
+    witness.look_for_loss(store.connection)
+    if loss := witness.loss():
+        log.error(loss)
+        store.capacity.warn("loss", loss, 24 * 3600)
+    repeat(lambda: witness.note(store.connection))
+
+    @cleanup.callback
+    def note_the_end() -> None:
+        with suppress(OSError, *Unreachable):
+            witness.note(store.connection)
 
 
 def _stop_on_signals() -> threading.Event:

@@ -53,6 +53,8 @@ def _as_lab_error(error: Exception) -> LabError:
             413: lab().settings.body_limit_text(),
         }
         return LabError(wording.get(error.code or 500) or error.description or error.name)
+    if isinstance(error, Unreachable) and lab().store.capacity.is_disk_full():
+        return Unavailable(_("The server's disk is full. Whoever runs it must make room."))
     if isinstance(error, Unreachable):
         detail = _("The store cannot be reached just now. Accepted work is safe; try again.")
         return Unavailable(detail)

@@ -90,9 +90,19 @@ class Classes:
             if record
         ]
 
+    def with_usage(self, classroom: Classroom) -> Classroom:
+        if seats := self._connection.all_of("seats", classroom.id):
+            pipeline = self._connection.text.pipeline().zcard(key("runs", classroom.id))
+            classroom.runs, sizes = pipeline.hmget(key("usage"), seats).execute()
+            classroom.stored_bytes = sum(map(int, filter(None, sizes)))
+        return classroom
+
+    def delete_runs(self, class_id: str) -> None:
+        self._runs.delete_all_of(self._connection.all_of("seats", class_id))
+
     def page(self, teacher: str, limit: int, cursor: int | None) -> Page[Classroom]:
         ids, total, following = self._connection.page(key("classes", teacher), limit, cursor)
-        return Page(items=self.get(ids), total=total, next=following)
+        return Page(items=list(map(self.with_usage, self.get(ids))), total=total, next=following)
 
     def add_seats(self, class_id: str, wanted: int | Sequence[str], most: int) -> list[Seat]:
         """So many new seats with the only copy of their tokens, or the seats of some external ids.

@@ -104,6 +104,35 @@ def _answers_have_a_record_each(read: Any, write: Any) -> None:
         write.delete(key("answers", pair)).hset(key("answers", pair), mapping=fields)
 
 
+def _owners_pay_once_for_a_computation(read: Any, write: Any) -> None:
+    """A run used to bear the whole price, and an unfinished one's was also its reservation."""
+    paid: set[tuple[str, str]] = set()
+    for run_id, run in _every(read, "run"):
+        computation, owner = key("computation", run["computation"]), run["owner"]
+        whole = int(run["bytes"])
+        own = min(whole, 2000 + len(run["spec"].encode()))
+        reserved = {} if "status" in run else {"reserved": whole}
+        write.hset(key("run", run_id), mapping={"bytes": own} | reserved)
+        write.hincrby(computation, f"runs {owner}")
+        if (computation, owner) in paid:
+            write.hincrby(key("usage"), owner, own - whole)
+        else:
+            write.hset(computation, f"paid {owner}", whole - own)
+            paid.add((computation, owner))
+
+
+def _results_may_move(read: Any, write: Any) -> None:
+    sizes = {name: read.hstrlen(name, "packed") for name in read.scan_iter(key("table", "*"), 5000)}
+    for name in read.scan_iter(key("computation", "*"), 5000):
+        if name.count(":") == 2:  # a record, and none of its parts
+            status, size = read.hmget(name, "status", "bytes")
+            if status in (None, "finished", "diverged"):  # None: the copy of a run cut short
+                sizes[name] = int(size)
+    for name, size in sizes.items():
+        write.hset(name, "size", size).zadd(key("resident"), {name: 0})
+    write.set(key("resident-bytes"), sum(sizes.values()))
+
+
 def _is_open(terms: dict[str, Any]) -> bool:
     is_past = terms["due"] and datetime.fromisoformat(terms["due"]) <= datetime.now(UTC)
     return not (terms["released"] or is_past)
@@ -117,5 +146,7 @@ STEPS: dict[int, list[Callable[[Any, Any], None]]] = {
         _runs_are_found_by_their_settings,
         _assignments_know_their_links_and_uploads,
         _answers_have_a_record_each,
+        _owners_pay_once_for_a_computation,
+        _results_may_move,
     ],
 }

@@ -134,6 +134,12 @@ class Runs:
         """A "run", or a "study" with its runs."""
         self._script("delete", kind, item_id)
 
+    def delete_all_of(self, owners: Sequence[str]) -> None:
+        """Their runs, studies and projections. Uploads stay."""
+        for owner in owners:
+            while self._script("free", owner):
+                pass
+
     def purge_removed_seats(self) -> None:
         for seat in self._connection.text.hkeys(key("removed")):
             while self._script("purge", seat):

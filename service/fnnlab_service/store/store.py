@@ -1,13 +1,16 @@
 """The parts of the store, on one connection."""
 
 from importlib.metadata import version
+from pathlib import Path
 
 from fnnlab_service.store.assignments import Assignments
+from fnnlab_service.store.capacity import Capacity
 from fnnlab_service.store.classes import Classes
 from fnnlab_service.store.datasets import Datasets
 from fnnlab_service.store.erasure import Erasure
 from fnnlab_service.store.events import Events
 from fnnlab_service.store.keys import Keys
+from fnnlab_service.store.moving import Mover
 from fnnlab_service.store.outbox import Outbox
 from fnnlab_service.store.platforms import Platforms
 from fnnlab_service.store.runs import Runs
@@ -21,12 +24,15 @@ from fnnlab_shared.store.turns import Turns
 
 
 class Store:
-    def __init__(self, connection: Connection, limits: Limits) -> None:
+    def __init__(
+        self, connection: Connection, limits: Limits, redis_dir: Path | None = None
+    ) -> None:
         self.connection = connection
+        self.capacity = Capacity(connection, limits, redis_dir)
         self.jobs = Jobs(connection)
-        self.submit = Submissions(connection, self.jobs, limits)
+        self.submit = Submissions(connection, self.jobs, limits, self.capacity)
         self.runs = Runs(connection)
-        self.results = Results(connection)
+        self.results = Results(connection, open_files=16)
         self.datasets = Datasets(connection, self.results, self.submit)
         self.assignments = Assignments(connection)
         self.turns = Turns(connection)
@@ -35,7 +41,8 @@ class Store:
         self.classes = Classes(connection, self.runs, self.jobs)
         self.platforms = Platforms(connection)
         self.outbox = Outbox(connection)
-        self.erasure = Erasure(connection)
+        self.erasure = Erasure(connection, self.capacity)
+        self.mover = Mover(connection, self.results, self.capacity)
 
     def live_workers(self) -> int:
         seconds, microseconds = self.connection.text.time()
@@ -49,7 +56,7 @@ class Store:
         training, wanted, runs, classes, totals = pipeline.execute()
         for class_id in self.connection.text.smembers(key("paused")):
             wanted += self.connection.text.zcard(key("held", class_id))
-        used, limit = self.submit.memory()
+        fill = self.capacity.measure()
         return ServiceStatus(
             version=version("fnnlab"),
             store_format=self.connection.format,
@@ -58,8 +65,11 @@ class Store:
             waiting=wanted - training,
             runs=int(runs or 0),
             classes=classes,
-            store_bytes=used,
-            store_limit_bytes=limit,
-            erasure_pending=bool(self.erasure.pending()),
+            store_bytes=fill.used,
+            store_limit_bytes=fill.limit,
+            memory_bytes=fill.memory,
+            last_backup=self.connection.text.get(key("backed-up")),
+            warnings=self.capacity.warnings(fill),
+            erasure_pending=self.erasure.pending(),
             totals=totals,
         )

@@ -9,6 +9,7 @@ from typing import Any
 
 import orjson
 
+from fnnlab_service.store.capacity import Capacity, Fill
 from fnnlab_service.store.tokens import hashed
 from fnnlab_shared.errors import Invalid, NotFound, StorageFull, TooMany, just_deleted
 from fnnlab_shared.i18n import _, later
@@ -25,7 +26,6 @@ TURN_SECONDS = 0.1
 LONGEST_TURN_SECONDS = 0.35
 CHECKPOINT_BYTES_PER_TURN_SECOND = 20e6  # a large checkpoint is worth writing less often
 RECORD_BYTES = 2000
-NEARLY_FULL = 0.9
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,10 @@ class Order:
 
 
 class Submissions:
-    def __init__(self, connection: Connection, jobs: Jobs, limits: Limits) -> None:
+    def __init__(
+        self, connection: Connection, jobs: Jobs, limits: Limits, capacity: Capacity
+    ) -> None:
+        self._capacity = capacity
         self._connection, self._jobs, self._limits = connection, jobs, limits
         self._script = Script(connection.text, __package__, "runs")
 
@@ -99,13 +102,6 @@ class Submissions:
         fields = {"id": run_id, "parent": parent, "name": name}
         return self._submit([Order(owner, {run_id: plan}, None, fields)])[0]
 
-    def memory(self) -> tuple[int, int]:
-        """How many bytes Redis uses, and how many it may."""
-        info = self._connection.text.info("memory")
-        setting = self._limits.max_store_mb
-        limit = setting * MEGABYTE if setting else info["total_system_memory"] / 2
-        return info["used_memory"], int(min(limit, info["maxmemory"] or limit))
-
     def _submit(self, orders: Sequence[Order]) -> list[str]:
         # An upload's table is in the store already, and so is that of a run being replayed.
         tables = {
@@ -132,14 +128,14 @@ class Submissions:
         *blobs: str | bytes,
     ) -> list[str]:
         """Store some things, each of so many bytes, if their owners and the store have room."""
-        used, limit = self.memory()
+        fill = self._capacity.measure()
         orders, created = [], datetime.now(UTC).isoformat()
         needed, counts = Counter[str](), Counter[str]()
         for owner, size, fields in entries:
             # All are checked before any is stored, so each leaves room for those before it.
             allowances = {
                 "bytes": size,
-                "room": limit * NEARLY_FULL - used - needed.total(),
+                "room": min(fill.store_room, fill.disk_room) - needed.total(),
                 "most_bytes": self._limits.max_seat_mb * MEGABYTE - needed[owner.id],
                 "most_unfinished": self._limits.max_seat_unfinished - counts[owner.id],
             }
@@ -150,12 +146,12 @@ class Submissions:
         outcome, accepted, offered = self._script(command, orjson.dumps(orders), *blobs)
         if outcome != "accepted":
             size = max(needed.values()) if outcome == "seat full" else needed.total()
-            raise self._refusal(outcome, size / MEGABYTE, limit / MEGABYTE)
+            raise self._refusal(outcome, size / MEGABYTE, fill)
         with suppress(*Unreachable):  # the work is safe, and the workers' next pulse finds it
             self._jobs.call_workers(offered)
         return list(accepted)
 
-    def _refusal(self, outcome: str, needed: float, store: float) -> Exception:
+    def _refusal(self, outcome: str, needed: float, fill: Fill) -> Exception:
         match outcome:
             case "gone":
                 return just_deleted()
@@ -176,12 +172,19 @@ class Submissions:
                     needed=needed,
                     share=self._limits.max_seat_mb,
                 )
+            case _ if fill.disk_room < fill.store_room:
+                detail = _(
+                    "This needs about {needed:,.1f} MB, and the server's disk is nearly full. "
+                    "Results can still be read, and answers saved. Delete old runs, or ask whoever "
+                    "runs the server to make room.",
+                    needed=needed,
+                )
             case _:
                 detail = _(
                     "This needs about {needed:,.1f} MB, and the server's store of {store:,.0f} MB "
                     "is nearly full. Results can still be read. Delete old runs or classes.",
                     needed=needed,
-                    store=store,
+                    store=min(fill.most_memory, fill.most_in_all) / MEGABYTE,
                 )
         return StorageFull(detail)
 

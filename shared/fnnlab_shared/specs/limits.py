@@ -1,6 +1,6 @@
 """How much one request may ask for. Each limit is a setting, such as FNNLAB_MAX_EPOCHS."""
 
-from pydantic import BaseModel, PositiveFloat, PositiveInt
+from pydantic import BaseModel, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
@@ -27,7 +27,8 @@ class Limits(BaseModel):
     max_class_seats: PositiveInt = 1000
     max_seat_unfinished: PositiveInt = 200
     max_seat_mb: PositiveFloat = 100
-    max_store_mb: PositiveFloat | None = None  # None: half the memory of Redis's machine
+    max_store_mb: PositiveFloat | None = None  # in memory and in files. None: as much as fits
+    max_memory_mb: NonNegativeFloat = 200  # of results in Redis, if there is an archive
     max_body_mb: PositiveFloat = 1
     max_waiting: PositiveInt = 300  # long polls that one API process holds, with a thread each
 

@@ -175,6 +175,8 @@ class Classroom(Reply):
     expires: datetime | None
     created: datetime
     seat_count: int
+    runs: int = Field(0, description="Those of its seats.")
+    stored_bytes: int = Field(0, description="Its seats' runs and uploads.")
     seats: list[Seat] = Field([], description="Empty in a list of classes.")
 
     @computed_field  # type: ignore[prop-decorator]
@@ -192,7 +194,12 @@ class ServiceStatus(Reply):
     waiting: int = Field(description="Computations that wait for a worker or for their class.")
     runs: int
     classes: int
-    store_bytes: int
-    store_limit_bytes: int
-    erasure_pending: bool = Field(description="Deleted data may still be in Redis's files.")
+    store_bytes: int = Field(description="In Redis and in the archive.")
+    store_limit_bytes: int = Field(description="0 if only S3 sets one.")
+    memory_bytes: int = Field(0, description="In Redis.")
+    last_backup: datetime | None = None
+    warnings: list[str] = Field([], description="What whoever runs the server should put right.")
+    erasure_pending: bool = Field(
+        description="Deleted data may still be in Redis's files or the archive."
+    )
     totals: dict[str, int] = Field(description="Events counted since the store was made.")

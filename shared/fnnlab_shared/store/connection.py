@@ -15,6 +15,9 @@ FORMAT = 2  # of what is stored. Raise it, with a migration, when old data would
 PREFIX = "fnnlab:"
 OLDEST_REDIS = (6, 2)
 ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"  # Crockford's: no i, l, o or u to misread
+IN_EVERY_SCRIPT = ("common", "schedule", "announcing", "holding", "lifecycle")
+# Erasing and backups need these, and hosted servers often forbid them.
+ADMIN_COMMANDS = ("INFO", "BGREWRITEAOF", "CLIENT PAUSE 0", "CLIENT TRACKING OFF", "MEMORY USAGE x")
 
 Unreachable = (redis.ConnectionError, redis.TimeoutError)
 Fields = dict[str, str]
@@ -93,6 +96,12 @@ class Connection:
 
     def check(self) -> None:
         """Refuse a Redis that could lose work, and data that this version would misread."""
+        if forbidden := [each for each in ADMIN_COMMANDS if not self._allows(each)]:
+            names = ", ".join(each.removesuffix(" OFF").rstrip(" 0x") for each in forbidden)
+            raise SetupError(
+                f"This Redis does not allow {names}, so deleted data could not be erased or no "
+                "backup be made. Allow them, or use a Redis of your own, as `fnnlab serve` does."
+            )
         info = self.text.info()
         if tuple(map(int, str(info["redis_version"]).split(".")[:2])) < OLDEST_REDIS:
             raise SetupError(f"Redis {info['redis_version']} is too old; 6.2 or newer is needed.")
@@ -109,6 +118,20 @@ class Connection:
             )
         self.text.set(key("format"), FORMAT, nx=True)
         check_format(self.format, "This Redis holds data")
+
+    def _allows(self, command: str) -> bool:
+        """Redis checks a command as it queues it, so this one is never run."""
+        line = self.text.connection_pool.get_connection()
+        try:
+            for words in (["MULTI"], command.split()):
+                line.send_command(*words)
+                line.read_response()
+        except redis.ResponseError:
+            return False
+        finally:
+            line.disconnect()
+            self.text.connection_pool.release(line)
+        return True
 
     def check_whole(self) -> None:
         self.check()
@@ -132,7 +155,7 @@ class Script:
     """A file in a package's lua/. Calling it runs the named entry of its `commands` table."""
 
     def __init__(self, client: Any, package: str, name: str) -> None:
-        common = [(__package__, part) for part in ("common", "schedule", "announcing", "lifecycle")]
+        common = [(__package__, part) for part in IN_EVERY_SCRIPT]
         parts = [
             (files(where) / "lua" / f"{part}.lua").read_text("utf-8")
             for where, part in (*common, (package, name))

@@ -46,8 +46,8 @@ class Turns:
         done = progress.epoch, progress.metrics, progress.checkpoint, *outcome, *frames
         return bool(self._script("commit", turn.attempt, turn.computation, *done))
 
-    def give_up(self, turn: Turn) -> None:
-        self._script("give_up", turn.attempt, turn.computation)
+    def give_up(self, turn: Turn, *, blameless: bool = False) -> None:
+        self._script("give_up", turn.attempt, turn.computation, int(blameless))
 
     def pulse(self, worker: str, turn: Turn | None) -> bool:
         """Show that we live, and free the turns of workers that do not. True: work is waiting."""

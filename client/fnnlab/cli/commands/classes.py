@@ -190,6 +190,25 @@ def delete(which: Which, yes: Yes = False, as_json: Json = False) -> None:
     output.show({"deleted": found.id}, as_json, f"Deleted {found.name}.")
 
 
+@app.command("delete-runs")
+def delete_runs(which: Which, yes: Yes = False, as_json: Json = False) -> None:
+    """Free a class's runs. Its answers, marks and grades stay."""
+    from fnnlab.cli import names, output
+
+    client = fnnlab.Client()
+    found = client.classes.get(names.find_class(client, which).id)
+    output.confirm(
+        f"Delete the {found.runs:,} run(s) of {found.name}, with its studies and projections, for "
+        "good? Uploads, answers, marks and grades stay, but an answer that has yet to be checked "
+        "needs its run again.",
+        yes,
+    )
+    client.classes.delete_runs(found.id)
+    freed = found.stored_bytes - client.classes.get(found.id).stored_bytes
+    said = f"Deleted {found.runs:,} run(s), which took {output.megabytes(freed)}."
+    output.show({"runs": found.runs, "freed_bytes": freed}, as_json, said)
+
+
 def _change(which: str, as_json: bool, **changes: Any) -> None:
     from fnnlab.cli import listings, names, output
 

@@ -13,7 +13,7 @@ app = group()
 Host = Annotated[str | None, Option(help="0.0.0.0 for the whole network. [default: 127.0.0.1]")]
 Port = Annotated[int | None, Option(min=0, max=65535, help="0 for any free one. [default: 8642]")]
 DataDir = Annotated[Path | None, Option(help="Where everything is kept.")]
-Install = Annotated[bool, Option("--yes", "-y", help="Install Redis without asking, if needed.")]
+Install = Annotated[bool, Option("--yes", "-y", help="Fetch Valkey without asking, if needed.")]
 
 
 @app.command()
@@ -34,7 +34,9 @@ def demo(showing: Showing, yes: Install = False) -> None:
 def serve(
     host: Host = None,
     port: Port = None,
-    workers: Annotated[int | None, Option(min=1, help="[default: one for each core]")] = None,
+    workers: Annotated[
+        int | None, Option(min=1, help="[default: one for each core, as memory allows]")
+    ] = None,
     data_dir: DataDir = None,
     yes: Install = False,
     as_json: Json = False,
@@ -81,7 +83,7 @@ def status(as_json: Json = False) -> None:
 
 @app.command()
 def backup(file: Path, data_dir: DataDir = None, as_json: Json = False) -> None:
-    """Save the whole store to a file. The server may be running."""
+    """Save the whole store to a file, or into a folder. The server may be running."""
     become(
         "fnnlab_service", ["backup", str(file.absolute()), *["--json"] * as_json], data_dir=data_dir
     )
@@ -89,7 +91,7 @@ def backup(file: Path, data_dir: DataDir = None, as_json: Json = False) -> None:
 
 @app.command()
 def restore(
-    file: Annotated[Path, Argument(exists=True, dir_okay=False)],
+    file: Annotated[Path, Argument(exists=True, help="Of a folder of backups, the latest.")],
     data_dir: DataDir = None,
     replace: Annotated[bool, Option("--replace", help="Delete what the store holds.")] = False,
     as_json: Json = False,

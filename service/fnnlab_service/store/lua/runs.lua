@@ -10,6 +10,21 @@ local function enlist(kind, id, order)
   if order.class then redis.call('ZADD', key(kind, order.class), number, id) end
 end
 
+local function record_bytes(run)
+  return RECORD_BYTES + #run.plan.spec
+end
+
+-- What an order adds to its owner's bill. A computation that they have already costs nothing more.
+local function price(order)
+  if not order.runs then return order.bytes end
+  local bytes, seen = 0, {}
+  for _, run in ipairs(order.runs) do
+    local is_paid = seen[run.computation] or runs_of(run.computation, order.owner) > 0
+    bytes, seen[run.computation] = bytes + (is_paid and record_bytes(run) or run.bytes), true
+  end
+  return bytes
+end
+
 local function refusal(order)
   if order.class and redis.call('EXISTS', key('seat', order.owner)) == 0 then return 'gone' end
   if order.final and redis.call('HEXISTS', key('study', order.id), 'choosing') == 0 then return 'gone' end
@@ -23,16 +38,11 @@ local function refusal(order)
     if order.runs and not order.final and redis.call('HLEN', key('unfinished', order.owner)) >= order.most_unfinished then
       return 'unfinished'
     end
-    if (redis.call('HGET', key('usage'), order.owner) or 0) + order.bytes > order.most_bytes then
+    if (redis.call('HGET', key('usage'), order.owner) or 0) + price(order) > order.most_bytes then
       return 'seat full'
     end
   end
-  if (redis.call('GET', key('reserved')) or 0) + order.bytes > order.room then return 'store full' end
-end
-
-local function use_table(digest, packed)
-  redis.call('HSETNX', key('table', digest), 'packed', packed)
-  redis.call('HINCRBY', key('table', digest), 'users', 1)
+  if (redis.call('GET', key('reserved')) or 0) + price(order) > order.room then return 'store full' end
 end
 
 local function add_run(order, run, tables)
@@ -44,17 +54,19 @@ local function add_run(order, run, tables)
   elseif not order.parent then
     count('runs_shared')
   end
-  redis.call('HINCRBY', name, 'runs', 1)
+  local estimate = use_computation(run.computation, order.owner) and run.bytes or 0
+  if estimate > 0 then set_price(run.computation, order.owner, estimate - record_bytes(run)) end
 
   local flow = (order.class or '') .. '/' .. order.owner .. '/' .. run.plan.lane
   set_fields(key('run', run.id), {
     computation = run.computation, owner = order.owner, class = order.class, flow = flow,
-    created = order.created, bytes = run.bytes, study = (order.study or order.final) and order.id,
+    created = order.created, bytes = record_bytes(run), study = (order.study or order.final) and order.id,
     kind = run.plan.kind, parent = order.parent, spec = run.plan.spec, data = run.data, upload = run.upload,
+    reserved = estimate, most_bytes = order.class and order.most_bytes,
   })
   redis.call('HINCRBY', key('unfinished', order.owner), order.id, 1)
-  redis.call('HINCRBY', key('usage'), order.owner, run.bytes)
-  redis.call('INCRBY', key('reserved'), run.bytes)
+  bill(order.owner, record_bytes(run))
+  redis.call('INCRBY', key('reserved'), estimate)
   if not order.parent then
     enlist(run.plan.kind, run.id, order)
     redis.call('INCR', key('run-count'))
@@ -132,7 +144,7 @@ local function add_dataset(encoded, description, packed)
   set_fields(name, {owner = order.owner, class = order.class, table = order.table, bytes = order.bytes})
   redis.call('SET', key('description', order.id), description)
   use_table(order.table, packed)
-  redis.call('HINCRBY', key('usage'), order.owner, order.bytes)
+  bill(order.owner, order.bytes)
   redis.call('ZADD', key('datasets', order.owner), next_number(), order.id)
   return {'accepted', {order.id}, 0}
 end
@@ -180,13 +192,19 @@ local function delete(kind, id)
   erase_later()
 end
 
--- Deletes some of a removed seat's work, so that other requests get in between. 1: there is more.
+-- Deletes some of an owner's work, so that other requests get in between. 1: there may be more.
+local function free(owner)
+  for _, kind in ipairs({'studies', 'runs', 'projections'}) do
+    local ids = redis.call('ZRANGE', key(kind, owner), 0, kind == 'studies' and 0 or 99)
+    for _, id in ipairs(ids) do delete(kind == 'studies' and 'study' or 'run', id) end
+    if #ids > 0 then return 1 end
+  end
+  return 0
+end
+
+-- The same for a seat that was removed, of which nothing stays.
 local function purge(owner)
-  local runs = redis.call('ZRANGE', key('runs', owner), 0, 99)
-  for _, id in ipairs(runs) do delete_run(id) end
-  if #runs > 0 then return 1 end
-  for _, id in ipairs(redis.call('ZRANGE', key('projections', owner), 0, -1)) do delete_run(id) end
-  for _, id in ipairs(redis.call('ZRANGE', key('studies', owner), 0, -1)) do delete_study(id) end
+  if free(owner) == 1 then return 1 end
   for _, id in ipairs(redis.call('ZRANGE', key('datasets', owner), 0, -1)) do remove_dataset(id) end
   local class = redis.call('HGET', key('removed'), owner)
   if class then
@@ -198,6 +216,7 @@ local function purge(owner)
 end
 
 local commands = {
-  read = read, submit = submit, cancel = cancel, delete = delete, purge = purge, stop_choosing = stop_choosing,
+  read = read, submit = submit, cancel = cancel, delete = delete, free = free, purge = purge,
+  stop_choosing = stop_choosing,
   add_dataset = add_dataset, share_dataset = share_dataset, delete_dataset = delete_dataset,
 }

@@ -1,43 +1,27 @@
 -- How runs end, and how runs, studies, datasets and assignments go.
 -- An unfinished run has no status of its own: it shows its computation's.
 
-local RECORD_BYTES = 2000
-
-local function release_table(digest)
-  local name = key('table', digest)
-  if redis.call('HINCRBY', name, 'users', -1) == 0 then redis.call('UNLINK', name) end
-end
-
-local function refund(owner, bytes)
-  if redis.call('HINCRBY', key('usage'), owner, 0 - bytes) == 0 then
-    redis.call('HDEL', key('usage'), owner)
-  end
-end
-
-local function release_computation(computation)
-  local name = key('computation', computation)
-  if redis.call('HINCRBY', name, 'runs', -1) > 0 then return end
-  release_table(redis.call('HGET', name, 'table'))
-  redis.call('UNLINK', name, name .. ':metrics', name .. ':heatmaps', name .. ':weights',
-    name .. ':checkpoint')
-end
-
 -- A run that is cut short takes a copy of the results so far, and lets go of the computation. It
 -- then shows, holds and pays for no more than that, whatever others go on to compute.
-local function detach(id, computation)
-  local from, to = key('computation', computation), key('computation', id)
+local function detach(id, run)
+  local from, to = key('computation', run.computation), key('computation', id)
   local work = record(from)
   local bytes = work.bytes - redis.call('STRLEN', from .. ':checkpoint')
-  if redis.call('HDEL', key('run', id), 'held') == 1 then
+  -- Its owner has set nothing aside for a copy while another of their runs has the computation.
+  local is_unpaid = run.most_bytes and runs_of(run.computation, run.owner) > 1
+    and redis.call('HGET', key('usage'), run.owner) + bytes > tonumber(run.most_bytes)
+  if redis.call('HDEL', key('run', id), 'held') == 1 or is_unpaid then
     work.epoch, bytes = -1, RECORD_BYTES
   else
     for _, part in ipairs({':metrics', ':heatmaps', ':weights'}) do redis.call('COPY', from .. part, to .. part) end
   end
-  redis.call('HSET', to, 'table', work.table, 'epoch', work.epoch, 'bytes', bytes, 'runs', 1)
+  redis.call('HSET', to, 'table', work.table, 'epoch', work.epoch, 'bytes', bytes)
   if work.engine then redis.call('HSET', to, 'engine', work.engine) end
-  redis.call('HINCRBY', key('table', work.table), 'users', 1)
+  settle(to, bytes)
+  use_table(work.table)
+  use_computation(id, run.owner)
   redis.call('HSET', key('run', id), 'computation', id)
-  release_computation(computation)
+  release_computation(run.computation, run.owner)
   return id
 end
 
@@ -55,13 +39,14 @@ end
 local function close_run(id, status, reason)
   local name = key('run', id)
   local run = record(name)
-  if status == 'cancelled' or status == 'failed' then run.computation = detach(id, run.computation) end
+  if status == 'cancelled' or status == 'failed' then run.computation = detach(id, run) end
   local result = redis.call('HMGET', key('computation', run.computation), 'epoch', 'bytes')
-  redis.call('HSET', name, 'status', status, 'epoch', result[1], 'bytes', result[2])
+  redis.call('HSET', name, 'status', status, 'epoch', result[1])
   if reason and reason ~= '' then redis.call('HSET', name, 'error', reason) end
   -- The owner was charged an estimate, and now pays for what is really stored.
-  redis.call('HINCRBY', key('usage'), run.owner, result[2] - run.bytes)
-  redis.call('DECRBY', key('reserved'), run.bytes)
+  set_price(run.computation, run.owner, result[2] - run.bytes)
+  redis.call('DECRBY', key('reserved'), run.reserved or 0)
+  redis.call('HDEL', name, 'reserved', 'most_bytes')
   local event = run.study and 'study.ended' or not run.parent and run.kind ~= 'projections' and 'run.ended'
   finish_one(run.owner, run.class, run.study or id, event)
   if not run.parent then count('runs_' .. status) end
@@ -121,12 +106,12 @@ local function delete_run(id)
   local run = record(key('run', id))
   if not run then return end
   for _, replay in ipairs(redis.call('HVALS', key('hidden', id))) do delete_run(replay) end
-  refund(run.owner, run.bytes)
+  bill(run.owner, 0 - run.bytes)
   if run.upload then redis.call('SREM', key('uses', run.upload), id) end
   unlist(run.kind, id, run)
   if not run.parent then redis.call('DECR', key('run-count')) end
   redis.call('DEL', key('run', id), key('hidden', id))
-  release_computation(run.computation)
+  release_computation(run.computation, run.owner)
   redis.call('PUBLISH', EVENTS, id)
 end
 
@@ -165,7 +150,7 @@ local function remove_dataset(id)
   end
   unshare(id)
   redis.call('ZREM', key('datasets', dataset.owner), id)
-  refund(dataset.owner, dataset.bytes)
+  bill(dataset.owner, 0 - dataset.bytes)
   release_table(dataset.table)
   redis.call('DEL', key('dataset', id), key('description', id), key('assigned', id))
 end

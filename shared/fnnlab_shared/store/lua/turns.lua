@@ -31,7 +31,7 @@ end
 
 local function claim(attempt, engine)
   local flow, spent = unpack(redis.call('ZRANGE', key('flows'), 0, 0, 'WITHSCORES'))
-  if not flow then return {} end
+  if not flow or redis.call('EXISTS', key('backing-up', 'hold')) == 1 then return {} end
   local computation = redis.call('ZRANGE', key('flow', flow), 0, 0)[1]
   local name = key('computation', computation)
   local work = record(name)
@@ -83,6 +83,7 @@ local function commit()
   else
     redis.call('DEL', name .. ':checkpoint')
     redis.call('HSET', name, 'summary', summary)
+    settle(name, redis.call('HGET', name, 'bytes'))
     count('computations')
     end_computation(computation, status, reason)
   end
@@ -100,8 +101,10 @@ local function strike(computation)
   end
 end
 
-local function give_up(attempt, computation)
-  if holds(computation, attempt) then strike(computation) end
+local function give_up(attempt, computation, blameless)
+  if not holds(computation, attempt) then return end
+  if blameless == '1' then redis.call('HSET', key('computation', computation), 'strikes', 0) end
+  strike(computation)
 end
 
 -- Once a second from every worker. Returns 1 if there is work that nobody has claimed.

@@ -15,6 +15,7 @@ import {
   settingsDialog,
 } from "./lifetime.js";
 import { assignDialog } from "./terms.js";
+import { usageLine } from "./usage.js";
 
 /** @param {Schema["Caller"]} me */
 const roomUrl = (me) => me.room_url ?? location.origin + location.pathname;
@@ -136,6 +137,7 @@ export async function classPage(page, me, path, reopen) {
         ),
       ],
       reminders(classroom, problem, reopen),
+      usageLine(classroom, me, problem, reopen),
       problem.element,
     );
     const rows = classroom.seats.map((seat) => [

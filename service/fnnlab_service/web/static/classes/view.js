@@ -10,6 +10,7 @@ import { classPage, offerSlips, seatCount } from "./class.js";
 import { libraryDialog } from "./library.js";
 import { classFields, readClass } from "./lifetime.js";
 import { projector } from "./projector.js";
+import { usage } from "./usage.js";
 
 /** @param {Schema["Caller"]} me */
 async function classList(me) {
@@ -27,8 +28,9 @@ async function classList(me) {
         offerSlips(me, made.name, made.seats);
       },
     );
-  const entries = classes.map(({ id, name, seat_count, created, expires, expires_soon }) =>
-    h(
+  const entries = classes.map((classroom) => {
+    const { id, name, seat_count, created, expires, expires_soon } = classroom;
+    return h(
       "li",
       {},
       h("a", { href: address("classes", { class: id }) }, name),
@@ -38,9 +40,13 @@ async function classList(me) {
           { class: expires_soon ? "remark" : "hint" },
           t("Deleted on {time}", { time: time(expires) }),
         ),
-      h("span", { class: "hint" }, `${t("Seats")}: ${seat_count} · ${time(created)}`),
-    ),
-  );
+      h(
+        "span",
+        { class: "hint" },
+        `${t("Seats")}: ${seat_count} · ${usage(classroom)} · ${time(created)}`,
+      ),
+    );
+  });
   return h(
     "section",
     { class: "card" },
