@@ -7,9 +7,40 @@ x-fnnlab: &fnnlab
   stop_grace_period: 15s
   environment:
     FNNLAB_REDIS_URL: redis://redis:6379
-    FNNLAB_ADMIN_TOKEN: ${FNNLAB_ADMIN_TOKEN:-}
-    FNNLAB_PUBLIC_URL: ${FNNLAB_PUBLIC_URL:-}
-    FNNLAB_ALLOWED_HOSTS: ${FNNLAB_ALLOWED_HOSTS:-}
+    FNNLAB_ARCHIVE_URL: ${FNNLAB_ARCHIVE_URL:-/data/archive}
+    FNNLAB_DAILY_BACKUPS: ${FNNLAB_DAILY_BACKUPS:-yes}
+    # Each of these is passed on from the shell or from .env, if it is set there.
+    FNNLAB_ADMIN_TOKEN:
+    FNNLAB_PUBLIC_URL:
+    FNNLAB_ALLOWED_HOSTS:
+    FNNLAB_CA_FILE:
+    FNNLAB_LOG_LEVEL:
+    FNNLAB_MAX_ROWS:
+    FNNLAB_MAX_COLUMNS:
+    FNNLAB_MAX_INPUT_VALUES:
+    FNNLAB_MAX_UPLOAD_MB:
+    FNNLAB_MAX_UNPACKED_MB:
+    FNNLAB_MAX_CLASSES:
+    FNNLAB_MAX_HIDDEN_LAYERS:
+    FNNLAB_MAX_UNITS:
+    FNNLAB_MAX_EPOCHS:
+    FNNLAB_MAX_RESOLUTION:
+    FNNLAB_MAX_RUN_SECONDS:
+    FNNLAB_MAX_RUN_MB:
+    FNNLAB_MAX_STEP_SECONDS:
+    FNNLAB_MAX_STEP_MB:
+    FNNLAB_MAX_STUDY_RUNS:
+    FNNLAB_MAX_CLASS_SEATS:
+    FNNLAB_MAX_SEAT_UNFINISHED:
+    FNNLAB_MAX_SEAT_MB:
+    FNNLAB_MAX_STORE_MB:
+    FNNLAB_MAX_MEMORY_MB:
+    FNNLAB_MAX_BODY_MB:
+    FNNLAB_MAX_WAITING:
+    AWS_ACCESS_KEY_ID:
+    AWS_SECRET_ACCESS_KEY:
+    AWS_ENDPOINT_URL:
+    AWS_REGION:
   depends_on:
     redis:
       condition: service_healthy
@@ -18,9 +49,15 @@ services:
   redis:
     image: redis:7-alpine
     restart: unless-stopped
+    # Redis would take the host's memory for its own. It gets half of its container's, if limited.
     command:
-      [redis-server, --appendonly, "yes", --appendfsync, always, --save, "",
-       --maxmemory-policy, noeviction, --slowlog-log-slower-than, "-1"]
+      - sh
+      - -c
+      - |
+        limit=$$(grep -x '[0-9]*' /sys/fs/cgroup/memory.max 2>/dev/null)
+        exec docker-entrypoint.sh redis-server --appendonly yes --appendfsync always --save '' \
+          --maxmemory $$(($${limit:-0} / 2)) --maxmemory-policy noeviction \
+          --slowlog-log-slower-than -1 --auto-aof-rewrite-percentage 0 --hash-max-ziplist-value 4096
     volumes: [store:/data]
     networks: [inside]
     healthcheck:
@@ -43,7 +80,8 @@ services:
   worker:
     <<: *fnnlab
     command: [fnnlab, worker, --pulse-file, /tmp/pulse]
-    networks: [inside]
+    volumes: ["api:/data:ro"]  # for tables that have moved to the archive
+    networks: [inside]  # add `outside` for an archive in S3
     deploy:
       replicas: ${FNNLAB_WORKERS:-2}
     healthcheck:

@@ -9,8 +9,8 @@ import psutil
 SPARE_BYTES = 60_000_000
 
 
-def cap_memory(api):
-    cap = api.memory_info().data + SPARE_BYTES
+def cap_memory(api, spare=SPARE_BYTES):
+    cap = api.memory_info().data + spare
     api.rlimit(psutil.RLIMIT_DATA, (cap, api.rlimit(psutil.RLIMIT_DATA)[1]))
 
 

@@ -8,10 +8,10 @@ from pathlib import Path
 # Requests run side by side in threads; BLAS must not add its own. Set before NumPy loads.
 os.environ.update(OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1", VECLIB_MAXIMUM_THREADS="1")
 
-# glibc would keep a cache of freed memory for each of the API's hundreds of threads, 6 MB in all.
-# It reads this setting only as a program starts.
+# glibc would keep freed memory for each of the API's hundreds of threads, and in each of its heaps.
+# It reads these settings only as a program starts.
 if sys.argv[1:2] == ["api"] and "GLIBC_TUNABLES" not in os.environ:
-    os.environ["GLIBC_TUNABLES"] = "glibc.malloc.tcache_count=0"
+    os.environ["GLIBC_TUNABLES"] = "glibc.malloc.tcache_count=0:glibc.malloc.arena_max=1"
     os.execv(sys.executable, sys.orig_argv)
 
 from fnnlab_service.hosting import maintenance, redis_program, supervisor

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import tempfile
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -31,6 +32,11 @@ class LocalServer:
     def find(cls, data_dir: Path) -> "LocalServer | None":
         text = read_if_present(data_dir / RUNNING_FILE)
         return cls(**json.loads(text)) if text else None
+
+
+def is_loopback(url: str) -> bool:
+    """No other device reaches such an address."""
+    return bool(re.match(r"(\w+://)?(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1\])([:/]|$)", url))
 
 
 def read_if_present(path: Path) -> str | None:

@@ -5,12 +5,11 @@ import re
 from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from fnnlab.client import Client
 from fnnlab.credentials import tidy_url
 from fnnlab.errors import Invalid
-from fnnlab_shared.local import write_private
+from fnnlab_shared.local import is_loopback, write_private
 from fnnlab_shared.plots.slips import slips_page
 from fnnlab_shared.specs.people import Classroom, Seat, Slip
 
@@ -39,6 +38,6 @@ class SlipPrinter:
         said = [
             f"Saved {len(seats)} slip(s) to print: {path}. It is the only copy of their tokens."
         ]
-        if urlsplit(self.url).hostname in ("127.0.0.1", "localhost", "::1"):
+        if is_loopback(self.url):
             said.append(f"They point to {self.url}, which only this computer reaches. See --url.")
         return said

@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from fnnlab_service.api.access import EVERYONE, require
 from fnnlab_service.http.replies import send_json
-from fnnlab_service.tables.csv_export import Columns, Dialect, csv_pieces
+from fnnlab_service.tables.csv_export import Columns, Dialect, RowsOnDemand, csv_pieces
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.base import explained, parse
@@ -136,7 +136,7 @@ def as_download(response: Response, name: str) -> Response:
     return response
 
 
-def send_csv(columns: Columns, query: SheetQuery, name: str) -> Response:
+def send_csv(columns: Columns | RowsOnDemand, query: SheetQuery, name: str) -> Response:
     response = Response(csv_pieces(columns, query.dialect), mimetype="text/csv")
     return as_download(response, f"{name}.csv")
 

@@ -19,14 +19,15 @@ from fnnlab_service.api.finding_frames import (
 )
 from fnnlab_service.api.following import After, reader_after
 from fnnlab_service.http.lab import lab
-from fnnlab_service.http.replies import send_zipped
+from fnnlab_service.http.replies import send_zipped, stream_json
+from fnnlab_service.http.turns import take_turn
 from fnnlab_service.inspection.reporting import picture_of
 from fnnlab_service.inspection.run_reader import RunReader
 from fnnlab_service.inspection.unit_maps import packed_units, unit_painter
 from fnnlab_shared.packing import pack
 from fnnlab_shared.planning import budget
 from fnnlab_shared.planning.cost import Cost
-from fnnlab_shared.results.heatmaps import Heatmap, Painter, compress
+from fnnlab_shared.results.heatmaps import LEVELS, Heatmap, Painter, compress
 from fnnlab_shared.results.points import Points, fixed_features
 from fnnlab_shared.specs.replies import FrameList, HeatmapReply, PointsReply, UnitMaps
 from fnnlab_shared.specs.run import Plural
@@ -60,6 +61,7 @@ def _zipped(frame: FoundFrame, resolution: int | None) -> bytes:
 
 
 def _heatmap(frame: FoundFrame, resolution: int | None) -> Heatmap:
+    take_turn(access.caller().id)
     classes = frame.reader.run.state.data.classes
     return Heatmap.from_packed(gzip.decompress(_zipped(frame, resolution)), classes)
 
@@ -92,7 +94,7 @@ class HeatmapBundle(Resource):
 @ns.route("/runs/<run_id>/heatmaps/<epoch>")
 class HeatmapJson(Resource):
     @endpoint(HeatmapReply, also=MAY_REPLAY)
-    def get(self, run_id: str, epoch: str, query: MapQuery) -> dict[str, Any]:
+    def get(self, run_id: str, epoch: str, query: MapQuery) -> Response:
         """Get the heatmap of an epoch, of `last` or of `best`.
 
         For an epoch with no frame, a worker replays the run. The reply is 202 until it is done.
@@ -100,7 +102,9 @@ class HeatmapJson(Resource):
         frame = find_frame(run_id, epoch, query.wait)
         heatmap, reader = _heatmap(frame, query.resolution), frame.reader
         about = {"axes": reader.spec.heatmaps.axes, "fixed": fixed_features(reader.examples)}
-        return vars(heatmap) | about | {"probabilities": np.round(heatmap.probabilities, 4)}
+        grids = (np.round(grid / LEVELS, 4) for grid in heatmap.levels)
+        rest = {name: part for name, part in vars(heatmap).items() if name != "levels"}
+        return stream_json(rest | about, "probabilities", grids)
 
 
 @ns.route("/runs/<run_id>/heatmaps/<epoch>.bin")

@@ -16,7 +16,14 @@ from fnnlab_service.api.uploads import UploadedFile
 from fnnlab_service.http.lab import lab
 from fnnlab_service.inspection.fitted import FittedModel
 from fnnlab_service.inspection.importance import importance
-from fnnlab_service.tables.csv_export import Cells, Dialect, heading, table_cells
+from fnnlab_service.tables.csv_export import (
+    Cells,
+    Columns,
+    Dialect,
+    RowsOnDemand,
+    heading,
+    table_cells,
+)
 from fnnlab_service.tables.new_rows import doubts, reading_options, rows_from_cells, rows_from_table
 from fnnlab_shared.datasets.table import Table
 from fnnlab_shared.errors import Invalid
@@ -90,19 +97,23 @@ class OwnRowsCsv(Resource):
         """Download each row's outputs and loss."""
         model = find_frame(run_id, query.epoch, query.wait).model()
         which, chosen = model.select(query.sort, query.part, query.row, query.wrong), model.chosen
-        facts = model.about_rows(which)
-
-        def headed(*names: str) -> list[tuple[str, Cells]]:
-            return [(heading(name, query.dialect), facts[name]) for name in names]
-
-        used = zip(chosen.features, chosen.inputs[which].T, strict=True)
-        features = table_cells(Table(tuple(replace(c, values=values) for c, values in used)))
-        columns = [*headed("row", "part"), *features, *headed("target")]
-        columns += [*_answer_cells(model, facts, query.dialect), *headed("loss")]
-        columns += headed("baseline") * bool(chosen.classes)
         gaps = ((np.isnan(c.values[chosen.source_rows[which]]), c.name) for c in chosen.features)
-        columns += _remarks(heading("filled", query.dialect), gaps, len(which), ", ")
-        return send_csv(columns, query, f"predictions-{run_id}")
+        filled = _remarks(heading("filled", query.dialect), gaps, len(which), ", ")
+
+        def columns(some: slice) -> Columns:
+            facts = model.about_rows(which[some])
+
+            def headed(*names: str) -> list[tuple[str, Cells]]:
+                return [(heading(name, query.dialect), facts[name]) for name in names]
+
+            used = zip(chosen.features, chosen.inputs[which[some]].T, strict=True)
+            features = table_cells(Table(tuple(replace(c, values=values) for c, values in used)))
+            found = [*headed("row", "part"), *features, *headed("target")]
+            found += [*_answer_cells(model, facts, query.dialect), *headed("loss")]
+            found += headed("baseline") * bool(chosen.classes)
+            return found + [(title, cells[some]) for title, cells in filled]
+
+        return send_csv(RowsOnDemand(len(which), columns), query, f"predictions-{run_id}")
 
 
 @ns.route("/runs/<run_id>/importance")
@@ -151,16 +162,20 @@ class PredictFile(Resource):
         """
         model = find_frame(run_id, query.epoch, query.wait).model()
         _info, table, rows = _read_for(model, file)
-        answer = model.answer(rows)
-        blank = np.isnan(model.chosen.filled(rows)).any(axis=1)
-        blank |= ~np.isfinite(answer["logits"]).all(axis=1)
-        answer["outputs"][blank] = np.nan
-        if model.chosen.classes:
-            answer["predicted"] = np.where(blank, "", answer["predicted"]).tolist()
-        columns = [*table_cells(table), *_answer_cells(model, answer, query.dialect)]
         warnings = doubts(model.examples, rows)
-        columns += _remarks(heading("warning", query.dialect), warnings, len(rows), " ")
-        return send_csv(columns, query, f"predicted-{run_id}")
+        warned = _remarks(heading("warning", query.dialect), warnings, len(rows), " ")
+
+        def columns(some: slice) -> Columns:
+            answer = model.answer(rows[some])
+            blank = np.isnan(model.chosen.filled(rows[some])).any(axis=1)
+            blank |= ~np.isfinite(answer["logits"]).all(axis=1)
+            answer["outputs"][blank] = np.nan
+            if model.chosen.classes:
+                answer["predicted"] = np.where(blank, "", answer["predicted"]).tolist()
+            found = [*table_cells(table, some), *_answer_cells(model, answer, query.dialect)]
+            return found + [(title, cells[some]) for title, cells in warned]
+
+        return send_csv(RowsOnDemand(len(rows), columns), query, f"predicted-{run_id}")
 
 
 @ns.route("/runs/<run_id>/predict-preview")

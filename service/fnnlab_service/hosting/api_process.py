@@ -11,6 +11,7 @@ from fnnlab_service.app import create_app
 from fnnlab_service.delivery.dispatcher import Dispatcher
 from fnnlab_service.delivery.webhooks import Webhooks
 from fnnlab_service.hosting import admin_token
+from fnnlab_service.hosting.backups import DailyBackups
 from fnnlab_service.hosting.http_server import serve
 from fnnlab_service.hosting.listener import listen, local_url
 from fnnlab_service.hosting.upkeep import repeat
@@ -49,6 +50,8 @@ def serve_api(settings: Settings, inherited_socket: int | None) -> None:
     for chore in (store.classes.delete_expired, store.erasure.carry_out, lab.classwork.close_due):
         repeat(chore)
     repeat(store.mover.tidy, 0.5)
+    if inherited_socket is None and "daily_backups" in settings.model_fields_set:
+        DailyBackups(store, settings, None).start()  # only if asked: there may be many APIs
 
     def stop(*_: object) -> None:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)

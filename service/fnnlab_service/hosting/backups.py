@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from fnnlab_service.hosting.upkeep import repeat
 from fnnlab_service.store.backup import FILES, STREAM, is_in_use, write_backup
 from fnnlab_service.store.capacity import Disk
 from fnnlab_service.store.store import Store
@@ -19,6 +20,7 @@ from fnnlab_shared.store.connection import key
 
 NAME = "%Y-%m-%dT%H%M%SZ"
 DRAFT = ".fnnlab-draft-"
+LOOK_SECONDS = 10
 KEPT = timedelta(days=7)
 EVERY, EVERY_IF_SHORT = timedelta(days=1), timedelta(hours=1)
 
@@ -81,6 +83,9 @@ class DailyBackups:
         self._rests_until = datetime.now(UTC)
         for draft in self._folder.glob(DRAFT + "*"):  # of a server that was stopped
             shutil.rmtree(draft, ignore_errors=True)
+
+    def start(self) -> None:
+        repeat(lambda: self.attend(datetime.now(UTC)), LOOK_SECONDS)
 
     def attend(self, now: datetime) -> None:
         """Old backups hold the files of deleted runs, so they give way when the disk runs short."""

@@ -8,9 +8,10 @@ from pathlib import Path
 
 import segno
 
+from fnnlab_service.hosting.listener import has_a_network_of_its_own
 from fnnlab_service.store.keys import OWN_BROWSER
 from fnnlab_service.store.store import Store
-from fnnlab_shared.local import LocalServer
+from fnnlab_shared.local import LocalServer, is_loopback
 from fnnlab_shared.settings import Settings
 
 
@@ -42,13 +43,19 @@ def greet(
         "Backups": f"daily, in {settings.backups_dir}" if settings.daily_backups else "off",
         "Admin token": token_file or "as set in FNNLAB_ADMIN_TOKEN",
         "Make a class": f"{prefix}fnnlab class create 10b",
-        "For the room": server.room_url or "not reachable; pass --host 0.0.0.0",
+        "For the room": server.room_url or _how_to_be_reached(),
     }
     print(f"fnnlab is ready at {server.url} with {settings.workers} worker(s). Ctrl-C stops it.")
     print("\n".join(f"  {name:14}{text}" for name, text in lines.items()))
-    if server.room_url:
+    if server.room_url and not is_loopback(server.room_url):
         has_blocks = sys.stdout.encoding.lower().startswith("utf")  # Windows-1252 has none
         segno.make_qr(server.room_url).terminal(compact=has_blocks)
     for aside in settings.data_dir.glob("damaged-*"):
         print(f"\n{aside} was set aside by a restore, and holds pupils' data. Delete it.")
     print(f"\n{loss}" if loss else "", flush=True)
+
+
+def _how_to_be_reached() -> str:
+    if has_a_network_of_its_own():
+        return "unknown in WSL or a container; set FNNLAB_PUBLIC_URL (see docs/operating.md)"
+    return "not reachable; pass --host 0.0.0.0"

@@ -1,13 +1,18 @@
 """The listening socket, and the address under which people reach it."""
 
+import platform
 import socket
+import subprocess
+from contextlib import suppress
 from ipaddress import ip_address
+from pathlib import Path
 
 import ifaddr
 
 from fnnlab_shared.errors import SetupError
 
 VIRTUAL_ADAPTERS = ("docker", "br-", "veth", "virbr", "utun")
+CONTAINER_MARKS = ("/.dockerenv", "/run/.containerenv")
 EVERY_INTERFACE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
@@ -27,8 +32,20 @@ def local_url(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
+def has_a_network_of_its_own() -> bool:
+    """The addresses of a container, and by default of WSL 2, mean nothing outside the computer."""
+    if "WSL2" not in platform.release():
+        return any(Path(mark).exists() for mark in CONTAINER_MARKS)
+    with suppress(OSError):
+        mode = subprocess.run(["wslinfo", "--networking-mode"], capture_output=True).stdout
+        return mode.strip() != b"mirrored"
+    return True
+
+
 def room_url(listener: socket.socket) -> str | None:
-    """How other devices reach the service, or None if it listens on loopback only."""
+    """How other devices reach the service, or None if they cannot or that is unknown."""
+    if has_a_network_of_its_own():
+        return None
     host, port = listener.getsockname()[:2]
     if host not in EVERY_INTERFACE:
         return None if ip_address(host).is_loopback else local_url(listener)

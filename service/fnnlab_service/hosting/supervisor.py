@@ -7,7 +7,6 @@ import sys
 import threading
 import time
 from contextlib import ExitStack, closing, suppress
-from datetime import UTC, datetime
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
@@ -31,7 +30,6 @@ from fnnlab_shared.store.connection import Connection, Unreachable
 
 STOP_SECONDS = 6.5  # for the API and the workers; Redis follows, and all is over within 10 s
 REACH_REDIS_SECONDS = 5
-BACKUP_LOOK_SECONDS = 10
 
 
 def serve(settings: Settings, *, as_json: bool) -> None:
@@ -73,8 +71,7 @@ def serve(settings: Settings, *, as_json: bool) -> None:
         server.announce(settings.data_dir)
         cleanup.callback((settings.data_dir / RUNNING_FILE).unlink, missing_ok=True)
         greet(settings, server, store, token_file, witness.loss(), as_json=as_json)
-        backups = DailyBackups(store, settings, witness.alarmed_until)
-        repeat(lambda: backups.attend(datetime.now(UTC)), BACKUP_LOOK_SECONDS)
+        DailyBackups(store, settings, witness.alarmed_until).start()
         while not stopping.wait(0.05):
             if redis:
                 reserve.adjust()

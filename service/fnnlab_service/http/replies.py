@@ -1,6 +1,7 @@
 """Replies that the API, LTI and the page all make."""
 
 import gzip
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import orjson
@@ -23,6 +24,18 @@ def send_json(value: Any, status: int = 200, location: str | None = None) -> Res
         body = orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
     headers = {"Location": PREFIX + location} if location else {}
     return Response(body, status, headers, content_type=JSON)
+
+
+def stream_json(value: dict[str, Any], name: str, items: Iterable[Any]) -> Response:
+    """`value` with a further list, which is written an item at a time."""
+
+    def pieces() -> Iterator[bytes]:
+        yield orjson.dumps(value | {name: []}, option=orjson.OPT_SERIALIZE_NUMPY)[: -len("]}")]
+        for position, item in enumerate(items):
+            yield b"," * bool(position) + orjson.dumps(item, option=orjson.OPT_SERIALIZE_NUMPY)
+        yield b"]}"
+
+    return Response(pieces(), content_type=JSON)
 
 
 def public_url() -> str:

@@ -1,6 +1,6 @@
 """A network together with its examples: what it says, and what it consists of."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -63,11 +63,8 @@ class FittedModel:
             raise Invalid(_("These values are too large to compute with."), field="initial_weights")
         if not self.chosen.classes:
             return {"loss": loss, "accuracy": None}
-        inputs, targets = self.examples.rows(training)
-        return {
-            "loss": loss,
-            "accuracy": float((self.predictor.predict(inputs)[2] == targets).mean()),
-        }
+        right = self.decisions(training) == self.chosen.targets[training]
+        return {"loss": loss, "accuracy": float(right.mean())}
 
     def describe(self) -> dict[str, Any]:
         examples, activations = self.examples, self.spec.activations
@@ -124,8 +121,13 @@ class FittedModel:
         }
 
     def losses(self, which: Integers) -> Floats:
-        pieces = np.array_split(which, len(which) // ROWS_AT_ONCE + 1)
-        return np.concatenate([self.predictor.losses(*self.examples.rows(p)) for p in pieces])
+        return np.concatenate([self.predictor.losses(*each) for each in self._pieces(which)])
+
+    def decisions(self, which: Integers) -> Integers:
+        return np.concatenate([self.predictor.predict(x)[2] for x, _y in self._pieces(which)])
+
+    def _pieces(self, which: Integers) -> Iterator[tuple[Floats, np.ndarray]]:
+        return map(self.examples.rows, np.array_split(which, len(which) // ROWS_AT_ONCE + 1))
 
     def select(
         self,
@@ -141,8 +143,7 @@ class FittedModel:
             keep &= chosen.source_rows + 1 == row
         which = np.flatnonzero(keep)
         if wrong and chosen.classes:
-            decided = self.predictor.predict(self.examples.rows(which)[0])[2]
-            which = which[decided != chosen.targets[which]]
+            which = which[self.decisions(which) != chosen.targets[which]]
         if "loss" in sort:
             which = which[np.argsort(self.losses(which), kind="stable")]
         return which[::-1] if sort.startswith("-") else which

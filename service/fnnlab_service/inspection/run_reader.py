@@ -17,6 +17,8 @@ from fnnlab_shared.results.heatmaps import Heatmap, Painter, compress
 from fnnlab_shared.results.metrics import MetricLayout
 from fnnlab_shared.specs.run import RunSpec
 
+MANY_ROWS = 10_000
+
 
 class RunReader:
     def __init__(self, store: Store, run: StoredRun) -> None:
@@ -24,7 +26,9 @@ class RunReader:
 
     @property
     def examples(self) -> Examples:
-        return _examples(self.store.results.table(self.run.table), self.spec.model_dump_json())
+        table = self.store.results.table(self.run.table)
+        cached = _large_examples if len(table) > MANY_ROWS else _small_examples
+        return cached(table, self.spec.model_dump_json())
 
     def metrics(self, first_epoch: int = 0) -> dict[str, Any]:
         layout = MetricLayout.of(self.spec)
@@ -86,6 +90,8 @@ class RunReader:
         return FittedModel(self.examples, stored_weights, epoch)
 
 
-@lru_cache(maxsize=8)
 def _examples(table: Table, spec: str) -> Examples:
     return Examples(table, RunSpec.model_validate_json(spec))
+
+
+_small_examples, _large_examples = (lru_cache(most)(_examples) for most in (8, 1))

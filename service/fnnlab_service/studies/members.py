@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import cache, reduce
-from itertools import product
+from itertools import product, starmap
 from typing import Any
 
 from fnnlab_shared.datasets.catalogue import Dataset
@@ -11,6 +11,7 @@ from fnnlab_shared.datasets.defaults import for_comparing_losses, rough_inputs
 from fnnlab_shared.datasets.generators import FUNCTIONS
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
+from fnnlab_shared.planning.budget import check_generated
 from fnnlab_shared.planning.resolve import Plan, resolve
 from fnnlab_shared.plots.palette import RUN_COLOURS
 from fnnlab_shared.results.metrics import SCORES
@@ -39,11 +40,15 @@ def plan_study(
         base = merged({"heatmaps": {"frames": 0}}, base)
     find = cache(find)
 
-    def planned(*layers: Changes) -> Plan:
+    def asked(*layers: Changes) -> RunRequest:
         nests = (nested(*change) for layer in layers for change in layer.items())
-        return resolve(parse(RunRequest, reduce(merged, nests, base)), limits, find)
+        return parse(RunRequest, reduce(merged, nests, base))
+
+    def planned(*layers: Changes) -> Plan:
+        return resolve(asked(*layers), limits, find)
 
     settings = list(combinations(request.vary))
+    check_generated(map(asked, settings), limits, "vary")
     if _leaves_descent_open(base, request.vary):
         plan = planned(settings[0])
         if plan.spec.training.optimizer == "adam" and plan.spec.task == "classification":
@@ -51,6 +56,8 @@ def plan_study(
             descent = for_comparing_losses(plan.data.rows["train"], inputs, plan.data.uploaded)
             base = merged(descent, base)
     repeats = _repeats(request, settings[0], planned)
+    if request.samples:
+        check_generated(starmap(asked, product(settings, repeats)), limits, "samples")
     firsts = [planned(setting, repeats[0]) for setting in settings]
     design = Design(
         vary=request.vary,

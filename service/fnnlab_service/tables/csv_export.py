@@ -1,7 +1,8 @@
 """Columns as a CSV file that a spreadsheet opens correctly, and in which no label is a formula."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -13,7 +14,7 @@ Dialect = Literal["standard", "german"]
 Cells = np.ndarray | Sequence[str]  # numbers, with NaN for none; or text
 Columns = Sequence[tuple[str, Cells]]
 
-ROWS_AT_ONCE = 2000
+CELLS_AT_ONCE = 100_000
 NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 GERMAN = {
     "row": "Zeile",
@@ -38,6 +39,14 @@ GERMAN = {
 } | {name: name.upper() for name in ("cce", "mse", "rmse", "mae")}
 
 
+@dataclass(frozen=True)
+class RowsOnDemand:
+    """For a file that would be too large to work out at once."""
+
+    count: int
+    columns: Callable[[slice], Columns]
+
+
 def heading(name: str, dialect: Dialect) -> str:
     """One of our own, such as "train_loss". A user's names for columns stay as they are."""
     if dialect != "german":
@@ -57,13 +66,17 @@ def table_cells(table: Table, rows: np.ndarray | slice = slice(None)) -> list[tu
     ]
 
 
-def csv_pieces(columns: Columns, dialect: Dialect = "standard") -> Iterator[str]:
+def csv_pieces(columns: Columns | RowsOnDemand, dialect: Dialect = "standard") -> Iterator[str]:
     """German Excel wants semicolons, decimal commas, and a byte order mark to recognise UTF-8."""
-    german = dialect == "german"
+    if isinstance(columns, RowsOnDemand):
+        rows = columns
+    else:
+        rows = RowsOnDemand(len(columns[0][1]), lambda some: [(n, c[some]) for n, c in columns])
+    german, names = dialect == "german", [name for name, _ in rows.columns(slice(1))]
     separator, newline = (";", "\r\n") if german else (",", "\n")
-    yield "\ufeff" * german + separator.join(_text(name, german) for name, _ in columns) + newline
-    for start in range(0, len(columns[0][1]), ROWS_AT_ONCE):
-        texts = [_cells(cells[start : start + ROWS_AT_ONCE], german) for _, cells in columns]
+    yield "\ufeff" * german + separator.join(_text(name, german) for name in names) + newline
+    for start in range(0, rows.count, step := 1 + CELLS_AT_ONCE // len(names)):
+        texts = [_cells(cells, german) for _, cells in rows.columns(slice(start, start + step))]
         yield "".join(separator.join(row) + newline for row in zip(*texts, strict=True))
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from importlib.resources import files
 from typing import Any
+from weakref import WeakValueDictionary
 
 from fnnlab_shared.datasets.generators import ANY_NUMBER_OF_CLASSES, generate
 from fnnlab_shared.datasets.table import Table
@@ -13,6 +14,8 @@ from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.limits import Limits, at_most
 from fnnlab_shared.specs.run import Generator
+
+_in_use = WeakValueDictionary[tuple[str, str], Table]()  # so that a study's runs share theirs
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,9 @@ class Dataset:
             raise Invalid(detail, field="generator.classes")
         if generator.size < generator.classes:
             raise Invalid(_("Each class needs at least one row."), field="generator.size")
-        return generate(self.id, generator)
+        if (table := _in_use.get(name := (self.id, generator.model_dump_json()))) is None:
+            table = _in_use[name] = generate(self.id, generator)
+        return table
 
 
 @cache

@@ -1,15 +1,17 @@
 """Keeping a run within the limits: a default gives way, while a user's own choice is refused."""
 
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
+from fnnlab_shared.datasets.catalogue import built_in
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
 from fnnlab_shared.planning.cost import Cost
 from fnnlab_shared.specs.limits import MEGABYTE, Limits, at_most
 from fnnlab_shared.specs.run import RunRequest
 
+MOST_FULL_TABLES = 5
 USUAL_BATCH = 256
 MOST_GRID_VALUES = 10_000_000  # cells times inputs
 
@@ -22,6 +24,16 @@ def check_sizes(spec: RunRequest, limits: Limits) -> None:
     at_most(
         limits.max_resolution, spec.heatmaps.resolution, _("cells a side"), "heatmaps.resolution"
     )
+
+
+def check_generated(requests: Iterable[RunRequest], limits: Limits, field: str) -> None:
+    """The tables of one request are all in memory at once, so they are counted before any is."""
+    sizes = {}
+    for request in requests:
+        dataset = built_in(request.dataset)
+        if dataset and (generator := dataset.generator(request.generator)):
+            sizes[dataset.id, generator.model_dump_json()] = min(generator.size, limits.max_rows)
+    at_most(MOST_FULL_TABLES * limits.max_rows, sum(sizes.values()), _("generated rows"), field)
 
 
 def fit(cost: Cost, request: RunRequest, limits: Limits) -> Cost:

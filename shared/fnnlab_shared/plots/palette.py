@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fnnlab_shared.maths.arrays import Floats
-from fnnlab_shared.results.heatmaps import Heatmap
+from fnnlab_shared.results.heatmaps import LEVELS, Heatmap
 
 # Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness,
 # followed by three of Paul Tol's.
@@ -51,7 +51,7 @@ def paint(heatmap: Heatmap, kind: str, span: tuple[float, float] | None = None) 
     inks = 255.0 - np.array([rgb(colour(label)) for label in range(count)])
     strength: float | Floats = REGION_STRENGTH
     if kind != "argmax":  # as strong as the likeliest class leads the second, as on the page
-        second, first = np.partition(heatmap.probabilities, count - 2, axis=0)[-2:]
+        second, first = np.partition(heatmap.levels, count - 2, axis=0)[-2:] / LEVELS
         strength = SURE_STRENGTH * (first - second)[..., None] ** 1.5
     ink = strength * inks[heatmap.argmax]
     pixels: Pixels = np.rint(255 - ink).clip(0, 255).astype(np.uint8)

@@ -2,6 +2,7 @@
 
 import zlib
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 
 import numpy as np
@@ -15,6 +16,7 @@ from fnnlab_shared.models.network import Network
 from fnnlab_shared.packing import Arrays, pack, unpack
 
 GZIP = 31
+OUTPUTS_AT_ONCE = 1_000_000
 LEVELS = 255  # a stored probability is a whole number of 255ths
 VALUE_LEVELS = 65_535  # a regression's values are spread over these, from lowest to highest
 WILD = 30  # times the targets' range. Those levels would show such a fit as a staircase.
@@ -30,19 +32,18 @@ def _differences(grid: Integers) -> Integers:
 
     A smooth picture becomes mostly zeros. Summing along both axes gives it back exactly.
     """
-    across = grid.copy()
-    across[..., 1:] -= grid[..., :-1]
-    both = across.copy()
-    both[..., 1:, :] -= across[..., :-1, :]
-    return both
+    for plane in grid.reshape(-1, *grid.shape[-2:]):  # in place, as there may be many large ones
+        plane[:, 1:] -= plane[:, :-1]
+        plane[1:] -= plane[:-1]
+    return grid
 
 
 def _summed(arrays: Arrays, name: str) -> Integers:
     if name not in arrays:
         return np.zeros(0, np.uint8)
     kind = arrays[name].dtype
-    grid: Integers = arrays[name].cumsum(-1, kind).cumsum(-2, kind)
-    return grid
+    grid: Integers = arrays[name].cumsum(-1, kind)
+    return grid.cumsum(-2, kind, out=grid)
 
 
 class Painter:
@@ -56,15 +57,11 @@ class Painter:
     def heatmap(self, model: Model, epoch: int) -> bytes:
         if self.examples.spec.task == "autoencoder":
             raise NotFound(_("An autoencoder has no heatmap. See its codes and its findings."))
-        _logits, outputs, classes = model.predict(self.cells)
         arrays, grids = self._place(epoch), Arrays()
         if self.examples.selection.classes:
-            # Running totals over the classes: the last is always 1 and need not be stored.
-            totals = np.rint(np.stack(list(accumulate(outputs[:-1]))) * LEVELS)
-            grids["totals"] = totals.astype(np.uint8).reshape(-1, *self.shape)
-            grids["argmax"] = classes.astype(np.min_scalar_type(len(outputs))).reshape(self.shape)
+            grids["totals"], grids["argmax"] = self._classified(model)
         else:
-            values = self.examples.in_original_units(np.nan_to_num(outputs[0]))
+            values = self.examples.in_original_units(np.nan_to_num(model.predict(self.cells)[1][0]))
             low, high = arrays["range"] = np.array([values.min(), values.max()], float)
             if high - low > WILD * np.ptp(self.examples.selection.targets):
                 arrays["exact"] = values.astype(float).reshape(self.shape)
@@ -72,6 +69,17 @@ class Painter:
                 levels = np.rint((values - low) / (high - low or 1) * VALUE_LEVELS)
                 grids["values"] = levels.astype(np.uint16).reshape(self.shape)
         return pack(arrays | {name: _differences(grid) for name, grid in grids.items()})
+
+    def _classified(self, model: Model) -> tuple[Integers, Integers]:
+        """Running totals over the classes, whose last is always 1 and is left out; and argmax."""
+        count = len(self.examples.selection.classes)
+        totals = np.zeros((count - 1, len(self.cells)), np.uint8)
+        argmax = np.zeros(len(self.cells), np.min_scalar_type(count))
+        for start in range(0, len(self.cells), step := OUTPUTS_AT_ONCE // count):
+            some = slice(start, start + step)
+            _logits, outputs, argmax[some] = model.predict(self.cells[some])
+            totals[:, some] = np.rint(np.stack(list(accumulate(outputs[:-1]))) * LEVELS)
+        return totals.reshape(-1, *self.shape), argmax.reshape(self.shape)
 
     def units(self, network: Network) -> list[Floats]:
         """What each hidden unit gives: for each layer (units, y, x)."""
@@ -93,9 +101,14 @@ class Heatmap:
     x: Floats
     y: Floats
     classes: list[str]
-    probabilities: Floats  # (classes, y, x)
+    levels: Integers  # (classes, y, x): the probabilities in 255ths, an eighth of their size
     argmax: Integers  # (y, x), taken before the probabilities were rounded
     values: Floats  # (y, x)
+
+    @cached_property
+    def probabilities(self) -> Floats:
+        """(classes, y, x)"""
+        return self.levels / LEVELS
 
     @classmethod
     def from_packed(cls, packed: bytes, classes: list[str]) -> "Heatmap":
@@ -103,13 +116,13 @@ class Heatmap:
         [(height, width)] = (arrays[n].shape for n in ("argmax", "values", "exact") if n in arrays)
         totals = _summed(arrays, "totals")
         low, high = arrays.get("range", (0, 0))
+        none, whole = np.array([0, LEVELS], np.uint8)
         return cls(
             epoch=int(arrays["epoch"]),
             x=np.linspace(arrays["x"][0], arrays["x"][1], width),
             y=np.linspace(arrays["y"][0], arrays["y"][1], height),
             classes=classes,
-            probabilities=(np.diff(totals, axis=0, prepend=0, append=LEVELS) if classes else totals)
-            / np.float32(LEVELS),
+            levels=np.diff(totals, axis=0, prepend=none, append=whole) if classes else totals,
             argmax=_summed(arrays, "argmax"),
             values=arrays.get(
                 "exact", low + _summed(arrays, "values") * ((high - low) / VALUE_LEVELS)
