@@ -2,7 +2,6 @@
 
 import builtins
 from collections.abc import Iterator, Sequence
-from datetime import datetime
 from typing import Any, Literal
 
 from fnnlab.school import Collection
@@ -90,19 +89,10 @@ class Assignments(Collection):
         path, body = _path(assignment_id) + at("answers", question), {"answer": answer, **seen}
         return self._transport.fetch(QuestionState, "POST", path, body=body, repeatable=True)
 
-    def extend(
-        self,
-        assignment_id: str,
-        seats: Sequence[str] | None = None,
-        *,
-        due: datetime | None = None,
-        extra_attempts: int = 0,
-        fresh_variant: bool = False,
-    ) -> None:
-        """Give those seats, or all, terms of their own, in place of any that they had."""
-        body = {"seats": seats, "due": due, "extra_attempts": extra_attempts}
+    def extend(self, assignment_id: str, seats: Sequence[str] | None = None, **terms: Any) -> None:
+        """Give those seats, or all, their own `due` or `extra_attempts`, or a `fresh_variant`."""
         path = _path(assignment_id) + "/extension"
-        self._transport.send("PUT", path, body=body | {"fresh_variant": fresh_variant})
+        self._transport.send("PUT", path, body={"seats": seats, **terms})
 
     def mark(
         self,

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 
@@ -107,6 +108,9 @@ def test_only_what_was_still_open_is_checked_at_closing(old):
     teacher.assignments.change(MADE["released"], released=False)
     with pytest.raises(Conflict, match="closed"):
         pupil.assignments.answer(MADE["released"], "constant", "42")
+    idle, later = old.client(TOKENS["slip 3"]).me().id, datetime.now(UTC) + timedelta(days=1)
+    with pytest.raises(Conflict, match="fresh variant"):
+        teacher.assignments.extend(MADE["released"], [idle], due=later)
     teacher.assignments.change(MADE["open"], released=True)
     points = [pupil.assignments.get(MADE[name]).points for name in ("open", "closed", "released")]
     assert points == [1, 0, 0]

@@ -135,7 +135,7 @@ def test_an_activity_keeps_its_graded_assignment_whatever_is_selected_later(lms)
         )
         assert words in teacher.assignments.board(pupil.assignment).gradebook.notice
     assert eventually(lambda: link.scores)["11"]["scoreGiven"] == 1
-    teacher.assignments.change(pupil.assignment, archived=True)
+    teacher.classes.new_year(pupil.me().class_id, [pupil.assignment])
     afresh = lms.login("11", link).enter()
     assert afresh.assignments.answer(afresh.assignment, "q", "2").correct
 
@@ -186,3 +186,45 @@ def test_canvas_gets_one_submission_and_a_comment_only_when_it_changes(lms, atte
 def test_the_pickers_answer_is_signed_when_the_teacher_has_chosen(lms):
     lms.login("1").pick("Reading digits", meanwhile=lambda: time.sleep(2.1))
     assert time.time() - lms.latest_claims["iat"] < 62  # it is backdated by a minute
+
+
+def test_a_reset_is_seen_when_the_new_pupils_were_enrolled_before_the_old_ones_left(lms):
+    link = lms.add_link("digits")
+    old, teacher = lms.login("11", link).enter(), lms.login("1", link).enter()
+    teacher.assignments.change(old.assignment, released=True)
+    roster_is_read(teacher)
+    for learners in ([*lms.learners, "21", "22", "23"], ["21", "22", "23"]):
+        lms.learners = learners
+        roster_is_read(lms.login("1", link).enter())
+    earn(lms.login("21", link).enter())
+    assert teacher.classes.get(old.me().class_id).last_year == [old.assignment]
+
+
+def test_a_roster_that_is_empty_for_a_while_is_no_reset(lms):
+    link = lms.add_link("digits")
+    first, teacher = lms.login("11", link).enter(), lms.login("1", link).enter()
+    roster_is_read(teacher)
+    for learners, offered in (([], True), ([*lms.learners, "16"], False)):
+        lms.learners = learners
+        roster_is_read(lms.login("1", link).enter())
+        assert bool(teacher.classes.get(first.me().class_id).last_year) == offered
+    assert {lms.login(user, link).enter().assignment for user in ("12", "16")} == {first.assignment}
+
+
+def test_an_archived_activity_sends_its_last_scores_and_stays_closed(lms):
+    link = lms.add_link("digits")
+    pupil, teacher = lms.login("11", link).enter(), lms.login("1", link).enter()
+    pupil.assignments.save_draft(pupil.assignment, "count", "650")
+    teacher.assignments.change(pupil.assignment, archived=True)
+    assert eventually(lambda: link.scores)["11"]["scoreGiven"] == 1
+    assert "archived" in lms.login("11", link).launch().text
+    assert lms.login("1", link).enter().assignment == pupil.assignment
+
+
+def test_a_pupil_who_was_an_instructor_once_keeps_their_seat(lms):
+    link = lms.add_link("digits")
+    pupil = lms.login("11", link).enter()
+    earn(pupil)
+    as_teacher = lms.login("11", link).change({"roles": [f"{ROLES}membership#Instructor"]})
+    roster_is_read(as_teacher.enter())
+    assert lms.login("11", link).enter().me().id == pupil.me().id

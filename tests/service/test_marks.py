@@ -129,7 +129,7 @@ def test_withheld_solutions_earn_nothing_without_a_fresh_variant(stack):
     api.extend(room.id, due=in_hours(1), fresh_variant=True)
     assert not pupil.answer("own", read).correct
     assert pupil.answer("own", own_number(pupil)).correct
-    for name, answer in (("even", ticks(pupil, "2", "4")), ("why", "as the solution says")):
+    for name, answer in (("even", ticks(pupil, "2", "4")), ("why", "as read"), ("accuracy", "50")):
         with pytest.raises(Conflict, match="had this question's solution"):
             pupil.answer(name, answer)
     assert (state(pupil, "even").given, api.grades(room.id)[0].points) == ("2", 1.5)
@@ -145,7 +145,13 @@ def test_a_seat_with_more_time_goes_on_without_the_solutions(stack):
     assert (state(late, "own").solution, 'class="solution"' in papers) == (None, False)
     assert [each.state for each in late.client.assignments.list(room.room.id)] == ["open"]
     assert [late.answer("own", each).correct for each in ("1", own_number(late))] == [False, True]
-    room.api.extend(room.id, room.seats[:1])
+    room.api.extend(room.id, room.seats[:1], extra_attempts=2)
+    room.api.extend(room.id, due=in_hours(-1), extra_attempts=0)
+    assert (state(late, "even").open, state(late, "even").most_attempts) == (True, 3)
+    second_seat = late.client.join(stack.url, room.room.join_code)
+    with pytest.raises(NotFound):
+        second_seat.assignments.get(room.id)
+    room.api.extend(room.id, room.seats[:1], due=None)
     assert state(late, "own").solution
 
 
@@ -344,3 +350,29 @@ def test_the_terminal_names_what_a_deletion_takes_and_gives_more_time(stack):
         assert "1 grade(s)" in stack.cli(*words).stderr
     stack.cli("assignment", "extend", room.id, 2, "--due", "31.01.2099").check_returncode()
     assert [bool(seat.extension) for seat in room.api.board(room.id).seats] == [False, True]
+
+
+def test_a_mark_is_refused_if_another_run_has_been_judged_since(stack):
+    room = Room(stack)
+    [pupil] = room.pupils
+    pupil.runs("good")
+    read = pupil.answer("good", None)
+    pupil.runs("good", **WIDE)
+    assert pupil.answer("good", None).correct
+    with pytest.raises(Conflict, match="has changed"):
+        room.api.mark(room.id, room.seats[0], "good", 0.5, version=read.version)
+
+
+def test_closing_waits_for_a_goals_run_and_for_a_mark_to_be_undone(stack):
+    room = Room(stack)
+    [pupil], [seat] = room.pupils, room.seats
+    room.teacher.classes.change(room.room.id, paused=True)
+    run = pupil.client.submit(pupil.step("good").experiment.spec, architecture={"hidden": [32]})
+    for name, draft in (("good", run.id), ("own", own_number(pupil))):
+        pupil.client.assignments.save_draft(room.id, name, draft)
+    room.api.mark(room.id, seat, "own", 0)
+    room.api.change(room.id, due=in_hours(-1))
+    assert state(pupil, "good").points is None
+    room.teacher.classes.change(room.room.id, paused=False)
+    run.wait()
+    assert (state(pupil, "good").points, room.api.mark(room.id, seat, "own", None).points) == (2, 1)

@@ -28,7 +28,8 @@ def find(client: Client, which: str) -> Assignment:
     own_class = client.me().class_id
     if own_class and which != "last":
         raise NotFound(f"There is no assignment {which!r}. `last` is the newest.")
-    for newest in client.assignments.list(own_class or names.find_class(client, which).id):
+    every = client.assignments.list(own_class or names.find_class(client, which).id)
+    for newest in (each for each in every if not each.archived):
         return newest
     raise NotFound("This class has no assignment yet.")
 

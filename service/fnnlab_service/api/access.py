@@ -79,7 +79,7 @@ def usable_dataset(name: str) -> Dataset | None:
         return dataset
     for upload in lab().store.datasets.get([name]):
         shared = caller().class_id in upload.classes or any(map(teaches, upload.classes))
-        if shared or may_manage(upload.owner) or any(map(reaches, lab().classwork.using(name))):
+        if shared or may_manage(upload.owner) or any(map(_may_begin, lab().classwork.using(name))):
             return upload.dataset
     return None
 
@@ -96,6 +96,11 @@ def reaches(assignment: StoredAssignment) -> bool:
     if caller().role == "seat":
         return lab().classwork.is_given_to(caller(), assignment)
     return teaches(assignment.class_id)
+
+
+def _may_begin(assignment: StoredAssignment) -> bool:
+    is_early = caller().role == "seat" and not lab().classwork.has_opened(assignment)
+    return reaches(assignment) and not is_early
 
 
 def visible_assignment(assignment_id: str) -> StoredAssignment:

@@ -122,7 +122,7 @@ class NewYear(Resource):
         if not set(chosen) <= set(own):
             raise Invalid(_("There is no such assignment."), field="assignments")
         for assignment_id in chosen:
-            lab().classwork.change(assignment_id, archived=True)
+            lab().classwork.change(assignment_id, archived=True, retired=True)
         return _with_seats(class_id)
 
 

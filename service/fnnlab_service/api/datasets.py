@@ -56,7 +56,8 @@ class Datasets(Resource):
     def get(self, query: Paging) -> Page[DatasetInfo]:
         """List the built-in datasets, then your own and your class's."""
         store, classwork = lab().store, lab().classwork
-        lessons = (classwork.lesson(each.id) for each in classwork.given_to(access.caller()))
+        given = filter(classwork.has_opened, classwork.given_to(access.caller()))
+        lessons = (classwork.lesson(each.id) for each in given)
         assigned = store.datasets.get([name for lesson in lessons for name in lesson.datasets])
         own = [*store.datasets.ids(access.as_owner()), *(each.dataset.id for each in assigned)]
         names = [*catalogue(), *dict.fromkeys(own)]

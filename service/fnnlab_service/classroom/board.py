@@ -2,8 +2,10 @@
 
 from collections import Counter
 from contextlib import suppress
+from datetime import datetime
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 from fnnlab_service.classroom import hints, sheets
 from fnnlab_service.classroom.classwork import Classwork
@@ -12,7 +14,7 @@ from fnnlab_service.classroom.grades import gradebook
 from fnnlab_service.classroom.lesson_file import Question
 from fnnlab_service.classroom.rich_text import rich
 from fnnlab_service.classroom.seat_work import SeatWork
-from fnnlab_service.classroom.variants import PLACEHOLDER, with_values
+from fnnlab_service.classroom.variants import PLACEHOLDER, Variant, with_values
 from fnnlab_service.store.assignments import StoredAssignment
 from fnnlab_service.studies.labels import value_text
 from fnnlab_service.studies.settings import setting_name
@@ -20,7 +22,6 @@ from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.lessons import Board, BoardQuestion, BoardSeat, Gallery, WrongAnswer
 from fnnlab_shared.specs.people import Seat
-from fnnlab_shared.specs.replies import RunState
 from fnnlab_shared.specs.study import leader
 
 MOST_WRONG_ANSWERS = 3
@@ -103,25 +104,45 @@ def _wrong_answer(work: SeatWork, question: Question) -> str:
     return hint or str(result.answer)[:40]
 
 
+class Tile(NamedTuple):
+    created: datetime
+    runs: list[str]
+    winner: int | None
+    classes: list[str]
+
+
+# The projector asks every second or two. A tile stands until its seat's runs change.
+_tiles: WeakKeyDictionary[Variant, tuple[object, Tile | None]] = WeakKeyDictionary()
+
+
+def _tile(seat: Seat, work: SeatWork, experiment: str) -> Tile | None:
+    state = seat.runs, seat.unfinished, seat.stored_bytes, seat.latest_run and seat.latest_run.id
+    known, tile = _tiles.get(work.variant, (None, None))
+    if known != state or seat.unfinished:
+        own = OwnRuns(work.store, work.variant, seat.id).latest(experiment, ended=True)
+        runs, ids = [run.state for run in own], [run.state.id for run in own]
+        winner = next((at for at, run in enumerate(ids) if run == leader(runs)), None)
+        tile = Tile(runs[0].created, ids, winner, runs[0].data.classes) if runs else None
+        _tiles[work.variant] = state, tile
+    return tile
+
+
 def gallery(classwork: Classwork, assignment: StoredAssignment) -> Gallery:
-    store, lesson = classwork.store, classwork.lesson(assignment.id)
+    lesson = classwork.lesson(assignment.id)
     if not lesson.projector:
         return Gallery(labels=[], classes=[], runs=[], wins=[])
-    groups: list[list[RunState]] = []
+    tiles: list[Tile] = []
     with suppress(Invalid):  # its table is deleted, and the runs with it
-        for _seat, work in classwork.members(assignment):
-            runs = OwnRuns(store, work.variant, work.seat).latest(lesson.projector, ended=True)
-            groups += [[run.state for run in runs]] if runs else []
-    groups.sort(key=lambda runs: runs[0].created)  # not by seat, which the class could work out
-    winners = Counter(
-        at for runs in groups for at, run in enumerate(runs) if run.id == leader(runs)
-    )
+        members = classwork.members(assignment)
+        found = (_tile(seat, work, lesson.projector) for seat, work in members if seat.runs)
+        tiles = sorted(filter(None, found))  # by time: the class could work out an order by seat
+    winners = Counter(tile.winner for tile in tiles)
     vary = lesson.experiments[lesson.projector].vary
     labels = [_label(path, value) for path, values in vary.items() for value in values] or [""]
     return Gallery(
         labels=labels,
-        classes=groups[0][0].data.classes if groups else [],
-        runs=[[run.id for run in runs] for runs in groups],
+        classes=tiles[0].classes if tiles else [],
+        runs=[tile.runs for tile in tiles],
         wins=[winners[at] for at in range(len(labels))],
     )
 

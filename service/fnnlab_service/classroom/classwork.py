@@ -61,15 +61,15 @@ class Classwork:
             terms = assignment.terms.model_copy(update=changes)
             terms.was_released |= terms.released
             _check_times(terms)
-            if assignment.terms.archived and not terms.archived and self._is_replaced(assignment):
-                raise Conflict(
-                    _("Its activity has a newer assignment, whose grades would be lost.")
-                )
+            terms.retired &= terms.archived
+            if not terms.retired and self.is_replaced(assignment):
+                detail = _("Its activity has a newer assignment, whose grades would be lost.")
+                raise Conflict(detail)
             if assignments.set_terms(assignment, terms):
                 return assignments.one(assignment_id)
 
-    def _is_replaced(self, assignment: StoredAssignment) -> bool:
-        link = assignment.link
+    def is_replaced(self, assignment: StoredAssignment) -> bool:
+        link = assignment.terms.retired and assignment.link
         return bool(link and self.of_link(assignment.class_id, link.id)[0].id != assignment.id)
 
     def of_link(self, class_id: str, link_id: str) -> list[StoredAssignment]:
@@ -97,13 +97,18 @@ class Classwork:
             return False
         if assignment.terms.archived:
             return False
+        own = self.store.assignments.answers(assignment.id, [seat.id])[0].standing
         if assignment.link:
-            return self.store.assignments.answers(assignment.id, [seat.id])[0].standing.launched
-        return seat.year <= assignment.year
+            return own.launched
+        return seat.year <= assignment.year and bool(own.due or not own.barred)
 
     def given_to(self, seat: Caller) -> list[StoredAssignment]:
         every = self.store.assignments.of_class(seat.class_id or "")
-        return [each for each in every if self.is_given_to(seat, each)]
+        current = (each for each in every if not each.link or each.link.active)
+        return [each for each in current if self.is_given_to(seat, each)]
+
+    def has_opened(self, assignment: StoredAssignment) -> bool:
+        return state_under(assignment.terms, Standing()) != "upcoming"
 
     def using(self, dataset_id: str) -> list[StoredAssignment]:
         named = self.store.assignments.naming(dataset_id)
@@ -130,7 +135,7 @@ class Classwork:
             or not (
                 seat.left
                 or seat.year > assignment.year
-                or work.standing.barred
+                or (work.standing.barred and assignment.link)
                 or seat.id in other_groups
             )
         ]
@@ -140,7 +145,7 @@ class Classwork:
         if not any(seat.left and seat.year < classroom.year for seat in classroom.seats):
             return []
         every = self.store.assignments.of_class(classroom.id)
-        return [a.id for a in every if a.year < classroom.year and not a.terms.archived]
+        return [a.id for a in every if a.year < classroom.year and not a.terms.retired]
 
     def work(self, assignment: StoredAssignment, seats: Sequence[str]) -> list[SeatWork]:
         """Whoever reads a seat's work after closing sees it with its last drafts checked."""
@@ -182,7 +187,9 @@ class Classwork:
         for closing in assignments.closings(datetime.now(UTC) - LAST_SAVES):
             try:
                 assignment = assignments.one(closing.split()[0])
-                self.work(assignment, self.store.classes.seat_ids(assignment.class_id))
+                works = self.work(assignment, self.store.classes.seat_ids(assignment.class_id))
+                if any(work.awaits_closing for work in works):  # for a run to finish
+                    continue
             except NotFound:  # a seat or the assignment has been deleted
                 if assignments.get(closing.split()[:1]):
                     continue

@@ -77,7 +77,7 @@ def as_columns(classwork: Classwork, assignments: Sequence[StoredAssignment]) ->
 
 def gradebook(store: Store, assignment: StoredAssignment) -> Gradebook | None:
     link = assignment.link
-    if not (link and link.active) or assignment.terms.archived:
+    if not (link and link.active) or assignment.terms.retired:
         return None
     scores = store.outbox.log(assignment.id, EVERY_SEAT).items
     counts = Counter(score.status for score in scores)
@@ -99,6 +99,7 @@ def _notice(lesson: str, wanted: str) -> str:
         cause = _("The activity now names the lesson {name!r}.", name=wanted.partition("@")[0])
     return f"{cause} " + _(
         "This assignment keeps its own copy, with all work and grades. To start over with the "
-        "other, add a new activity; or archive this assignment, and its grades in the LMS will be "
+        "other, add a new activity; or choose “New school year” for this assignment, "
+        "and its grades in the LMS will be "
         "overwritten."
     )

@@ -45,11 +45,12 @@ def rule(question: Question) -> str:
 
 
 def solves_both(question: Question, one: Variant, other: Variant) -> bool:
-    """Whether the solution of one variant may also be that of the other."""
-    if source := question.value:
+    """Whether the solution of one variant may also be that of the other.
+
+    Runs from two seeds often have the same accuracy, so only a fixed value is known to differ.
+    """
+    if (source := question.value) and not question.run_needed:
         with suppress(Invalid):
-            if question.run_needed:
-                return one.spec(*question.run_needed) == other.spec(*question.run_needed)
             known, right = (np.asarray(facts.fixed_value(v, source), float) for v in (one, other))
             return bool(np.all(np.abs(known - right) <= 2 * _tolerance(question, right) + ROUNDING))
     return True

@@ -5,7 +5,6 @@ for them, and one that can still earn points does not get them. No check lowers 
 """
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, Literal
 
@@ -24,9 +23,10 @@ State = Literal["upcoming", "open", "closed"]
 
 
 def due_under(terms: Terms, own: Standing) -> datetime | None:
-    if own.due and terms.due and not terms.was_released:
-        return max(own.due, terms.due)
-    return own.due or terms.due
+    """A seat's own date never closes it before its class."""
+    if terms.was_released:
+        return own.due or terms.due
+    return terms.due and max(terms.due, own.due or terms.due)
 
 
 def state_under(terms: Terms, own: Standing) -> State:
@@ -138,6 +138,7 @@ class SeatWork:
             answer.tried.append(result.gist)
             result.at_closing, self.regraded = at_closing, True
         self.regraded |= result.share > answer.best_share
+        answer.version += not earlier or earlier.gist != result.gist
         answer.check, answer.unchecked = result, False
         answer.best_share = max(answer.best_share, result.share)
 
@@ -159,15 +160,21 @@ class SeatWork:
 
     @property
     def awaits_closing(self) -> bool:
-        return self.state == "closed" and any(a.unchecked for a in self.answers.questions.values())
+        answers = self.answers.questions.values()
+        return self.state == "closed" and any(a.unchecked and not a.mark for a in answers)
 
     def check_at_closing(self) -> None:
+        """A marked answer waits in case the mark is undone, and a goal's run until it has ended."""
         for question in self.questions if self.awaits_closing else ():
             answer = self.answers[question.id]
-            if answer.unchecked and answer.draft not in (None, "") and not answer.mark:
-                with suppress(Conflict, Invalid):
-                    self.check(question, at_closing=True)
+            if not answer.unchecked or answer.mark:
+                continue
             answer.unchecked = False
+            try:
+                if answer.draft not in (None, ""):
+                    self.check(question, at_closing=True)
+            except (Conflict, Invalid) as refusal:
+                answer.unchecked = bool(question.goal) and refusal.field == "runs"
 
     # What the teacher does
 
@@ -187,6 +194,7 @@ class SeatWork:
             raise Conflict(detail, field="version")
         answer.mark, self.regraded = mark, True
         answer.version += 1
+        self.check_at_closing()
 
     def needs_fresh_variant(self, extension: Extension) -> bool:
         reopens = extension.due and extension.due > datetime.now(UTC)
@@ -197,7 +205,10 @@ class SeatWork:
             if not extension.fresh_variant:
                 raise has_solutions([_("This seat")])
             self._start_afresh()
-        self.standing.due, self.standing.extra_attempts = extension.due, extension.extra_attempts
+        for name in extension.model_fields_set & {"due", "extra_attempts"}:
+            own, given = getattr(self.standing, name), getattr(extension, name)
+            keeps_more = extension.seats is None and own and not (given and given > own)
+            setattr(self.standing, name, own if keeps_more else given)
 
     def _start_afresh(self) -> None:
         seen = [self._variants(draw) for draw in range(self.standing.draw + 1)]

@@ -40,8 +40,11 @@ class Rosters:
         for user in (user for user, role in roles.items() if role == "instructor"):
             store.platforms.note_instructor(class_id, user)
         learners = [user for user, role in roles.items() if role == "learner"]
-        learners = store.platforms.without_instructors(class_id, learners)
-        listed, seats = {None, *learners}, store.classes.seats_of(class_id)
+        seats = store.classes.seats_of(class_id)
+        used = {seat.external_id for seat in seats if seat.joined}  # whatever else they have been
+        pupils = used | {*store.platforms.without_instructors(class_id, learners)}
+        learners = [user for user in learners if user in pupils]
+        listed = {None, *learners}
         # First, so that new seats belong to the new year if this shows that there is one.
         store.classes.note_leavers(class_id, [s.id for s in seats if s.external_id not in listed])
         most = self._classwork.limits.max_class_seats

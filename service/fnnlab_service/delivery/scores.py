@@ -36,7 +36,7 @@ class Scores:
         link = existing(filter(None, [self._store.assignments.one(assignment_id).link]))
         language.set(link.language)
         work, grade = grade_of(self._classwork, assignment_id, seat_id)
-        if not grade.most_points or work.assignment.terms.archived:
+        if not grade.most_points or self._classwork.is_replaced(work.assignment):
             raise NotFound("The activity takes no score from this assignment.")
         comment = f"{grade.pseudonym}. {grade.feedback}" if grade.feedback else grade.pseudonym
         sent = work.standing.comment_sent

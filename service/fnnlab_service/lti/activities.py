@@ -1,7 +1,7 @@
 """Which assignment an LMS's activity leads to.
 
 Its scores all go to one column of the gradebook. So an assignment that has given grades stays the
-activity's, whatever lesson that names later, until its pupils are gone or it is archived.
+activity's, whatever lesson that names later, until its pupils are gone or a new year retires it.
 """
 
 from dataclasses import dataclass
@@ -36,7 +36,7 @@ class Activity:
     def assignment(self, seat: Seat | None = None) -> StoredAssignment | None:
         """For that seat, or else for a teacher or a newcomer."""
         every = lab().classwork.of_link(self.classroom.id, self.link.id)
-        usable = self._of_the_right_year([a for a in every if not a.terms.archived], seat)
+        usable = self._of_the_right_year([a for a in every if not a.terms.retired], seat)
         chosen = self._choose(usable)
         if not chosen and self.wanted not in ("", NO_LESSON):
             # Launches at the same moment come to the same id, and so make only one.
@@ -54,8 +54,8 @@ class Activity:
     ) -> list[StoredAssignment]:
         """A pupil stays with the year that they have begun, and joins none before their own."""
         if seat:
-            begun = [each for each in live if lab().classwork.is_given_to(seat, each)]
-            years = [each.year for each in begun or live if each.year >= seat.year]
+            begun = [a for a in live if lab().classwork.work(a, [seat.id])[0].standing.launched]
+            years = [each.year for each in begun] or [a.year for a in live if a.year >= seat.year]
         elif self.launch.is_learner:
             years = [existing(lab().store.classes.get([self.classroom.id])).year]
         else:

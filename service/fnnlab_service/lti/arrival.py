@@ -71,16 +71,19 @@ def _teacher(activity: Activity, user: str, course: Named) -> Arrival:
 def _pupil(activity: Activity, user: str) -> Arrival:
     store, class_id = lab().store, activity.classroom.id
     is_vouched_for = _has_roster(activity, user)
-    if not store.platforms.without_instructors(class_id, [user]):  # a teacher who has switched role
+    known = store.classes.seats([store.classes.seat_with(class_id, user) or ""])
+    is_pupil = any(seat.joined and not seat.left for seat in known)
+    if not (is_pupil or store.platforms.without_instructors(class_id, [user])):  # a switched role
         assignment, seat = activity.assignment(), store.classes.add_preview(class_id, user)
     else:
-        known = store.classes.seats([store.classes.seat_with(class_id, user) or ""])
         assignment = activity.assignment(*known)
         if assignment and not is_vouched_for:
             _keep_strangers_from_solutions(assignment, known[0].id if known else "")
         seat = existing(store.classes.add_seats(class_id, [user], lab().settings.max_class_seats))
     if not assignment:
         return Arrival("seat", seat.id, "/")
+    if assignment.terms.archived:
+        raise Forbidden(_("Your teacher has archived this activity."))
     lab().classwork.update_standing(assignment, seat.id, launched=True)
     return Arrival("seat", seat.id, f"/lessons?assignment={assignment.id}")
 

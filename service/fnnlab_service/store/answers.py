@@ -37,7 +37,7 @@ class Mark(BaseModel):
 class Answer(BaseModel):
     draft: Any = None
     runs: list[str] = []  # those on screen when it was given
-    version: int = 0  # rises with every new draft or mark
+    version: int = 0  # rises with every new draft, check or mark
     unchecked: bool = False  # closing has yet to look at the draft
     tried: list[str] = []  # the gist of each attempt
     check: Check | None = None  # the latest
@@ -54,7 +54,7 @@ class Standing(BaseModel):
     draw: int = 0  # how often the variant has been replaced
     step: int | None = None
     launched: bool = False
-    barred: bool = False  # the LMS says that its activity is not for this pupil
+    barred: bool = False  # it is for another group, or was released before the seat joined by code
     has_solutions: bool = False  # of the present variant
     due: datetime | None = None
     extra_attempts: int = 0

@@ -24,6 +24,7 @@ class Terms(BaseModel):
     released: bool
     was_released: bool = False
     archived: bool = False
+    retired: bool = False  # archived, and an LMS's activity may start afresh
 
 
 class ResourceLink(BaseModel):

@@ -52,6 +52,21 @@ def _classes_name_their_instructor(read: Any, write: Any) -> None:
             write.hset(key("class", class_id), "instructor", record["teacher"])
 
 
+def _seats_know_their_classmates(read: Any, write: Any) -> None:
+    for seat_id, record in _every(read, "seat"):
+        if "joined" in record:
+            last = read.hget(key("class", record["class_id"]), "last_seat")
+            write.hset(key("seat", seat_id), "joined", last)
+
+
+def _anybody_may_have_read_what_was_released(read: Any, write: Any) -> None:
+    for assignment_id, record in _every(read, "assignment"):
+        if json.loads(record["terms"])["released"]:
+            for seat in read.zrange(key("seats", record["class"]), 0, -1):
+                name = key("answers", assignment_id, seat)
+                write.hsetnx(name, "standing", json.dumps({"has_solutions": True}))
+
+
 def _runs_are_found_by_their_settings(read: Any, write: Any) -> None:
     for name in read.scan_iter(match=key("latest", "*"), count=5000):
         write.delete(name)
@@ -146,6 +161,8 @@ STEPS: dict[int, list[Callable[[Any, Any], None]]] = {
         _runs_are_found_by_their_settings,
         _assignments_know_their_links_and_uploads,
         _answers_have_a_record_each,
+        _anybody_may_have_read_what_was_released,
+        _seats_know_their_classmates,
         _owners_pay_once_for_a_computation,
         _results_may_move,
     ],

@@ -40,7 +40,10 @@ class AssignmentChanges(Request):
 
 
 class Extension(Request):
-    """Terms of their own for some seats, in place of any that they had."""
+    """Terms of their own for some seats. Only the keys that are sent change.
+
+    Sent to all seats, they take nothing from one that has more.
+    """
 
     seats: list[Annotated[str, Field(max_length=40)]] | None = Field(None, description="Or all.")
     due: Moment | None = Field(None, description="Open until then, and without the solutions.")
@@ -140,7 +143,7 @@ class QuestionState(Reply):
     answer: Any = Field(description="As it was last saved.")
     checked: Any = Field(description="As it was last checked.")
     given: str = Field("", description="What was checked, or else saved, in words.")
-    version: int = Field(0, description="It rises with every new draft or mark.")
+    version: int = Field(0, description="It rises with every new draft, check or mark.")
     open: bool = Field(False, description="The seat can still change it.")
     checked_at_closing: bool = False
     attempts: int
@@ -165,6 +168,7 @@ class Assignment(Reply):
     released: bool
     was_released: bool = False
     archived: bool = False
+    retired: bool = Field(False, description="Archived for a new year: its activity starts afresh.")
     state: Literal["upcoming", "open", "closed"]
     most_points: float
     has_projector: bool

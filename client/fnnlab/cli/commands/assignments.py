@@ -122,22 +122,23 @@ def extend(
         list[str] | None, Argument(help="Numbers or pseudonyms. None for all.")
     ] = None,
     due: Due = None,
-    extra_attempts: Annotated[int, Option(min=0, help="For each question.")] = 0,
+    extra_attempts: Annotated[int | None, Option(min=0, help="For each question.")] = None,
     fresh_variant: Annotated[
         bool,
         Option("--fresh-variant", help="For seats that have had the solutions. Wrong answers go."),
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Give seats more time or attempts. Without either, take that back."""
+    """Give seats more time or attempts. Without either, those named lose theirs."""
     from fnnlab.cli import classwork, output
 
     client = fnnlab.Client()
     found = classwork.find(client, which)
     ids = [classwork.seat_id(client, found, each) or "" for each in seats] if seats else None
-    client.assignments.extend(
-        found.id, ids, due=due, extra_attempts=extra_attempts, fresh_variant=fresh_variant
-    )
+    given = {"due": due, "extra_attempts": extra_attempts}
+    terms = {name: value for name, value in given.items() if value is not None}
+    taken_back = {"due": None, "extra_attempts": 0}
+    client.assignments.extend(found.id, ids, fresh_variant=fresh_variant, **terms or taken_back)
     output.show({"extended": found.id}, as_json, "Saved.")
 
 

@@ -154,7 +154,7 @@ def new_year(which: Which, yes: Yes = False, as_json: Json = False) -> None:
 
     client = fnnlab.Client()
     found = names.find_class(client, which)
-    current = [each for each in client.assignments.list(found.id) if not each.archived]
+    current = [each for each in client.assignments.list(found.id) if not each.retired]
     chosen = [each for each in current if each.id in found.last_year] or current
     titles = ", ".join(repr(each.title) for each in chosen) or "nothing"
     output.confirm(f"Archive {titles}? In an LMS, new grades will replace theirs.", yes)

@@ -44,6 +44,11 @@ local function add_key(id, name, role, created, digest, origins)
   redis.call('ZADD', key('keys'), next_number(), id)
 end
 
+-- `joined` is the class's highest seat number at that moment: those up to it are classmates.
+local function note_first_use(holder, class)
+  if class then redis.call('HSETNX', holder, 'joined', redis.call('HGET', key('class', class), 'last_seat') or 0) end
+end
+
 -- A ticket or a session stands for a holder's own token, and is worthless once that is replaced.
 -- With `only`, it reaches no assignment but that one.
 local function issue_ticket(holder, digest, seconds, session_seconds, only)
@@ -56,7 +61,7 @@ local function redeem_ticket(ticket, session)
   local token, seconds, only = string.match(redis.call('GETDEL', key('ticket', ticket)) or '', '(%S+) (%S+) ?(%S*)')
   local holder = token and redis.call('HGET', key('tokens'), token)
   if not holder then return 0 end
-  if redis.call('HEXISTS', holder, 'class_id') == 1 then redis.call('HSET', holder, 'joined', 1) end
+  note_first_use(holder, redis.call('HGET', holder, 'class_id'))
   redis.call('SET', key('session', session), token .. ' ' .. only, 'EX', seconds)
   return tonumber(seconds)
 end
@@ -66,7 +71,7 @@ local function identify(digest)
   local name = redis.call('HGET', key('tokens'), token)
   if not name then return false end
   local holder = record(name)
-  if holder.class_id and not holder.joined then redis.call('HSET', name, 'joined', 1) end
+  if not holder.joined then note_first_use(name, holder.class_id) end
   holder.paused = redis.call('SISMEMBER', key('paused'), holder.class_id or '') == 1
   if only ~= '' then holder.only_assignment = only end
   return cjson.encode(holder)
@@ -207,7 +212,14 @@ local function join(code, id, animal, digest, most, receipt, salt)
   local limit, joined = unpack(redis.call('HMGET', key('class', class), 'join_limit', 'joined_by_code'))
   if tonumber(joined or 0) >= tonumber(limit or 0) or seats_taken(class) >= tonumber(most) then return {'full', ''} end
   make_seat(class, id, animal, digest)
-  redis.call('HSET', key('seat', id), 'joined', 1, 'by_code', 1)
+  note_first_use(key('seat', id), class)
+  redis.call('HSET', key('seat', id), 'by_code', 1)
+  -- Or a pupil who has been given more time could take a second seat, and read the solutions there.
+  for _, assignment in ipairs(redis.call('ZRANGE', key('assignments', class), 0, -1)) do
+    if cjson.decode(redis.call('HGET', key('assignment', assignment), 'terms')).was_released then
+      redis.call('HSET', key('answers', assignment, id), 'standing', '{"barred":true}')
+    end
+  end
   redis.call('HINCRBY', key('class', class), 'joined_by_code', 1)
   if receipt ~= '' then redis.call('SET', key('ticket', 'join', receipt), salt, 'EX', JOINING_SECONDS) end
   return {'joined', id}
@@ -240,25 +252,62 @@ local function add_preview(class, teacher, id, name, digest)
   redis.call('HSET', key('external', class), 'preview ' .. teacher, id)
 end
 
--- Returns 1 if it went, as nobody has joined or marked it, or trained for it.
+-- If nobody has joined or marked it, or trained for it.
 local function drop_unused_seat(class, seat)
   local uses = redis.call('HEXISTS', key('seat', seat), 'joined') + redis.call('EXISTS', key('runs', seat))
   for _, assignment in ipairs(redis.call('ZRANGE', key('assignments', class), 0, -1)) do
     uses = uses + redis.call('HEXISTS', key('answers', assignment, seat), 'graded')
   end
   if uses == 0 then remove_seat(seat) end
-  return uses == 0 and 1 or 0
 end
 
--- A course that loses two thirds of its pupils at once has been reset for a new year.
-local function note_leavers(class, encoded)
-  local present, gone, used = seats_taken(class), 0, 0
-  for _, seat in ipairs(cjson.decode(encoded)) do
-    if redis.call('EXISTS', key('seat', seat)) == 1 and redis.call('SADD', key('left', class), seat) == 1 then
-      gone, used = gone + 1, used + 1 - drop_unused_seat(class, seat)
+-- A year's pupils are the seats with numbers after `first`, up to the last that a leaver has seen.
+-- Returns that number if two thirds of them have left.
+local function end_of_year(class, first, limit)
+  local last, gone = 0, 0
+  for _, seat in ipairs(redis.call('ZRANGEBYSCORE', key('seats', class), '(' .. first, limit)) do
+    if redis.call('SISMEMBER', key('left', class), seat) == 1 then
+      last = math.max(last, redis.call('HGET', key('seat', seat), 'joined') or 0)
     end
   end
-  if used > 0 and 3 * gone >= 2 * present then redis.call('HINCRBY', key('class', class), 'year', 1) end
+  local seats = redis.call('ZRANGEBYSCORE', key('seats', class), '(' .. first, math.min(last, limit))
+  for _, seat in ipairs(seats) do gone = gone + redis.call('SISMEMBER', key('left', class), seat) end
+  return gone > 0 and 3 * gone >= 2 * #seats and last
+end
+
+-- Each year begins after the seat number that the class has under "year N".
+local function set_year(class, year, first)
+  redis.call('HSET', key('class', class), 'year', year)
+  for _, seat in ipairs(redis.call('ZRANGEBYSCORE', key('seats', class), '(' .. first, '+inf')) do
+    redis.call('HSET', key('seat', seat), 'year', year)
+  end
+end
+
+-- `encoded` lists all seats that the roster lacks. It may show that the course has been reset for
+-- a new year; or, if they come back before that year has an assignment, that it has not.
+local function note_leavers(class, encoded)
+  local name, leavers, year = key('class', class), cjson.decode(encoded), tonumber(year_of(class))
+  if redis.call('EXISTS', name) == 0 then return end
+  local before = redis.call('SMEMBERS', key('left', class))
+  redis.call('DEL', key('left', class))
+  for _, seat in ipairs(leavers) do
+    if redis.call('EXISTS', key('seat', seat)) == 1 then redis.call('SADD', key('left', class), seat) end
+  end
+  local first, returned = tonumber(redis.call('HGET', name, 'year ' .. year) or 0), false
+  for _, seat in ipairs(before) do returned = returned or redis.call('SISMEMBER', key('left', class), seat) == 0 end
+  local last = end_of_year(class, first, 2 ^ 31)
+  if last then
+    redis.call('HSET', name, 'year ' .. year + 1, last)
+    return set_year(class, year + 1, last)
+  end
+  local newest = redis.call('ZRANGE', key('assignments', class), -1, -1)[1] or ''
+  if returned and year > 0 and tonumber(redis.call('HGET', key('assignment', newest), 'year') or 0) < year
+      and not end_of_year(class, redis.call('HGET', name, 'year ' .. year - 1) or 0, first) then
+    set_year(class, year - 1, first)
+  end
+  for _, seat in ipairs(leavers) do
+    if tonumber(redis.call('ZSCORE', key('seats', class), seat) or 0) > first then drop_unused_seat(class, seat) end
+  end
 end
 
 local function remove_instructor(id)

@@ -83,7 +83,7 @@ export async function assignmentPage(page, path, reopen) {
   };
   const archive = async () => {
     const warning = t(
-      "Pupils will no longer see it. Its grades stay here. An LMS's activity starts afresh, and new grades replace the old there.",
+      "It closes, and pupils will no longer see it. Its answers and grades stay.",
     );
     if (!sample.archived && !confirm(warning)) return;
     await json(path, { method: "PATCH", body: { archived: !sample.archived } });

@@ -50,7 +50,7 @@ export async function newYearDialog(classroom, changed) {
   /** @type {Schema["Assignment"][]} */
   const every = (await json(`${path}/assignments?limit=1000`)).items;
   const boxes = every
-    .filter((each) => !each.archived)
+    .filter((each) => !each.retired)
     .map(({ id, title, created }) =>
       checkField(
         `${title} (${time(created)})`,
