@@ -23,7 +23,7 @@ class Projecting:
     """The result is stored as the weights of frame 0."""
 
     def __init__(self, table: Table, spec: ProjectionSpec) -> None:
-        self.cloud, self.count = UnlabelledRows(table, spec), spec.components
+        self.data, self.count = UnlabelledRows(table, spec), spec.components
         self.state: Arrays = {"steps": np.array(0)}
         self.result: Arrays = {}
         self.steps = self._steps()
@@ -46,31 +46,31 @@ class Projecting:
         return Progress(0, b"", [Frame(0, pack(self.result), b"")], b"", Ending("finished"))
 
     def _steps(self) -> Iterator[None]:
-        return self._pca() if self.cloud.spec.method == "pca" else self._kernel_pca()
+        return self._pca() if self.data.spec.method == "pca" else self._kernel_pca()
 
     def _pca(self) -> Iterator[None]:
-        cloud, state, width = self.cloud, self.state, self.cloud.encoding.width
-        origin = cloud.inputs(cloud.rows[:1000]).mean(axis=0)  # near the mean, so nothing cancels
+        data, state, width = self.data, self.state, self.data.encoding.width
+        origin = data.inputs(data.rows[:1000]).mean(axis=0)  # near the mean, so nothing cancels
         total, squares = (
             state.setdefault(n, np.zeros(s))
             for n, s in (("sum", width), ("squares", (width, width)))
         )
-        for block in cloud.blocks(skip=int(state["steps"])):
+        for block in data.blocks(skip=int(state["steps"])):
             block = block - origin
             total += block.sum(axis=0)
             squares += block.T @ block
             yield
-        shift = total / len(cloud.rows)
-        covariance = squares / len(cloud.rows) - np.outer(shift, shift)
+        shift = total / len(data.rows)
+        covariance = squares / len(data.rows) - np.outer(shift, shift)
         if np.isfinite(covariance).all():
             values, vectors = largest_first(covariance)
             axes, mean = upright(vectors[:, : self.count]), origin + shift
-            scores = np.concatenate([(block - mean) @ axes for block in cloud.blocks()])
+            scores = np.concatenate([(block - mean) @ axes for block in data.blocks()])
             self._keep(values, values.sum(), axes, mean, scores)
 
     def _kernel_pca(self) -> Iterator[None]:
         state, count = self.state, self.count
-        kernel = self.cloud.kernel(self.cloud.rows)
+        kernel = self.data.kernel(self.data.rows)
         means = kernel.mean(axis=0)
         kernel = centred_kernel(kernel, means)
         if not np.isfinite(np.linalg.norm(kernel)):
