@@ -65,6 +65,9 @@ class S3:
         }
 
     def __enter__(self):
+        return self.start()
+
+    def start(self):
         options = ["--addr", f"127.0.0.1:{self.port}", "--auth-key", "key,secret", "--config", ""]
         command = [str(fetched("rclone", RCLONE)), "serve", "s3", *options, str(self.bucket.parent)]
         self.process = OrphanProofProcess(command, stderr=subprocess.DEVNULL)

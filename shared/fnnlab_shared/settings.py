@@ -1,9 +1,10 @@
 """The settings of a server process. Each is the environment variable FNNLAB_<NAME>."""
 
+import re
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field, FilePath, PositiveInt, ValidationError
+from pydantic import Field, FilePath, PositiveInt, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from fnnlab_shared.errors import SetupError
@@ -23,12 +24,19 @@ class Settings(BaseSettings, Limits):
     workers: PositiveInt = Field(default_factory=usual_workers)
     data_dir: Path = Field(default_factory=default_data_dir)
     redis_url: str | None = Field(None, repr=False)
-    archive_url: str | None = Field(None, pattern=r"^(s3://[^@?/]+(/[^@?]*)?|(file://)?/.*)$")
+    archive_url: str | None = None
     daily_backups: bool = True
     admin_token: str | None = Field(None, repr=False, pattern=r"^[!-~]+$")
     install_redis: bool = False  # without asking, if there is none
     pulse_file: Path | None = None  # a worker touches it every second, for a health check
     log_level: Literal["debug", "info", "warning", "error"] | None = None
+
+    @field_validator("archive_url")
+    @classmethod
+    def _is_a_place(cls, url: str | None) -> str | None:
+        if url and not re.fullmatch(r"s3://[^@?/]+(/[^@?]*)?|(file://)?/.*", url):
+            raise ValueError("give a folder's full path, or s3://BUCKET/PREFIX with no keys in it")
+        return url
 
     @property
     def redis_dir(self) -> Path:

@@ -3,6 +3,7 @@
 import gzip
 import json
 import stat
+import time
 
 import msgpack
 import pytest
@@ -39,6 +40,15 @@ def test_with_results_in_s3_no_reply_changes_and_freeing_a_class_erases_them(tmp
         assert [fingerprint(http, run.id) for run in runs] == before
         assert stack.cli("backup", tmp_path / "backup").returncode == 0
         assert runs[1].heatmap(7).epoch == 7  # a replay, from a table that has moved
+
+        unread = pupil.train(QUICK, seed=5)
+        all_moved(stack)
+        s3.process.finish(0)
+        assert http.get(f"/runs/{unread.id}/metrics").status_code == 503
+        unread.delete()
+        eventually(lambda: "archive cannot be changed" in str(stack.client().status().warnings))
+        assert stack.client().status().erasure_pending
+        s3.start()
 
         [listed], grades = stack.client().classes, http.get(f"/assignments/{assignment}/grades")
         assert (listed.runs, listed.stored_bytes > 1e6) == (4, True)
@@ -149,6 +159,13 @@ def test_on_a_full_disk_runs_are_refused_while_answers_grades_and_deleting_go_on
             True,
             rewrites,
         )
+
+        def draft():
+            path = f"/assignments/{second}/answers/why-smooth"
+            return stack.http(pupil.token).put(path, json={"answer": str(time.time()) * 200})
+
+        fill(disk, leaving=0)  # and this time there is no reserve
+        eventually(lambda: "disk is full" in draft().text)
 
         (disk / "filler").unlink()
         teacher.classes.delete_runs(classroom.id)

@@ -15,6 +15,7 @@ from fnnlab_service.http.replies import send_json
 from fnnlab_service.store.submissions import Owner
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
+from fnnlab_shared.planning.budget import check_generated
 from fnnlab_shared.planning.resolve import resolve
 from fnnlab_shared.specs.base import located, parse
 from fnnlab_shared.specs.limits import at_most
@@ -160,14 +161,17 @@ class RunsOfSeats(Resource):
             body.base.model_dump(exclude_unset=True),
             partial(access.dataset_of_class, class_id),
         )
-        plans = []
+        requests, plans = [], []
         for position, run in enumerate(asked):
             with located(f"runs.{position}" if body.runs else "base"):
                 if run.seat_id not in seats:
                     raise Invalid(_("There is no such seat."), field="seat_id")
                 with located("spec" if body.runs else ""):
-                    plan = resolve(parse(RunRequest, merged(base, run.spec)), limits, find)
-            plans.append((Owner(run.seat_id, class_id), plan))
+                    requests.append(parse(RunRequest, merged(base, run.spec)))
+        check_generated(requests, limits, "runs")
+        for position, (run, wanted) in enumerate(zip(asked, requests, strict=True)):
+            with located(f"runs.{position}.spec" if body.runs else "base"):
+                plans.append((Owner(run.seat_id, class_id), resolve(wanted, limits, find)))
         ids = store.submit.runs(plans, idempotency_key(body)) if plans else []
         return Accepted(items=store.runs.with_places(store.runs.get(ids)))
 
