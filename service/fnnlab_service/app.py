@@ -10,6 +10,7 @@ from werkzeug.routing import BaseConverter
 from fnnlab_service.api import (
     access,
     assignments,
+    captions,
     classes,
     datasets,
     embeds,
@@ -44,7 +45,7 @@ from fnnlab_shared.i18n import LANGUAGES, language
 from fnnlab_shared.specs.limits import MEGABYTE
 
 RESOURCES = (
-    runs, metrics, frames, models, predictions, studies, softmax, networks, datasets,
+    runs, metrics, frames, models, predictions, captions, studies, softmax, networks, datasets,
     lessons, assignments, overviews, classes, seats, keys, sessions, platforms, webhooks, embeds,
     projections, topics, operations,
 )  # fmt: skip

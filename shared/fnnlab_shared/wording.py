@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from fnnlab_shared.i18n import _
+from fnnlab_shared.i18n import _, number
 from fnnlab_shared.specs.choices import CHOICES
 from fnnlab_shared.specs.replies import RunState
 from fnnlab_shared.specs.run import RunSpec
@@ -18,13 +18,13 @@ def percent(share: float | None) -> str:
     """Only a share of exactly 1 is called 100%."""
     if share is None:
         return "–"
-    return "100%" if share == 1 else f"{min(share, 0.999):.1%}"
+    return _("{figure}%", figure="100" if share == 1 else number(100 * min(share, 0.999), ".1f"))
 
 
 def score_text(scores: Mapping[str, Any]) -> str:
     """The accuracy, or for regression R²."""
     accuracy = scores.get("accuracy")
-    return f"R² {scores['r2']:.3f}" if accuracy is None else percent(accuracy)
+    return f"R² {number(scores['r2'], '.3f')}" if accuracy is None else percent(accuracy)
 
 
 def labelled_scores(parts: Mapping[str, Mapping[str, Any] | None]) -> str:
@@ -141,10 +141,22 @@ def headline(run: RunState) -> str:
     name, part = run.summary.judged
     score = score_text(vars(part)) + " right" * (part.accuracy is not None)
     text = f"{run.spec.target}: {score} on {part.rows:,} {PART_NAMES[name]} rows."
-    if part.majority_accuracy is not None and part.linear_accuracy is not None:
+    return f"{text} {yardsticks(run.summary)}".strip()
+
+
+def yardsticks(summary: Summary | None) -> str:
+    """What simpler models score on the rows that count."""
+    part = summary.judged[1] if summary else None
+    if part and part.majority_accuracy is not None and part.linear_accuracy is not None:
         guess, linear = percent(part.majority_accuracy), percent(part.linear_accuracy)
-        return f"{text} Always guessing gives {guess}, and a linear model {linear}."
-    return text if part.linear_r2 is None else f"{text} A linear model gives {part.linear_r2:.3f}."
+        return _(
+            "Always guessing gives {guess}, and a linear model {linear}.",
+            guess=guess,
+            linear=linear,
+        )
+    if part and part.linear_r2 is not None:
+        return _("A linear model gives {score:.3f}.", score=part.linear_r2)
+    return ""
 
 
 def caveat(specs: Sequence[RunSpec]) -> str:
@@ -170,31 +182,49 @@ def results_table(runs: Sequence[RunState]) -> dict[str, list[str]]:
     return {title: [column.get(title, "–") for column in columns] for title in titles}
 
 
-def verdict(runs: Sequence[RunState]) -> str:
+def reached(name: str, summary: Summary | None) -> str:
+    if summary is None or summary.best_accuracy is None:
+        return ""
+    return _(
+        "On the training rows, {name} reached {share} in epoch {epoch:,}.",
+        name=name,
+        share=percent(summary.best_accuracy),
+        epoch=summary.best_epoch,
+    )
+
+
+def verdict(runs: Sequence[RunState], names: Sequence[str] = ()) -> str:
     """A sentence on who did best on the training rows, or "" if there is nothing to say."""
-    names = labels([run.spec for run in runs])
+    is_named, names = bool(names), names or labels([run.spec for run in runs])
     scored = {r.id: (n, r.summary) for n, r in zip(names, runs, strict=True) if r.summary}
     best = leader(runs)
     if len(runs) < 2 or best is None:
         return ""
     name, summary = scored.pop(best)
     if summary.best_accuracy is None:
-        return f"{name} fits the training rows best, with {score_text(vars(summary.train))}."
-    best = percent(summary.best_accuracy)
-    text = f"On the training rows, {name} reached {best} in epoch {summary.best_epoch:,}."
-    if len(scored) == 1:
-        [(other, theirs)] = scored.values()
-        if theirs.best_accuracy == summary.best_accuracy:
-            return f"{text} {other} got there in epoch {theirs.best_epoch:,}."
-        return f"{text} {other} never got past {percent(theirs.best_accuracy or 0)}."
-    return text
+        score = score_text(vars(summary.train))
+        return _("{name} fits the training rows best, with {score}.", name=name, score=score)
+    text = reached(name, summary)
+    if len(scored) > 1 or not scored:
+        return text
+    [(other, theirs)] = scored.values()
+    if theirs.best_accuracy == summary.best_accuracy:
+        behind = _("{name} got there in epoch {epoch:,}.", name=other, epoch=theirs.best_epoch)
+    else:
+        behind = _(
+            "{name} never got past {share}.", name=other, share=percent(theirs.best_accuracy or 0)
+        )
+    return f"{text} {behind[:1].upper() + behind[1:] if is_named else behind}"
 
 
 def remarks(run: RunState) -> list[str]:
-    dropped = run.data.dropped_rows
     said = [run.error] if run.error else list(run.summary.advice) if run.summary else []
     if run.summary and run.summary.stopped_early:
-        said.append("Stopped early, as the validation loss no longer improved.")
-    if run.spec.missing == "fill":
-        said.append("Gaps in the features were filled with typical values of the training rows.")
-    return said + [f"{dropped:,} row(s) with a missing value were left out."] * bool(dropped)
+        said.append(_("Stopped early, as the validation loss no longer improved."))
+    return said + about_gaps(run.spec, run.data.dropped_rows)
+
+
+def about_gaps(spec: RunSpec, dropped: int) -> list[str]:
+    filled = _("Gaps in the features were filled with typical values of the training rows.")
+    left_out = _("{count:,} row(s) with a missing value were left out.", count=dropped)
+    return [filled] * (spec.missing == "fill") + [left_out] * bool(dropped)

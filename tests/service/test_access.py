@@ -64,6 +64,8 @@ ROUTES = {
     "GET /runs/<run_id>/weights": OWN_WORK,
     "GET /runs/<run_id>/predictions": OWN_WORK,
     "GET /runs/<run_id>/importance": OWN_WORK,
+    "GET /runs/<run_id>/captions": OWN_WORK,
+    "GET /runs/<run_id>/confusion": OWN_WORK,
     "POST /runs/<run_id>/predict": OWN_WORK,
     "POST /runs/<run_id>/predict.csv": OWN_WORK,
     "POST /runs/<run_id>/predict-preview": OWN_WORK,

@@ -90,3 +90,13 @@ def test_a_stopped_study_says_so(client):
 
 def test_a_setting_that_matters_has_a_best_value(client):
     assert client.submit_topic("cross-validation").findings().headline.startswith("Best: degree 3")
+
+
+def test_the_confusion_of_every_frame_agrees_with_its_accuracy(http, lesson):
+    run = lesson.runs[0]
+    frames = http.get(f"/runs/{run.id}/confusion").json()["frames"]
+    accuracy = http.get(f"/runs/{run.id}/metrics").json()["train"]["accuracy"]
+    assert frames[0]["parts"][0]["confusion"] == run.summary.train.confusion
+    found = {each["epoch"]: each["parts"][0]["accuracy"] for each in frames}
+    assert len(found) > 20
+    assert found == pytest.approx({epoch: accuracy[epoch] for epoch in found})

@@ -12,6 +12,7 @@ CHROMIUM = os.environ.get("CHROMIUM") or next(
 )
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 SCREENS = {"ipad": (820, 1180), "ipad-landscape": (1180, 820), "laptop": (1440, 900)}
+SCREENS |= {"frame": (627, 520), "phone": (390, 750)}  # the first is that of Moodle
 STICKING_OUT = "document.documentElement.scrollWidth - innerWidth"
 
 

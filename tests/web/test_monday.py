@@ -125,6 +125,8 @@ def test_mondays_lesson(visit, stack):
     teacher.go_to("Projector")
     expect(page.locator(".projector h2")).to_contain_text(re.compile(r"CCE first in \d of 3"))
     expect(page.locator(".wall canvas[width='100']")).to_have_count(6)
+    teacher.button("Full screen").click()
+    expect(page.locator(".projector:fullscreen")).to_be_visible()
     assert not any(row[0] in page.inner_text("main") for row in grades)
 
 

@@ -19,6 +19,7 @@ from fnnlab_shared.results.heatmaps import Heatmap, Painter
 from fnnlab_shared.results.points import Points
 from fnnlab_shared.specs.networks import Evaluation, Preview, Trace, TraceRequest
 from fnnlab_shared.specs.run import RunRequest
+from fnnlab_shared.wording import about_gaps
 
 ns = Namespace("explorer")
 
@@ -34,6 +35,7 @@ class NetworkPreview(Resource):
         return {
             "spec": plan.spec.model_dump(),
             "data": plan.data.model_dump(),
+            "notes": about_gaps(plan.spec, plan.data.dropped_rows),
             "points": vars(points),
             "scaled": _scaled(examples, points.x, points.y),
         }

@@ -46,6 +46,7 @@ def trace(examples: Examples, row: int) -> dict[str, Any]:
     if not np.isfinite([*losses.values(), descent.w.sum(), descent.g.sum()]).all():
         raise Invalid(_("These values are too large to compute with."), field="network")
     about = {"spec": spec, "row": row, "input_names": examples.input_names, "layers": shown}
+    about["next_row"] = int(chosen.source_rows[(which[0] + 1) % len(chosen.source_rows)]) + 1
     return about | losses | {"classes": chosen.classes, "target": _listed(signals.y)}
 
 

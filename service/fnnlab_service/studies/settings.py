@@ -12,9 +12,10 @@ from pydantic import BaseModel
 from fnnlab_shared.datasets.splits import part_names
 from fnnlab_shared.i18n import language, marked, translated
 from fnnlab_shared.specs.choices import CHOICES
+from fnnlab_shared.specs.datasets import ReadingOptions
 from fnnlab_shared.specs.kernels import KNOWN, OF_ONE, Kernel
 from fnnlab_shared.specs.projections import ProjectionRequest
-from fnnlab_shared.specs.run import RunRequest
+from fnnlab_shared.specs.run import Generator, RunRequest
 from fnnlab_shared.specs.study import StudyRequest
 
 
@@ -31,12 +32,15 @@ ALL, WEIGHTS = marked("all"), ("initial_weights",)
 TRAINABLE = [name for name in CHOICES["activation"] if name != "heaviside"]
 PENALTIES = [0.0001, 0.001, 0.01, 0.1, 1]
 OF_TASK = ("loss", "architecture.output", *WEIGHTS)
+OF_TARGET = ("missing", "task", "heatmaps.axes", "letter_case", *OF_TASK)
+DRAWING = tuple(f"generator.{key}" for key in Generator.model_fields)
 
 SETTINGS = {
-    "dataset": Setting(marked("Dataset")),
-    "target": Setting(
-        marked("Target"), resets=("missing", "task", "heatmaps.axes", "letter_case", *OF_TASK)
+    "dataset": Setting(
+        marked("Dataset"),
+        resets=("target", "features", "gamma", "components", *OF_TARGET, *DRAWING),
     ),
+    "target": Setting(marked("Target"), resets=OF_TARGET),
     "features": Setting(marked("Features"), resets=("heatmaps.axes", *WEIGHTS)),
     "task": Setting(marked("Task"), resets=OF_TASK),
     "loss": Setting(marked("Loss"), "", ["cce", "mse"], ["cce", "mse"], ("architecture.output",)),
@@ -109,6 +113,39 @@ VALUES = {name: title for titles in CHOICES.values() for name, title in titles.i
     "cancelled": marked("Stopped"),
 }
 
+# How a file is read, in the order of the form.
+READING = {
+    "sheet": marked("Sheet"),
+    "header_row": marked("Header row (0: none)"),
+    "header_rows": marked("Number of header rows"),
+    "decimal": marked("Decimal mark"),
+    "separator": marked("Separator"),
+    "encoding": marked("Encoding"),
+    "missing_values": marked("Missing, such as -1; 99"),
+    "real_values": marked("Not missing, such as NA"),
+}
+MARKS = {
+    "comma": marked("Comma"),
+    "point": marked("Point"),
+    "semicolon": marked("Semicolon"),
+    "tab": "Tab",
+    "space": marked("Space"),
+    "bar": "|",
+    "none": marked("None"),
+}
+COLUMNS = {
+    "kind": {"number": marked("Number"), "category": marked("Category")},
+    "role": {"target": marked("Target"), "feature": marked("Feature"), "unused": marked("Left out")},
+    "reason": {
+        "identifier": marked("seems to identify rows"),
+        "date": marked("seems to be a date"),
+        "constant": marked("never varies"),
+        "gaps": marked("is too often missing"),
+        "copy": marked("is the target in other words"),
+        "too_many": marked("has too many categories"),
+    },
+}
+
 # Each kind of kernel, with its label and the fields that bear on it.
 KERNELS = {
     "linear": ["x·x′"],
@@ -136,7 +173,7 @@ def setting_name(path: str) -> str:
 
 def description() -> dict[str, Any]:
     """All that a form needs, in the reader's language."""
-    names = {name: translated(title) for name, title in VALUES.items()} | part_names()
+    names = _translated(VALUES) | part_names()
     shapes = _shapes(StudyRequest) | _shapes(ProjectionRequest) | _shapes(RunRequest)
     shapes["architecture.activation"] = {"kind": "choice", "choices": TRAINABLE}
     settings = {}
@@ -155,7 +192,21 @@ def description() -> dict[str, Any]:
         }
         for kind, (label, *keys) in KERNELS.items()
     }
-    return {"settings": settings, "names": names, "kernels": kernels}
+    reading = [
+        _titled(_shapes(ReadingOptions)[name], _translated(MARKS)) | {"name": name, "label": label}
+        for name, label in _translated(READING).items()
+    ]
+    return {
+        "settings": settings,
+        "names": names,
+        "kernels": kernels,
+        "reading": reading,
+        "columns": {fact: list(_translated(each).items()) for fact, each in COLUMNS.items()},
+    }
+
+
+def _translated(titles: dict[str, str]) -> dict[str, str]:
+    return {name: translated(title) for name, title in titles.items()}
 
 
 def _titled(shape: dict[str, Any], names: dict[str, str]) -> dict[str, Any]:

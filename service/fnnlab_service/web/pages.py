@@ -9,9 +9,9 @@ from flask import Blueprint, Response, abort, make_response, render_template, re
 from fnnlab_service.http.framing import protect
 from fnnlab_service.http.lab import lab
 from fnnlab_service.http.replies import send_zipped
+from fnnlab_service.studies.settings import description
 from fnnlab_shared.i18n import LANGUAGES, language, translations
 from fnnlab_shared.plots import palette
-from fnnlab_shared.specs.choices import CHOICES
 from fnnlab_shared.store.connection import Unreachable
 
 pages = Blueprint("web", __name__, static_folder=None, template_folder="templates")
@@ -24,15 +24,10 @@ def index() -> Response:
     # The cookie is set only by the page's own switch. A frame may have none.
     chosen = request.args.get("language") or request.cookies.get("language")
     code = chosen if chosen in LANGUAGES else language.get()
+    language.set(code)
     setup = {
         "messages": translations(code, "web"),
-        "choices": {
-            setting: [
-                (name, translations(code, "api").get(title, title))
-                for name, title in titles.items()
-            ]
-            for setting, titles in CHOICES.items()
-        },
+        **description(),
         "colours": palette.COLOURS,
         "markers": palette.MARKERS,
         "valueColours": palette.VALUE_COLOURS,

@@ -17,6 +17,7 @@ class Preview(Reply):
     data: RunData
     points: PointsReply
     scaled: Plane = Field(description="The same points, as the network sees them.")
+    notes: list[str] = Field([], description="What becomes of the gaps.")
 
 
 class Evaluation(Reply):
@@ -55,6 +56,7 @@ class TracedLayer(Reply):
 class Trace(Reply):
     spec: RunSpec
     row: int
+    next_row: int = Field(description="The next that is complete. After the last, the first.")
     input_names: list[str]
     classes: list[str]
     target: list[float] = Field(description="y, as the network is to give it.")

@@ -42,8 +42,8 @@ class PartSummary(Reply):
     @model_validator(mode="after")
     def _from_confusion(self) -> Self:
         if self.confusion and self.recall is None:
-            self.recall = _diagonal_shares(self.confusion)
-            self.precision = _diagonal_shares(list(zip(*self.confusion, strict=True)))
+            self.recall = diagonal_shares(self.confusion)
+            self.precision = diagonal_shares(list(zip(*self.confusion, strict=True)))
         return self
 
     @property
@@ -52,7 +52,7 @@ class PartSummary(Reply):
         return self.accuracy or self.r2 or 0.0
 
 
-def _diagonal_shares(rows: Sequence[Sequence[int]]) -> list[float | None]:
+def diagonal_shares(rows: Sequence[Sequence[int]]) -> list[float | None]:
     return [row[at] / sum(row) if any(row) else None for at, row in enumerate(rows)]
 
 

@@ -1,16 +1,17 @@
 /** Signing in with a class's code, a slip or a link, and signing out again. */
 
-import { json, send, session } from "./lib/api.js";
+import { json, save, send, session } from "./lib/api.js";
 import { button, dialog, field, notice } from "./lib/controls.js";
 import { h } from "./lib/dom.js";
 import { t } from "./lib/i18n.js";
-import { isVisit, startAfresh } from "./lib/storage.js";
+import { isVisit, startAfresh, storage } from "./lib/storage.js";
 
 /** A join code has ten letters and digits. Anything else is a slip's token or a key. @param {string} typed */
 async function signIn(typed) {
   const isJoinCode = /^[a-z0-9]{10}$/i.test(typed.replace(/[-\s]/g, ""));
   if (isJoinCode) {
     session.begin((await json("/join", { method: "POST", bearer: typed })).token);
+    storage().setItem("new seat", "1");
   } else {
     await json("/me", { bearer: typed });
     session.begin(typed);
@@ -68,6 +69,14 @@ export function joinView(trouble) {
     field(t("Code"), input),
     problem.element,
     submit,
+    h("h2", {}, t("Been here before?")),
+    h(
+      "p",
+      {},
+      t(
+        "Enter your personal code above, or scan your slip again: your work is still there. The class's code would give you a new, empty seat. If you have lost both, your teacher can give you a new slip for your seat.",
+      ),
+    ),
   );
 }
 
@@ -85,6 +94,36 @@ export const endedView = (trouble) =>
       }),
   );
 
+/** Browsers forget, Safari after a week. @param {Schema["Caller"]} caller */
+function wayBack({ name }) {
+  const advice = t(
+    "This personal code takes you back to your seat, on any device and after the holidays. Write it down, and keep it to yourself.",
+  );
+  const link = `${location.origin}${location.pathname}#token=${session.token}`;
+  const text = [name, advice, session.token, link].join("\n\n");
+  return [
+    h("p", {}, advice, " ", h("code", {}, session.token)),
+    button(t("Save as a file"), () =>
+      save("fnnlab.txt", new Blob(["\ufeff", text], { type: "text/plain" })),
+    ),
+  ];
+}
+
+/** Whoever joined with the class's code has no slip. @param {Schema["Caller"]} caller */
+export function seatReminder(caller) {
+  const done = () => {
+    storage().setItem("new seat", "");
+    element.remove();
+  };
+  const element = h(
+    "aside",
+    { class: "bar reminder" },
+    wayBack(caller),
+    button(t("I have noted it"), done),
+  );
+  return storage().getItem("new seat") ? element : null;
+}
+
 /** @param {Schema["Caller"]} caller */
 export function accountButton(caller) {
   const signOut = async () => {
@@ -93,12 +132,7 @@ export function accountButton(caller) {
     await send("/session", { method: "DELETE", bearer, once: true }).catch(() => null);
     location.replace(location.pathname);
   };
-  const code = h(
-    "details",
-    {},
-    h("summary", {}, t("Show my personal code")),
-    h("p", {}, h("code", {}, session.token)),
-  );
+  const code = h("details", {}, h("summary", {}, t("Show my personal code")), wayBack(caller));
   const advice = h(
     "p",
     {},

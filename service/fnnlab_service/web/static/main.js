@@ -2,7 +2,7 @@
 
 import { classesView } from "./classes/view.js";
 import { handView } from "./hand/view.js";
-import { accountButton, endedView, joinView, signInFromLink } from "./join.js";
+import { accountButton, endedView, joinView, seatReminder, signInFromLink } from "./join.js";
 import { labView } from "./lab/view.js";
 import { lessonsView } from "./lessons/view.js";
 import { connection, json, Problem, session } from "./lib/api.js";
@@ -33,7 +33,7 @@ const VIEWS = {
 };
 
 const menu = h("nav", { "aria-label": t("Views") });
-const account = h("div");
+const [account, reminder] = [h("div"), h("div")];
 const offline = h("p", { class: "offline", role: "status" });
 const main = h("main");
 const other = language === "de" ? { lang: "en", name: "English" } : { lang: "de", name: "Deutsch" };
@@ -53,6 +53,7 @@ document.body.append(
     account,
     offline,
   ),
+  reminder,
   main,
 );
 
@@ -101,12 +102,13 @@ async function start() {
   try {
     await signInFromLink();
     if (!session.token) return "";
-    me = await json("/me");
+    me = session.caller = await json("/me");
     if (isSeat() && !storage().getItem("last view")) {
       const { total } = await json(`/classes/${me.class_id}/assignments?limit=1`);
       storage().setItem("last view", total ? "lessons" : "lab");
     }
     fill(account, accountButton(me));
+    fill(reminder, seatReminder(me));
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
     return error.message;

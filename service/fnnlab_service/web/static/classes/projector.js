@@ -3,6 +3,7 @@
 import { paintProbability, paintValues } from "../draw/paint.js";
 import { extent } from "../draw/scales.js";
 import { bytes, Problem, watch } from "../lib/api.js";
+import { button } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { readHeatmap } from "../lib/tensors.js";
@@ -33,7 +34,24 @@ export async function projector(page, path) {
   const [headline, wall] = [h("h2", { "aria-live": "polite" }), h("div", { class: "wall" })];
   /** @type {Map<string, HTMLElement>} */
   const drawn = new Map();
-  fill(page, h("section", { class: "card projector" }, headline, wall));
+  // Where a browser or a frame refuses the whole screen, the wall still fills the window.
+  const resize = (/** @type {boolean} */ full) => {
+    card.classList.toggle("full", full);
+    fill(toggle, full ? t("Leave full screen") : t("Full screen"));
+    if (full) card.requestFullscreen?.().catch(() => null);
+    else if (document.fullscreenElement) document.exitFullscreen();
+  };
+  const toggle = button(t("Full screen"), () => resize(!card.classList.contains("full")));
+  const card = h(
+    "section",
+    {
+      class: "card projector",
+      onfullscreenchange: () => document.fullscreenElement || resize(false),
+    },
+    h("div", { class: "bar" }, headline, toggle),
+    wall,
+  );
+  fill(page, card);
 
   await watch(
     page,
@@ -57,9 +75,11 @@ export async function projector(page, path) {
           ),
         );
       // So many columns that all tiles fit a screen about twice as wide as it is high.
+      const columns = Math.max(3, Math.ceil(Math.sqrt((2.2 * runs.length) / (labels.length || 1))));
+      wall.style.setProperty("--columns", String(columns));
       wall.style.setProperty(
-        "--columns",
-        String(Math.max(3, Math.ceil(Math.sqrt((2.2 * runs.length) / (labels.length || 1))))),
+        "--shape",
+        String((columns * (labels.length || 1)) / Math.ceil(runs.length / columns || 1)),
       );
       fill(
         wall,

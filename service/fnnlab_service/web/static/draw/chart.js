@@ -2,6 +2,7 @@
 
 import { fill, h, pointIn, svg } from "../lib/dom.js";
 import { number } from "../lib/i18n.js";
+import { axes, lineKey } from "./axes.js";
 import { extent, linear, logarithmic } from "./scales.js";
 
 const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [340, 132, 48, 326, 8, 112];
@@ -56,19 +57,17 @@ export class Chart {
       across(x ? x[at] : at).toFixed(1),
       Math.min(up(line.y[at]), BOTTOM).toFixed(1),
     ];
-    this.cursor = svg("line", { y1: TOP, y2: BOTTOM, class: "cursor", visibility: "hidden" });
+    this.cursor = svg("path", { class: "cursor" });
+    const places = across.ticks.filter((tick) => x || Number.isInteger(tick));
     const picture = svg(
       "svg",
       { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": title },
-      up.ticks.map((tick) => [
-        svg("line", { x1: LEFT, x2: RIGHT, y1: up(tick), y2: up(tick), class: "grid" }),
-        svg("text", { x: LEFT - 5, y: up(tick) + 4, class: "end" }, format(tick)),
-      ]),
-      across.ticks
-        .filter((tick) => x || Number.isInteger(tick))
-        .map((tick) =>
-          svg("text", { x: across(tick), y: BOTTOM + 16, class: "middle" }, number(tick)),
-        ),
+      axes(
+        [LEFT, RIGHT, TOP, BOTTOM],
+        { ticks: places.map((tick) => [across(tick), number(tick)]) },
+        { ticks: up.ticks.map((tick) => [up(tick), format(tick)]) },
+        { grid: true },
+      ),
       lines.map((line, index) => {
         const points = kept[index].map((at) => place(line, at).join(",")).join(" ");
         const [starX, starY] =
@@ -96,19 +95,9 @@ export class Chart {
 
   /** @param {number} x @param {(number | undefined)[]} values One for each line. */
   pointAt(x, values = this.lines.map(({ y }) => y[Math.min(x, y.length - 1)])) {
-    for (const [name, value] of Object.entries({
-      x1: this.across(x),
-      x2: this.across(x),
-      visibility: "visible",
-    })) {
-      this.cursor.setAttribute(name, String(value));
-    }
+    this.cursor.setAttribute("d", `M${this.across(x)} ${TOP}V${BOTTOM}`);
     const entries = this.lines.map(({ name, look }, index) => {
-      const key = svg(
-        "svg",
-        { class: "key", viewBox: "0 0 20 8", "aria-hidden": "true" },
-        svg("path", { d: "M0 4H20", class: `line ${look}` }),
-      );
+      const key = lineKey({ class: `line ${look}` });
       const value = values[index];
       return h("li", {}, key, name, value !== undefined && h("b", {}, this.format(value)));
     });

@@ -2,6 +2,7 @@
 
 import { h, svg, table } from "../lib/dom.js";
 import { number } from "../lib/i18n.js";
+import { axes, lineKey } from "./axes.js";
 import { colour, marker, swatch } from "./marks.js";
 import { paintPicture } from "./paint.js";
 import { linear, logarithmic } from "./scales.js";
@@ -14,15 +15,16 @@ const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [420, 280, 62, 410, 8, 238];
 const ink = (mark) => (mark.colour === null ? "currentColor" : colour(mark.colour));
 
 /** @param {Schema["Axis"]} axis @param {number[]} range */
-function scaleOf({ span, log, ticks }, range) {
+function scaleOf({ label, span, log, ticks }, range) {
   const scale = (log ? logarithmic : linear)(span, range);
-  const labels = ticks
-    ? Object.entries(ticks).map(([at, text]) => [Number(at), text])
-    : scale.ticks.map((at) => [
-        at,
-        log && (at < 1e-3 || at > 1e4) ? at.toExponential(0) : number(at),
-      ]);
-  return { scale, labels: /** @type {[number, string][]} */ (labels) };
+  const places = ticks ? Object.keys(ticks).map(Number) : scale.ticks;
+  const room = Math.max(5, Math.floor(54 / places.length));
+  const text = (/** @type {number} */ at) =>
+    ticks?.[at].slice(0, room) ??
+    (log && (at < 1e-3 || at > 1e4) ? at.toExponential(0) : number(at));
+  /** @type {[number, string][]} */
+  const labels = places.map((at) => [scale(at), text(at)]);
+  return { scale, name: label, ticks: labels };
 }
 
 /** @param {Schema["Mark"]} mark @param {Scale} across @param {Scale} up */
@@ -67,45 +69,17 @@ function key(mark) {
   if (mark.kind === "star") return "★";
   if (!mark.kind.includes("line") && mark.kind !== "dashes")
     return swatch(mark.colour ?? 0, ink(mark));
-  const look = `curve ${mark.kind.split(" ")[0]}-kind`;
-  return svg(
-    "svg",
-    { class: "key", viewBox: "0 0 20 8", "aria-hidden": "true" },
-    svg("path", { d: "M0 4H20", stroke: ink(mark), class: look }),
-  );
+  return lineKey({ stroke: ink(mark), class: `curve ${mark.kind.split(" ")[0]}-kind` });
 }
 
 /** @param {Schema["Panel"]} panel */
 function chart({ title, x, y, marks }) {
   const [across, up] = [scaleOf(x, [LEFT, RIGHT]), scaleOf(y, [BOTTOM, TOP])];
-  const room = Math.max(5, Math.floor(54 / across.labels.length));
-  const box = { x: LEFT, y: TOP, width: RIGHT - LEFT, height: BOTTOM - TOP };
+  const content = marks.map((mark) => draw(mark, across.scale, up.scale));
   const picture = svg(
     "svg",
     { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": title },
-    up.labels.map(([at, text]) => [
-      svg("line", { x1: LEFT, x2: RIGHT, y1: up.scale(at), y2: up.scale(at), class: "grid" }),
-      svg("text", { x: LEFT - 5, y: up.scale(at) + 4, class: "end" }, text),
-    ]),
-    across.labels.map(([at, text]) =>
-      svg(
-        "text",
-        { x: across.scale(at), y: BOTTOM + 16, class: "middle" },
-        x.ticks ? text.slice(0, room) : text,
-      ),
-    ),
-    svg("text", { x: (LEFT + RIGHT) / 2, y: HEIGHT - 5, class: "middle name" }, x.label),
-    svg(
-      "text",
-      { x: -(TOP + BOTTOM) / 2, y: 12, transform: "rotate(-90)", class: "middle name" },
-      y.label,
-    ),
-    svg("rect", { ...box, class: "frame" }),
-    svg(
-      "svg", // it cuts off what lies outside
-      { ...box, viewBox: Object.values(box).join(" ") },
-      marks.map((mark) => draw(mark, across.scale, up.scale)),
-    ),
+    axes([LEFT, RIGHT, TOP, BOTTOM], across, up, { grid: true, content }),
   );
   const legend = marks
     .filter((mark) => mark.label)

@@ -2,6 +2,7 @@
 
 import { fill, h, pointIn, svg } from "../lib/dom.js";
 import { number } from "../lib/i18n.js";
+import { axes } from "./axes.js";
 import { colour, marker } from "./marks.js";
 import { shade } from "./paint.js";
 import { linear } from "./scales.js";
@@ -23,10 +24,11 @@ export function edges([first, last], cells) {
   return [first - half, last + half];
 }
 
-/** @param {Axis} axis @param {import("./scales.js").Scale} scale @returns {[number, string][]} */
-function ticks({ name, categories }, scale) {
-  if (categories) return categories.slice(0, 12).map((label, at) => [scale(at), label.slice(0, 6)]);
-  return name ? scale.ticks.map((tick) => [scale(tick), number(tick, 6)]) : [];
+/** @param {Axis} axis @param {import("./scales.js").Scale} scale @returns {import("./axes.js").Labels} */
+function labels({ name, categories }, scale) {
+  const places = categories?.slice(0, 12).map((_, at) => at) ?? (name ? scale.ticks : []);
+  const text = (/** @type {number} */ at) => categories?.[at].slice(0, 6) ?? number(at, 6);
+  return { name: name.slice(0, 36), ticks: places.map((at) => [scale(at), text(at)]) };
 }
 
 export class Plane {
@@ -37,39 +39,11 @@ export class Plane {
     this.canvas = h("canvas", { width: 1, height: 1 });
     this.dots = svg("g", { class: "dots" });
     this.above = svg("g");
-    const box = { x: LEFT, y: TOP, width: RIGHT - LEFT, height: BOTTOM - TOP };
-    const inside = svg(
-      "svg",
-      { ...box, viewBox: Object.values(box).join(" ") },
-      this.dots,
-      this.above,
-    );
-    const axes = svg(
-      "g",
-      { "aria-hidden": "true" },
-      svg("rect", { ...box, class: "frame" }),
-      ticks(across, this.x).map(([x, text]) =>
-        svg("text", { x, y: BOTTOM + 15, class: x > RIGHT - 10 ? "end" : "middle" }, text),
-      ),
-      ticks(up, this.y).map(([y, text]) =>
-        svg("text", { x: LEFT - 4, y: y + 4, class: "end" }, text),
-      ),
-      svg(
-        "text",
-        { x: (LEFT + RIGHT) / 2, y: BOTTOM + 32, class: "middle name" },
-        across.name.slice(0, 36),
-      ),
-      svg(
-        "text",
-        { transform: `translate(9 ${(TOP + BOTTOM) / 2}) rotate(-90)`, class: "middle name" },
-        up.name.slice(0, 36),
-      ),
-    );
+    const content = [this.dots, this.above];
     this.svg = svg(
       "svg",
       { viewBox: `0 0 ${SIZE} ${SIZE}`, role: "img", "aria-label": label },
-      inside,
-      axes,
+      axes([LEFT, RIGHT, TOP, BOTTOM], labels(across, this.x), labels(up, this.y), { content }),
     );
     this.element = h("div", { class: "plane" }, this.canvas, this.svg);
     /** @type {number[][]} */

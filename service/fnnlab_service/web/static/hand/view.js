@@ -3,11 +3,12 @@
 import { legend, swatch } from "../draw/marks.js";
 import { paintDecision } from "../draw/paint.js";
 import { edges, Plane } from "../draw/plane.js";
+import { datasetChoice } from "../experiment/form.js";
 import { json, oneAtATime } from "../lib/api.js";
 import { button, choice, field, notice, numeric, stepper } from "../lib/controls.js";
-import { fill, h, table } from "../lib/dom.js";
+import { fill, h, redraw, table } from "../lib/dom.js";
 import { number, percent, t } from "../lib/i18n.js";
-import { named, TRAINABLE } from "../lib/names.js";
+import { named, SETTINGS } from "../lib/names.js";
 import { address, flatten, nest, remember } from "../lib/route.js";
 import { drawLines } from "./lines.js";
 
@@ -59,6 +60,11 @@ export function handView(keep = (now) => remember("hand", now), preset = null) {
     notice(),
   ];
 
+  /** The layers before each change, as JSON. @type {string[]} */
+  let earlier = [];
+  /** The units that "−" took away, for "+" to bring back. @type {{weights: number[], bias: number, out: number[]}[]} */
+  let removed = [];
+
   const settings = () => ({
     ...(given ?? { dataset: state.dataset, "split.test": 0 }),
     "architecture.hidden": [state.layers[0].bias.length],
@@ -82,7 +88,7 @@ export function handView(keep = (now) => remember("hand", now), preset = null) {
       fill(
         score,
         t("{share} right", { share: percent(reply.accuracy ?? 0) }),
-        h("span", { class: "hint" }, ` ${t("Loss")} ${number(reply.loss)}`),
+        h("span", { class: "hint" }, ` ${SETTINGS.loss.label} ${number(reply.loss)}`),
       );
     });
   });
@@ -96,32 +102,52 @@ export function handView(keep = (now) => remember("hand", now), preset = null) {
     const made = new Plane(t("Decision"), across, up);
     made.showPoints({ ...preview.points, ...preview.scaled });
     made.element.classList.add("draggable");
+    for (const type of ["pointerdown", "keydown"]) made.element.addEventListener(type, mark, true);
     drawLines(made, state.layers[0], dragged);
     fill(picture, made.element, legend(preview.data.classes, preview.points));
     return made;
   }
 
   function dragged() {
+    showControls();
     showTables();
     evaluate();
   }
 
-  /** @param {() => unknown} edit */
-  function change(edit, redrawTables = true) {
-    edit();
-    if (plane) drawLines(plane, state.layers[0], dragged);
-    showControls();
-    if (redrawTables) showTables();
-    evaluate();
+  function mark() {
+    if (earlier.at(-1) !== JSON.stringify(state.layers)) earlier.push(JSON.stringify(state.layers));
   }
 
-  /** @param {number} count */
+  /** @param {() => unknown} edit */
+  function change(edit) {
+    mark();
+    edit();
+    if (plane) drawLines(plane, state.layers[0], dragged);
+    dragged();
+  }
+
+  function undo() {
+    earlier.pop(); // the present, which `change` has just marked
+    state.layers = JSON.parse(earlier.pop() ?? JSON.stringify(state.layers));
+    removed = [];
+  }
+
+  /** A unit that goes counts as always on, so a fence opens on that side only. @param {number} count */
   function resize(count) {
     const [hidden, output] = state.layers;
-    const unit = newUnit(count - 1);
-    hidden.weights = [...hidden.weights, unit.weights].slice(0, count);
-    hidden.bias = [...hidden.bias, unit.bias].slice(0, count);
-    output.weights = output.weights.map((row) => [...row, 0].slice(0, count));
+    const shift = (/** @type {number[]} */ by, /** @type {number} */ sign) => {
+      output.bias = output.bias.map((bias, at) => Number((bias + sign * by[at]).toFixed(6)));
+    };
+    if (count < hidden.bias.length) {
+      const out = output.weights.map((row) => row.pop() ?? 0);
+      removed.push({ weights: hidden.weights.pop() ?? [], bias: hidden.bias.pop() ?? 0, out });
+      return shift(out, 1);
+    }
+    const unit = removed.pop() ?? { ...newUnit(count - 1), out: output.bias.map(() => 0) };
+    hidden.weights.push(unit.weights);
+    hidden.bias.push(unit.bias);
+    output.weights = output.weights.map((row, at) => [...row, unit.out[at]]);
+    shift(unit.out, -1);
   }
 
   function showTables() {
@@ -133,7 +159,7 @@ export function handView(keep = (now) => remember("hand", now), preset = null) {
     ) =>
       Object.assign(
         numeric({ signed: true })(label, list[at], (value) =>
-          change(() => list.splice(at, 1, value), false),
+          change(() => list.splice(at, 1, value)),
         ),
         { ariaLabel: label },
       );
@@ -165,36 +191,43 @@ export function handView(keep = (now) => remember("hand", now), preset = null) {
       ...classes.map((each, label) => box(`${t("Bias")} ${each}`, output.bias, label)),
     ];
     const heads = classes.map((each, label) => h("span", {}, "→ ", swatch(label), each));
-    fill(
+    redraw(
       tables,
       table([t("Unit"), "w₁", "w₂", "b", "", ...heads], [...units, biases], t("Weights")),
     );
   }
 
   function showControls() {
-    const titles = datasets
-      .filter(({ id }) => DATASETS.includes(id))
-      .map(({ id, title }) => /** @type {[string, string]} */ ([id, title]));
-    fill(
+    const activations = SETTINGS["architecture.activation"];
+    redraw(
       controls,
       !preset &&
         field(
-          t("Dataset"),
-          choice(titles)("dataset", state.dataset, (dataset) =>
+          SETTINGS.dataset.label,
+          datasetChoice(datasets, DATASETS)("dataset", state.dataset, (dataset) =>
             open({ dataset, activation: state.activation }),
           ),
         ),
       !preset &&
         field(
-          t("Activation"),
-          choice(named("heaviside", ...TRAINABLE))("activation", state.activation, (activation) =>
-            change(() => Object.assign(state, { activation })),
+          activations.label,
+          choice([...named("heaviside"), ...activations.choices])(
+            "activation",
+            state.activation,
+            (activation) => change(() => Object.assign(state, { activation })),
           ),
         ),
       isFree("architecture.hidden") &&
-        stepper("units", t("Hidden units"), state.layers[0].bias.length, [1, MOST_UNITS], (count) =>
-          change(() => resize(count)),
+        stepper(
+          "units",
+          SETTINGS["architecture.hidden"].label,
+          state.layers[0].bias.length,
+          [1, MOST_UNITS],
+          (count) => change(() => resize(count)),
         ),
+      button(t("Undo"), () => change(undo), {
+        disabled: earlier.every((each) => each === JSON.stringify(state.layers)),
+      }),
     );
   }
 
@@ -227,7 +260,7 @@ export function handView(keep = (now) => remember("hand", now), preset = null) {
           ? layers
           : startingLayers(preview.data.classes.length, given?.["architecture.hidden"][0]),
       };
-      plane = null;
+      [plane, earlier, removed] = [null, [], []];
       change(() => {});
     });
   }

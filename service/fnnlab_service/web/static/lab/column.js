@@ -3,7 +3,7 @@
 import { paintDecision, paintProbability, paintValues } from "../draw/paint.js";
 import { edges, Plane } from "../draw/plane.js";
 import { extent } from "../draw/scales.js";
-import { fill, h } from "../lib/dom.js";
+import { fill, h, redraw } from "../lib/dom.js";
 import { number, percent, t } from "../lib/i18n.js";
 import { NAMES } from "../lib/names.js";
 import { laidOut } from "./data.js";
@@ -30,18 +30,6 @@ export function judgedScore(summary) {
   return `${NAMES[part]}: ${scoreText(summary[part] ?? {})}`;
 }
 
-/** What simpler models score on the same rows. @param {Schema["Summary"] | null} summary */
-function yardsticks(summary) {
-  const part = summary?.test ?? summary?.validation ?? summary?.train;
-  if (part?.linear_r2 != null)
-    return t("A linear model gives R² {score}.", { score: number(part.linear_r2) });
-  if (part?.majority_accuracy == null || part.linear_accuracy == null) return "";
-  return t("Always guessing gives {guess}, and a linear model {linear}.", {
-    guess: percent(part.majority_accuracy),
-    linear: percent(part.linear_accuracy),
-  });
-}
-
 /**
  * @param {Feed} feed @param {Heatmap} first @param {Schema["PointsReply"]} raw @param {(row: number) => void} openRow
  * @returns {{figures: HTMLElement[], show: (heatmap: Heatmap) => void}}
@@ -60,7 +48,7 @@ function maps(feed, first, raw, openRow) {
     categories: raw.categories[axis],
   }));
   const titles = data.classes.length
-    ? [t("Probability: pale is unsure"), t("Decision")]
+    ? [t("Probability: strong colour is sure"), t("Decision")]
     : [t("Fit")];
   const planes = titles.map((title) => new Plane(title, across, up));
   for (const plane of planes) {
@@ -108,7 +96,6 @@ export function runColumn(feed, title, position, openRow) {
   let shown;
   /** @type {((heatmap: Heatmap) => void) | undefined} */
   let draw;
-  let said = "";
 
   /** @param {Heatmap} first @param {Schema["PointsReply"]} points */
   function build(first, points) {
@@ -123,8 +110,8 @@ export function runColumn(feed, title, position, openRow) {
     return show;
   }
 
-  /** @param {number} epoch */
-  function show(epoch) {
+  /** @param {number} epoch @param {Schema["RunCaptions"] | undefined} captions */
+  function show(epoch, captions) {
     const { run, points } = feed;
     const heatmap = feed.heatmapAt(Math.min(epoch, feed.epochs - 1));
     if (heatmap && points && heatmap !== shown) {
@@ -140,26 +127,16 @@ export function runColumn(feed, title, position, openRow) {
       (part) => feed.scores[part] && `${NAMES[part]}: ${score(part)}`,
     );
     const figures = shown ? [t("Epoch {epoch}", { epoch: at }), ...scores] : [];
-    fill(beside, yardsticks(run.summary));
+    fill(beside, captions?.yardsticks);
     fill(
       status,
       [run.status !== "finished" && standing(run), ...figures].filter(Boolean).join(" · "),
     );
-
-    const early =
-      run.summary?.stopped_early && t("Stopped early, as the validation loss no longer improved.");
-    const remarks = [
-      feed.trouble,
-      run.error,
-      ...(run.error ? [] : (run.summary?.advice ?? [])),
-      early,
-    ].filter(Boolean);
-    if (remarks.join() !== said)
-      fill(
-        words,
-        remarks.map((text) => h("p", { class: "remark" }, text)),
-      );
-    said = remarks.join();
+    const remarks = [feed.trouble, ...(captions?.remarks ?? [])].filter(Boolean);
+    redraw(
+      words,
+      remarks.map((text) => h("p", { class: "remark" }, text)),
+    );
   }
   return { element, show };
 }

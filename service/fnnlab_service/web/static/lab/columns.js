@@ -3,35 +3,25 @@
 import { choice } from "../lib/controls.js";
 import { h, table } from "../lib/dom.js";
 import { number, t } from "../lib/i18n.js";
+import { setup } from "../lib/setup.js";
 
 /** @typedef {Schema["ColumnInfo"]} Column */
 /** @typedef {(column: Column, value: string) => void} Change */
 
 const MOST_EXAMPLES = 4;
 
-/** @type {Record<string, string>} */
-const KINDS = { number: t("Number"), category: t("Category") };
-/** @type {Record<string, string>} */
-const ROLES = { target: t("Target"), feature: t("Feature"), unused: t("Left out") };
-/** @type {Record<string, string>} */
-const REASONS = {
-  identifier: t("seems to identify rows"),
-  date: t("seems to be a date"),
-  constant: t("never varies"),
-  gaps: t("is too often missing"),
-  copy: t("is the target in other words"),
-  too_many: t("has too many categories"),
-};
+/** @param {string} fact @param {string} value */
+const nameOf = (fact, value) => new Map(setup.columns[fact]).get(value);
 
 /** @param {Column} column */
 function about({ role, reason, mean, counts }) {
-  if (role === "unused" && reason) return REASONS[reason];
+  if (role === "unused" && reason) return nameOf("reason", reason);
   if (mean !== null) return t("mean {mean}", { mean: number(mean) });
   const values = Object.keys(counts ?? {});
   return values.slice(0, MOST_EXAMPLES).join(", ") + (values.length > MOST_EXAMPLES ? ", …" : "");
 }
 
-/** The columns with the roles that a spec gives them. @param {Column[]} columns @param {Schema["RunSpec"]} spec @returns {Column[]} */
+/** The columns with the roles that a spec gives them. @param {Column[]} columns @param {Record<string, any>} spec @returns {Column[]} */
 export function withRoles(columns, { target, features }) {
   const used = new Set(features);
   return columns.map((column) => ({
@@ -40,14 +30,14 @@ export function withRoles(columns, { target, features }) {
   }));
 }
 
-/** @param {Column[]} columns @param {{kind?: Change, role?: Change}} changes Only what can be changed. */
+/** @param {Column[]} columns @param {{kind?: Change, role?: Change | false}} changes Only what can be changed. */
 export function columnTable(columns, changes = {}) {
-  /** @param {Column} column @param {"kind" | "role"} what @param {Record<string, string>} names @param {string} label */
-  function cell(column, what, names, label) {
+  /** @param {Column} column @param {"kind" | "role"} what @param {string} label */
+  function cell(column, what, label) {
     const change = changes[what];
-    if (!change) return names[column[what]];
+    if (!change) return nameOf(what, column[what]);
     const isTarget = what === "role" && column.role === "target";
-    const select = choice(Object.entries(names))(`${what} ${column.name}`, column[what], (value) =>
+    const select = choice(setup.columns[what])(`${what} ${column.name}`, column[what], (value) =>
       change(column, value),
     );
     select.ariaLabel = `${label}: ${column.name}`;
@@ -57,8 +47,8 @@ export function columnTable(columns, changes = {}) {
   const targetFirst = [...columns].sort((a, b) => +(b.role === "target") - +(a.role === "target"));
   const rows = targetFirst.map((column) => [
     h("span", { class: column.role }, column.name),
-    cell(column, "role", ROLES, t("Role")),
-    cell(column, "kind", KINDS, t("Kind")),
+    cell(column, "role", t("Role")),
+    cell(column, "kind", t("Kind")),
     column.missing ? number(column.missing, 9) : "–",
     h("span", { class: "hint" }, about(column)),
   ]);

@@ -103,13 +103,12 @@ function beforeAndAfter({ spec, data, points: raw, scaled }) {
 
 /**
  * @param {Schema["DatasetInfo"]} dataset @param {Schema["Preview"] | null} preview
- * @param {import("./columns.js").Change} [role] Called when a column is given another role.
+ * @param {Record<string, any>} settings @param {import("./columns.js").Change | false} role Called when a column is given another role.
  */
-export function dataPanel(dataset, preview, role) {
-  const columns = preview ? withRoles(dataset.columns, preview.spec) : dataset.columns;
+export function dataPanel(dataset, settings, preview, role) {
+  const columns = withRoles(dataset.columns, settings);
   const isOwn = dataset.owner !== null;
   const { image, credit, description, title } = dataset;
-  const dropped = preview?.data.dropped_rows ?? 0;
   const pictures = (/** @type {number[]} */ shape) =>
     h(
       "div",
@@ -121,14 +120,7 @@ export function dataPanel(dataset, preview, role) {
     description !== "" && h("p", {}, description),
     isOwn && columnTable(columns, { role }),
     ...(image ? [pictures(image)] : preview ? beforeAndAfter(preview) : []),
-    dropped > 0 &&
-      h(
-        "p",
-        { class: "hint" },
-        t("{count} row(s) with a missing value are left out.", { count: dropped }),
-      ),
-    preview?.spec.missing === "fill" &&
-      h("p", { class: "hint" }, t("Gaps are filled with typical values of the training rows.")),
+    preview?.notes.map((note) => h("p", { class: "hint" }, note)),
     h(
       "details",
       { open: isOwn },

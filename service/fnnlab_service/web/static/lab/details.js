@@ -3,7 +3,7 @@
 import { drawNetwork } from "../draw/network.js";
 import { bytes, DIALECT, download, json, oneAtATime } from "../lib/api.js";
 import { button, notice } from "../lib/controls.js";
-import { fill, h, table } from "../lib/dom.js";
+import { fill, h, redraw, table } from "../lib/dom.js";
 import { number, t } from "../lib/i18n.js";
 import { NAMES } from "../lib/names.js";
 import { unpack } from "../lib/tensors.js";
@@ -133,28 +133,32 @@ export function detailTabs(feeds, names, host) {
     ];
   }
 
-  /** @param {(feed: Feed, epoch: number, at: number) => Child | Promise<Child>} draw @returns {() => Promise<Child[]>} */
-  const forEachRun = (draw) => () =>
-    Promise.all(
-      feeds.map(async (feed, at) => {
-        const epoch = feed.heatmapAt(host.epoch())?.epoch;
-        return (
-          epoch !== undefined &&
-          h(
-            "div",
-            { class: `run-${at}` },
-            feeds.length > 1 && h("h3", {}, names[at]),
-            await draw(feed, epoch, at),
-          )
-        );
-      }),
+  /**
+   * A place for each run, which stays as long as its tab is open.
+   * @param {(feed: Feed, epoch: number, at: number) => Child | Promise<Child>} draw @param {typeof fill} put
+   */
+  function forEachRun(draw, put = redraw) {
+    const places = feeds.map(() => h("div"));
+    const boxes = places.map((place, at) =>
+      h("div", { class: `run-${at}` }, feeds.length > 1 && h("h3", {}, names[at]), place),
     );
-  const networkHint = t(
-    "Each square is what one hidden unit gives over the plane; an empty one is silent everywhere. The lines are the strongest weights: solid orange if positive, dashed blue if negative. Tap a unit to see only its own.",
+    const one = async (/** @type {Feed} */ feed, /** @type {number} */ at) => {
+      const epoch = feed.heatmapAt(Math.min(host.epoch(), feed.epochs - 1))?.epoch;
+      if (epoch !== undefined) put(places[at], await draw(feed, epoch, at));
+    };
+    return () => Promise.all(feeds.map(one)).then(() => boxes);
+  }
+  const networks = forEachRun(network, fill);
+  const networkHint = h(
+    "p",
+    { class: "hint all" },
+    t(
+      "Each square is what one hidden unit gives over the plane; an empty one is silent everywhere. The lines are the strongest weights: solid orange if positive, dashed blue if negative. Tap a unit to see only its own.",
+    ),
   );
 
   const { spec } = feeds[0].run;
-  /** @type {Record<string, () => Promise<Child[]>>} */
+  /** @type {Record<string, () => Promise<HTMLElement[]>>} */
   const tabs = {
     [feeds[0].run.data.classes.length ? t("Confusion matrix") : t("Errors")]: forEachRun(confusion),
     ...(spec.features.length > 2 && {
@@ -163,14 +167,14 @@ export function detailTabs(feeds, names, host) {
       ),
     }),
     ...(spec.features.length <= MOST_TYPED && {
-      [t("A new row")]: forEachRun((feed) =>
-        cached(feed.path, () => newRowForm(feed, () => feed.heatmapAt(host.epoch())?.epoch)),
-      ),
+      [t("A new row")]: forEachRun(async (feed) => {
+        const epoch = () => feed.heatmapAt(host.epoch())?.epoch;
+        const form = await cached(feed.path, () => newRowForm(feed, epoch));
+        await form.update();
+        return form.element;
+      }),
     }),
-    [t("Network")]: async () => [
-      h("p", { class: "hint all" }, networkHint),
-      ...(await forEachRun(network)()),
-    ],
+    [t("Network")]: async () => [networkHint, ...(await networks())],
     [t("Gradients")]: async () =>
       gradientCharts(feeds, names, host.pick).map((chart) => chart.pointAt(host.epoch()).element),
     [t("Rows")]: forEachRun(rows),
@@ -182,14 +186,17 @@ export function detailTabs(feeds, names, host) {
       open = title;
       update();
     };
-    fill(
+    redraw(
       bar,
       Object.keys(tabs).map((title) =>
         button(title, choose(title), { name: title, "aria-pressed": String(title === open) }),
       ),
     );
     panel.classList.toggle("roomy", open === t("Network") || open === t("Rows"));
-    await problem.guard(async () => fill(panel, ...(await tabs[open]())));
+    await problem.guard(async () => {
+      const parts = await tabs[open]();
+      if (parts[0] !== panel.firstChild) fill(panel, parts);
+    });
   });
   return {
     element: h(

@@ -1,6 +1,6 @@
 /** Following one run: its metrics and heatmaps, as they arrive. */
 
-import { bytes, json, Problem, pause } from "../lib/api.js";
+import { bytes, json, onScreen, Problem, pause } from "../lib/api.js";
 import { readHeatmap, unpack } from "../lib/tensors.js";
 
 const PARTS = /** @type {const} */ (["train", "validation", "test"]);
@@ -22,6 +22,8 @@ export class Feed {
     this.heatmaps = new Map();
     /** @type {Schema["PointsReply"] | null} */
     this.points = null;
+    /** By epoch. @type {Map<number, Schema["Confusion"][]>} */
+    this.confusions = new Map();
     this.trouble = "";
     this.complete = false;
     this.stopped = false;
@@ -43,12 +45,13 @@ export class Feed {
     );
   }
 
-  async follow() {
+  /** @param {Element} element Where it is shown. */
+  async follow(element) {
     try {
       const points = json(`${this.path}/points`).then((reply) => {
         this.points = reply;
       });
-      await Promise.all([points, this.#poll()]);
+      await Promise.all([points, this.#poll(element)]);
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
       this.trouble = error.message;
@@ -57,8 +60,9 @@ export class Feed {
     this.changed();
   }
 
-  async #poll() {
-    while (!this.stopped) {
+  /** @param {Element} element */
+  async #poll(element) {
+    while (await onScreen(element, () => this.stopped)) {
       const wait = this.run.status === "queued" || this.run.paused ? 1 : 5; // its place can change
       /** @type {Schema["MetricsReply"]} */
       const metrics = await json(`${this.path}/metrics?after=${this.epochs - 1}&wait=${wait}`);
@@ -104,6 +108,14 @@ export class Feed {
   }
 
   #newest = -1;
+
+  /** The reply holds the other frames too, if they are quick to score. @param {number} epoch */
+  async confusionAt(epoch) {
+    if (!this.confusions.has(epoch))
+      for (const each of (await json(`${this.path}/confusion?epoch=${epoch}`)).frames)
+        this.confusions.set(each.epoch, each.parts);
+    return this.confusions.get(epoch) ?? [];
+  }
 
   /** Get the heatmap of an epoch that has no frame. A worker replays the run for it. @param {number} epoch */
   async replay(epoch) {

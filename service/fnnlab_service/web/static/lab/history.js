@@ -4,9 +4,10 @@ import { json, send } from "../lib/api.js";
 import { button, dialog, notice } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
 import { t, time } from "../lib/i18n.js";
-import { address } from "../lib/route.js";
+import { settingText } from "../lib/names.js";
+import { address, flatten } from "../lib/route.js";
 import { judgedScore, standing } from "./column.js";
-import { runNames } from "./results.js";
+import { runNames, varied } from "./results.js";
 
 const PAGE = 200;
 
@@ -19,7 +20,15 @@ function grouped(newestFirst) {
   return [...studies.values()];
 }
 
-/** @param {(runs: Schema["RunState"][]) => void} open */
+/** The lab's state for some runs. @param {Schema["RunState"][]} runs */
+function stateOf(runs) {
+  const [specs, vary] = [runs.map((run) => flatten(run.spec)), varied(runs)];
+  const { "heatmaps.resolution": _, "architecture.output": __, ...settings } = specs[0];
+  const values = vary && specs.map((spec) => spec[vary]);
+  return { ...settings, vary, values, runs: runs.map((run) => run.id) };
+}
+
+/** @param {(state: Record<string, any>) => void} open */
 export function historyDialog(open) {
   const [list, problem] = [h("ul", { class: "history" }), notice()];
   /** @type {Schema["RunState"][]} */
@@ -38,7 +47,7 @@ export function historyDialog(open) {
           (run, at) =>
             `${names[at][0]} · ${run.status === "finished" && run.summary ? judgedScore(run.summary) : standing(run)}`,
         );
-    const about = `${time(created)} · ${t("Target")} ${spec.target} · ${t("Seed")} ${spec.seed}`;
+    const about = `${time(created)} · ${settingText("target", spec.target)} · ${settingText("seed", spec.seed)}`;
     const remove = async () => {
       if (!confirm(t("Delete this for good?"))) return;
       await send(group.length > 1 ? `/studies/${study}` : `/runs/${group[0].id}`, {
@@ -50,7 +59,7 @@ export function historyDialog(open) {
     const choose = () => {
       box.close();
       if (isLarge) location.hash = address("topics", { show: `/studies/${study}` });
-      else open(group);
+      else open(stateOf(group));
     };
     return h(
       "li",

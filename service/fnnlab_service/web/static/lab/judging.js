@@ -17,37 +17,30 @@ const MOST_BARS = 15;
 /** @param {number | null | undefined} value */
 const share = (value) => (value == null ? "–" : percent(value));
 
-/** @param {Feed} feed @returns {Child} */
-export function confusion({ run: { summary, data } }) {
-  if (!summary) return h("p", {}, t("This is shown once the run has ended."));
-  return /** @type {const} */ (["test", "validation", "train"]).map((name) => {
-    const part = summary[name];
-    if (!part) return null;
-    if (!part.confusion)
-      return h(
-        "p",
-        {},
-        `${NAMES[name]}: R² ${number(part.r2 ?? 0)}; RMSE ${number(part.rmse ?? 0)}; MAE ${number(part.mae ?? 0)}`,
-      );
+/** @param {Feed} feed @param {number} epoch @returns {Promise<Child>} */
+export async function confusion(feed, epoch) {
+  const { data, summary } = feed.run;
+  if (!data.classes.length)
+    return Object.entries(feed.scores).map(([name, { r2, rmse, mae }]) => {
+      const [fit, typical, mean] = [r2, rmse, mae].map((each) => number(each[epoch] ?? 0));
+      return h("p", {}, `${NAMES[name]}: R² ${fit}; RMSE ${typical}; MAE ${mean}`);
+    });
+  return (await feed.confusionAt(epoch)).map((part) => {
     const heads = data.classes.map((each, label) => h("span", {}, swatch(label), each));
     const rows = part.confusion.map((counts, label) => [
       heads[label].cloneNode(true),
       ...counts.map((count, at) =>
         h("span", { class: at === label ? "right" : count ? "wrong" : "zero" }, count),
       ),
-      share(part.recall?.[label]),
+      share(part.recall[label]),
     ]);
-    const precision = [t("Precision"), ...(part.precision ?? []).map(share), ""];
-    const facts = {
-      part: NAMES[name],
-      epoch: summary.epoch,
-      share: percent(part.accuracy ?? 0),
-      baseline: percent(part.baseline_accuracy ?? 0),
-    };
-    const caption = t(
-      "{part}, epoch {epoch}: {share} right. The nearest class mean gets {baseline}.",
-      facts,
-    );
+    const precision = [t("Precision"), ...part.precision.map(share), ""];
+    const facts = { part: NAMES[part.part], epoch, share: percent(part.accuracy) };
+    const baseline = summary?.[part.part]?.baseline_accuracy;
+    const caption = [
+      t("{part}, epoch {epoch}: {share} right.", facts),
+      baseline ? t("The nearest class mean gets {baseline}.", { baseline: percent(baseline) }) : "",
+    ].join(" ");
     return h(
       "div",
       {},
@@ -106,5 +99,8 @@ export async function newRowForm({ path, run: { spec } }, epoch) {
     );
   }
   const go = button(t("Predict"), () => problem.guard(ask));
-  return h("div", {}, h("div", { class: "fields" }, fields), go, problem.element, answer);
+  return {
+    element: h("div", {}, h("div", { class: "fields" }, fields), go, problem.element, answer),
+    update: () => answer.hasChildNodes() && problem.guard(ask),
+  };
 }

@@ -3,28 +3,34 @@
 import { legend } from "../draw/marks.js";
 import { json } from "../lib/api.js";
 import { button, notice } from "../lib/controls.js";
-import { fill, h } from "../lib/dom.js";
-import { number, percent, t } from "../lib/i18n.js";
-import { NAMES } from "../lib/names.js";
+import { fill, h, redraw, same } from "../lib/dom.js";
+import { number, t } from "../lib/i18n.js";
+import { NAMES, SETTINGS, settingText, valueText } from "../lib/names.js";
 import { address, flatten } from "../lib/route.js";
 import { outcomeView } from "../topics/outcome.js";
 import { runColumn } from "./column.js";
 import { scoreCharts } from "./curves.js";
-import { cellText, laidOut } from "./data.js";
+import { laidOut } from "./data.js";
 import { detailTabs } from "./details.js";
 import { Feed } from "./feed.js";
-import { FIELDS } from "./fields.js";
 import { solution } from "./solution.js";
 
 const PLAY_MS = 220;
+const MAIN = [
+  "architecture.hidden",
+  "architecture.activation",
+  "training.optimizer",
+  "training.learning_rate",
+  "seed",
+];
+const WHEN_SET = ["derived.degree", "training.l1", "training.l2", "split.train"];
 
 /** The setting in which the runs differ, if any. @param {Schema["RunState"][]} runs */
 export function varied(runs) {
   const specs = runs.map((run) => flatten(run.spec));
-  const paths = Object.keys(FIELDS).filter(
-    (each) => new Set(specs.map((spec) => JSON.stringify(spec[each]))).size > 1,
-  );
-  return paths.includes("training.optimizer") ? "training.optimizer" : paths[0]; // it brings its own rate
+  const paths = Object.keys(specs[0]).filter((path) => !same(specs[0][path], specs.at(-1)?.[path]));
+  // An optimiser brings its own rate, and a loss its own output.
+  return paths.find((path) => path === "training.optimizer" || path === "loss") ?? paths[0];
 }
 
 /** A long and a short name for each run. @param {Schema["RunState"][]} runs */
@@ -33,44 +39,25 @@ export function runNames(runs) {
   return runs.map(({ spec }) => {
     const value = flatten(spec)[path];
     if (path === "loss") return [NAMES[value], value.toUpperCase().replace("_", " ")];
-    const shown = Array.isArray(value)
-      ? value.join(", ") || t("none")
-      : (NAMES[value] ?? (value === null ? t("all") : cellText(value)));
-    return [`${FIELDS[path].label}: ${shown}`, shown];
+    return [settingText(path, value), valueText(path, value)];
   });
 }
 
-/** A comparison of losses may have other defaults than the settings show. @param {Schema["RunSpec"]} spec */
-const usedSettings = ({ architecture, training }) =>
-  t("{optimiser}, learning rate {rate}, hidden units: {units}.", {
-    optimiser: NAMES[training.optimizer],
-    rate: training.learning_rate,
-    units: architecture.hidden.join(", ") || t("none"),
-  });
-
-/** @param {Feed[]} feeds @param {string[]} names */
-function verdict(feeds, names) {
-  const best = Math.max(...feeds.map(({ run }) => run.summary?.best_accuracy ?? 0));
-  const sentences = feeds.map(({ run: { summary } }, at) => {
-    if (summary?.best_accuracy == null) return "";
-    const facts = {
-      name: names[at],
-      share: percent(summary.best_accuracy),
-      epoch: summary.best_epoch ?? 0,
-    };
-    return summary.best_accuracy === best
-      ? t("{name} reached {share} in epoch {epoch}.", facts)
-      : t("{name} never got past {share}.", facts);
-  });
-  const said = sentences.join(" ").trim();
-  return said && t("On the training rows: {verdict}", { verdict: said });
+/** The main settings that the runs share. Comparing losses has defaults of its own. @param {Schema["RunState"][]} runs */
+function madeWith(runs) {
+  const [spec, last] = [runs[0], runs[runs.length - 1]].map((run) => flatten(run.spec));
+  const shown = spec["training.optimizer"] === "exact" ? MAIN.slice(2, 3) : MAIN;
+  const paths = [...shown, ...WHEN_SET.filter((path) => !same(spec[path], SETTINGS[path].default))];
+  const shared = paths.filter((path) => same(spec[path], last[path]));
+  return shared.map((path) => settingText(path, spec[path])).join(" · ");
 }
 
 /**
  * @param {Schema["RunState"][]} runs
- * @param {{withCaveat?: boolean}} options A lesson goes without, as it may ask about that very thing.
+ * @param {{wanted?: number, picked: (epoch: number) => void, withCaveat: boolean}} options
+ * Until an epoch is `wanted`, the slider keeps to the newest. A lesson may ask about the caveat.
  */
-export function resultsView(runs, { withCaveat } = {}) {
+export function resultsView(runs, { wanted, picked, withCaveat }) {
   if (runs[0].spec.task === "autoencoder")
     return outcomeView(runs.length > 1 ? `/studies/${runs[0].study}` : `/runs/${runs[0].id}`);
   const [titles, names] = [0, 1].map((kind) => runNames(runs).map((pair) => pair[kind]));
@@ -85,19 +72,27 @@ export function resultsView(runs, { withCaveat } = {}) {
     h("span", { class: "readout" }),
   ];
 
-  const { data, spec, study } = runs[0];
-  const subject = `${data.title} · ${t("Target")}: ${spec.target}`;
+  const { data, spec } = runs[0];
+  const subject = `${data.title} · ${settingText("target", spec.target)}`;
   const holdsOut = Boolean(data.rows.test || data.rows.validation);
   const [byline, caveat] = [h("p", { class: "byline" }), h("p", { class: "byline hint" })];
-  if (withCaveat && study && varied(runs) === "loss")
-    problem.guard(async () =>
-      fill(caveat, usedSettings(spec), " ", (await json(`/studies/${study}`)).comparison?.caveat),
-    );
+  /** @type {Schema["Captions"] | undefined} */
+  let captions;
+
+  async function caption() {
+    captions = await json(`${feeds[0].path}/captions${runs[1] ? `?beside=${runs[1].id}` : ""}`);
+    const verdict = captions?.verdict;
+    // Held-out rows come first, and the columns have their scores.
+    fill(headline, (!holdsOut && verdict) || subject);
+    fill(byline, holdsOut ? runs.length > 1 && verdict : verdict && subject);
+    fill(caveat, withCaveat && captions?.caveat);
+    show();
+  }
 
   /** The epochs for which some run has a heatmap. @type {number[]} */
   let stops = [0];
   let epoch = 0;
-  let live = true; // the slider keeps to the newest epoch until it is touched
+  let ends = 0; // how many of the runs had ended at the last look
   let player = 0;
   let replayed = false;
   const solved = runs.every((run) => run.spec.training.optimizer === "exact");
@@ -129,18 +124,20 @@ export function resultsView(runs, { withCaveat } = {}) {
     slider.value = String(stops.indexOf(epoch));
     slider.ariaValueText = t("Epoch {epoch}", { epoch });
     fill(readout, slider.ariaValueText);
-    for (const column of columns) column.show(epoch);
+    for (const [at, column] of columns.entries()) column.show(epoch, captions?.runs[at]);
     for (const chart of charts) chart.pointAt(epoch);
     details.update();
   }
 
-  /** Go to the nearest epoch that has a heatmap. @param {number} wanted */
-  function pick(wanted) {
-    halt();
-    live = false;
-    epoch = stops.reduce((best, each) =>
-      Math.abs(each - wanted) < Math.abs(best - wanted) ? each : best,
-    );
+  /** Of the epochs that have a heatmap. @param {number} to */
+  const nearest = (to) =>
+    stops.reduce((best, each) => (Math.abs(each - to) < Math.abs(best - to) ? each : best));
+
+  /** @param {number} to */
+  function pick(to, playing = false) {
+    if (!playing) halt();
+    wanted = epoch = nearest(to);
+    picked(epoch);
     show();
   }
 
@@ -148,16 +145,15 @@ export function resultsView(runs, { withCaveat } = {}) {
     pick(epoch === stops.at(-1) ? 0 : epoch);
     fill(play, t("Pause"));
     player = setInterval(() => {
-      epoch = stops[stops.indexOf(epoch) + 1] ?? epoch;
-      if (epoch === stops.at(-1)) halt();
-      show();
+      const next = stops[stops.indexOf(epoch) + 1] ?? epoch;
+      pick(next, next !== stops.at(-1) && board.isConnected);
     }, PLAY_MS);
   }
 
   function halt() {
     clearInterval(player);
     player = 0;
-    fill(play, t("Play"));
+    redraw(play, t("Play"));
   }
 
   function arrived() {
@@ -165,14 +161,13 @@ export function resultsView(runs, { withCaveat } = {}) {
       [...feed.heatmaps.keys()].filter((each) => each < feed.epochs),
     );
     stops = [...new Set([0, ...known])].sort((a, b) => a - b);
-    if (live) epoch = stops[stops.length - 1];
+    epoch = nearest(wanted ?? stops[stops.length - 1]);
     const ended = feeds.every((feed) => feed.complete);
     stop.hidden = ended;
     jump.disabled = !stops.includes(firstPerfect());
-    // Held-out rows come first, and the columns have their scores.
-    const racing = ended && (feeds.length > 1 || !holdsOut) && verdict(feeds, names);
-    fill(headline, (!holdsOut && racing) || subject);
-    fill(byline, holdsOut ? racing : racing && subject);
+    const complete = feeds.filter((feed) => feed.complete).length;
+    if (complete > ends) problem.guard(caption);
+    ends = complete;
     if (!solved) {
       charts = feeds.some((feed) => feed.epochs) ? scoreCharts(feeds, names, pick) : [];
       fill(
@@ -229,6 +224,7 @@ export function resultsView(runs, { withCaveat } = {}) {
     { class: "card results" },
     headline,
     byline,
+    h("p", { class: "byline hint" }, madeWith(runs)),
     caveat,
     !solved && h("div", { class: "transport" }, play, slider, readout, jump, stop),
     problem.element,
@@ -241,8 +237,9 @@ export function resultsView(runs, { withCaveat } = {}) {
     ),
     details.element,
   );
+  fill(headline, subject);
   arrived();
-  for (const feed of feeds) feed.follow();
+  for (const feed of feeds) feed.follow(board);
   return {
     element: board,
     close() {

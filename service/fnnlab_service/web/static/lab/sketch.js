@@ -15,7 +15,7 @@ export function uploadSketch(points) {
     "x1,x2,class",
     ...points.map(([x, y, label]) => `${Number(x)},${Number(y)},${CLASSES[label]}`),
   ];
-  return sendTable("/datasets", new File([lines.join("\n")], t("Drawn points")), {
+  return sendTable("/datasets?reuse=true", new File([lines.join("\n")], t("Drawn points")), {
     header_row: 1,
     separator: "comma",
   });

@@ -1,9 +1,10 @@
 /** Uploading a table: see how it is read, correct a guess, then keep it. */
 
 import { json } from "../lib/api.js";
-import { button, choice, dialog, field, notice, numeric } from "../lib/controls.js";
-import { fill, h } from "../lib/dom.js";
+import { button, choice, dialog, field, notice, numeric, textBox } from "../lib/controls.js";
+import { fill, h, redraw } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
+import { setup } from "../lib/setup.js";
 import { columnTable } from "./columns.js";
 import { describeTable } from "./data.js";
 
@@ -22,55 +23,16 @@ export function sendTable(path, file, options = {}) {
   return json(path, { body, once: true });
 }
 
-/** @param {[any, string][]} options */
-const orGuess = (...options) => choice([[null, t("guess")], ...options]);
 /** @param {string} name @returns {[string, string]} */
 const asItIs = (name) => [name, name];
 
 /** Cells as "-99; k.A.". A comma may be a decimal mark, unless a space follows. @type {Control} */
-const cells = (name, value, change) => {
-  const read = () => input.value.split(/;|, /).map((each) => each.trim());
-  const input = h("input", {
-    name,
-    value: (value ?? []).join("; "),
-    onchange: () => change(read().filter(Boolean)),
-  });
-  return input;
-};
-
-/** @param {string[]} sheets @returns {[string, string, Control][]} */
-function readingOptions(sheets) {
-  const row = numeric({ whole: true, empty: t("guess") });
-  /** @type {[string, string, Control][]} */
-  const every = [
-    ["sheet", t("Sheet"), orGuess(...sheets.map(asItIs))],
-    ["header_row", t("Header row (0: none)"), row],
-    ["header_rows", t("Number of header rows"), row],
-    ["decimal", t("Decimal mark"), orGuess(["comma", t("Comma")], ["point", t("Point")])],
-    [
-      "separator",
-      t("Separator"),
-      orGuess(
-        ["comma", t("Comma")],
-        ["semicolon", t("Semicolon")],
-        ["tab", "Tab"],
-        ["space", t("Space")],
-        ["bar", "|"],
-      ),
-    ],
-    [
-      "encoding",
-      t("Encoding"),
-      orGuess(...["utf-8", "utf-16", "windows-1252", "mac-roman", "cp850"].map(asItIs)),
-    ],
-    ["missing_values", t("Missing, such as -1; 99"), cells],
-    ["real_values", t("Not missing, such as NA"), cells],
-  ];
-  const unsuitable = sheets.length ? ["separator", "encoding"] : [];
-  return every.filter(([name]) =>
-    name === "sheet" ? sheets.length > 1 : !unsuitable.includes(name),
+const cells = (name, value, change) =>
+  textBox(
+    h("input", { name, value: (value ?? []).join("; ") }),
+    (text) => text.split(/;|, /).flatMap((each) => each.trim() || []),
+    change,
   );
-}
 
 /** @param {(dataset: Schema["DatasetInfo"]) => void} done */
 export function uploadDialog(done) {
@@ -89,7 +51,9 @@ export function uploadDialog(done) {
       const file = input.files?.[0];
       const kept =
         file &&
-        (await problem.guard(async () => done(await sendTable("/datasets", file, options))));
+        (await problem.guard(async () =>
+          done(await sendTable("/datasets?reuse=true", file, options)),
+        ));
       if (kept) box.close();
       keep.disabled = false;
     },
@@ -124,7 +88,7 @@ export function uploadDialog(done) {
       ]);
     };
     const targets = choice(columns.map(({ name }) => asItIs(name)));
-    fill(
+    redraw(
       result,
       field(
         t("Target: the column to predict"),
@@ -141,15 +105,15 @@ export function uploadDialog(done) {
 
   /** @param {string[]} sheets */
   function showGuesses(sheets) {
-    // They stay as they are while they are the same, so that typing in one is not disturbed.
-    if (guesses.dataset.sheets === sheets.join()) return;
-    guesses.dataset.sheets = sheets.join();
-    fill(
-      guesses,
-      readingOptions(sheets).map(([name, label, control]) =>
-        field(label, control(name, options[name] ?? null, set(name))),
-      ),
-    );
+    const unsuitable = sheets.length ? ["separator", "encoding"] : [];
+    const fields = setup.reading.map(({ name, label, kind, choices }) => {
+      const known = name === "sheet" ? sheets.map(asItIs) : choices;
+      const typed = kind === "array" ? cells : numeric({ whole: true, empty: t("guess") });
+      const control = known.length ? choice([[null, t("guess")], ...known]) : typed;
+      const applies = name === "sheet" ? sheets.length > 1 : !unsuitable.includes(name);
+      return applies && field(label, control(name, options[name] ?? null, set(name)));
+    });
+    redraw(guesses, fields);
   }
 
   async function preview() {
@@ -170,7 +134,6 @@ export function uploadDialog(done) {
 
   input.addEventListener("change", () => {
     options = {};
-    delete guesses.dataset.sheets;
     showGuesses([]);
     fill(result);
     preview();

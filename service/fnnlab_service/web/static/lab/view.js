@@ -1,161 +1,153 @@
-/** The lab: settings on one side, and on the other the data or the runs. */
+/** The lab: any experiment, with a few settings to start with and the rest a tap away. */
 
-import { json, oneAtATime, Problem } from "../lib/api.js";
-import { button, dialog, field } from "../lib/controls.js";
-import { fill, h } from "../lib/dom.js";
+import { fold } from "../experiment/form.js";
+import { Experiment } from "../experiment/state.js";
+import { shareDialog } from "../experiment/tables.js";
+import { experimentView } from "../experiment/view.js";
+import { button, choice, controlOf, field } from "../lib/controls.js";
+import { h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
-import { address, flatten, remember } from "../lib/route.js";
-import { dataPanel } from "./data.js";
-import { Experiment } from "./experiment.js";
+import { SETTINGS, settingsWith } from "../lib/names.js";
+import { address, remember } from "../lib/route.js";
 import { historyDialog } from "./history.js";
-import { resultsView, varied } from "./results.js";
-import { settingsPanel } from "./settings.js";
-import { sketchDialog } from "./sketch.js";
+import { sketchDialog, uploadSketch } from "./sketch.js";
 import { uploadDialog } from "./upload.js";
 
 /** Drawn points are to be fitted as they are, with none held out. */
-const FOR_A_SKETCH = {
-  "split.test": 0,
-  "training.l2": 0,
-  "training.epochs": 1000,
-};
+const FOR_A_SKETCH = { "split.test": 0, "training.l2": 0, "training.epochs": 1000 };
 
-/** Deleted runs, and somebody else's, are left out. @param {string[]} ids @returns {Promise<Schema["RunState"][]>} */
-export async function findRuns(ids) {
-  const found = await Promise.allSettled(
-    ids.slice(0, 2).map((id) => json(`/runs/${encodeURIComponent(id)}`)),
-  );
-  return found.flatMap((each) => (each.status === "fulfilled" ? [each.value] : []));
+/** @param {string} section @param {string} keys */
+const paths = (section, keys) => keys.split(" ").map((key) => `${section}.${key}`);
+const FIRST = [...paths("architecture", "hidden activation"), "training.learning_rate", "seed"];
+const DATA = [...paths("split", "validation test train"), "normalize", "missing"];
+const TRAINING = paths("training", "optimizer epochs batch_size patience l1 l2 penalize_bias");
+const NOT_FOR_EXACT = /activation|learning_rate|epochs|batch_size|patience/;
+
+class LabExperiment extends Experiment {
+  /** @param {Record<string, any>} state */
+  constructor({ drawn, ...state }) {
+    super({ dataset: "ce-vs-mse", ...state });
+    /** Points drawn by hand travel in the address, since their upload is private. @type {number[][] | undefined} */
+    this.drawn = Array.isArray(drawn) ? drawn : undefined;
+  }
+
+  get state() {
+    return { ...super.state, drawn: this.drawn };
+  }
+
+  /** @param {string} path @param {any} value */
+  set(path, value) {
+    if (path === "target" || path === "task") this.vary = this.values = undefined;
+    super.set(path, value);
+  }
+
+  /** @param {string} id */
+  async findDataset(id) {
+    await super.findDataset(id).catch(async (error) => {
+      if (!this.drawn) throw error;
+      this.dataset = await uploadSketch(this.drawn);
+      this.settings.dataset = this.dataset.id;
+    });
+  }
 }
 
 export function labView() {
-  let experiment = new Experiment({});
-  /** @type {Schema["DatasetInfo"][]} */
-  let datasets = [];
-  /** @type {ReturnType<typeof resultsView> | null} */
-  let results = null;
-  let opened = false;
-  let submitting = false;
-
-  const [runsPlace, dataPlace] = [
-    h("div", { class: "stack" }),
-    h("section", { class: "card data" }),
-  ];
-  const panel = settingsPanel({
-    changed: () => refresh(),
-    chooseDataset: (dataset) => begin({ dataset }),
-    upload: () => uploadDialog(({ id }) => begin({ dataset: id })),
-    draw: () =>
-      sketchDialog(experiment.drawn ?? [], ({ id }, drawn) =>
-        begin({ dataset: id, drawn, ...FOR_A_SKETCH }),
-      ),
-    submit,
-  });
-  panel.element.append(
-    h(
-      "div",
-      { class: "buttons" },
-      button(t("My runs"), () => historyDialog(reopen)),
-      button(t("Share"), share),
-    ),
-  );
-
-  const refresh = oneAtATime(async () => {
-    const current = experiment;
-    await current.resolve();
-    if (!datasets.some(({ id }) => id === current.dataset?.id))
-      datasets = (await json("/datasets?limit=1000")).items;
-    if (current !== experiment) return;
-    panel.show(current, datasets);
-    fill(dataPlace, ...(current.dataset ? dataPanel(current.dataset, current.preview, cast) : []));
-    remember("lab", current.state);
+  /** @type {LabExperiment} */
+  let experiment;
+  const view = experimentView(layout, (state) => remember("lab", state), {
+    choose: (dataset) => begin({ dataset }),
+    forget: () => begin({}),
   });
 
-  /** @type {import("./columns.js").Change} */
-  function cast({ name }, role) {
-    const others = [experiment.effective.features ?? []].flat().filter((each) => each !== name);
-    if (role === "target") experiment.set("target", name);
-    else experiment.set("features", role === "feature" ? [...others, name] : others);
-    refresh();
+  /** @param {Record<string, any>} state */
+  function begin(state) {
+    experiment = new LabExperiment(state);
+    return view.open(experiment);
   }
 
-  /** @param {Schema["RunState"][]} runs */
-  function showRuns(runs) {
-    results?.close();
-    results = runs.length ? resultsView(runs, { withCaveat: true }) : null;
-    experiment.runs = runs.map((run) => run.id);
-    fill(runsPlace, results?.element);
-    remember("lab", experiment.state);
-  }
-
-  /** @param {Record<string, any>} state @param {Schema["RunState"][]} runs */
-  function begin(state, runs = []) {
-    experiment = new Experiment(state);
-    showRuns(runs);
-    return refresh();
-  }
-
-  /** @param {boolean} compare */
-  async function submit(compare) {
-    if (submitting) return;
-    submitting = true;
-    try {
-      showRuns(await experiment.submit(compare));
-      experiment.problem = null;
-      if (runsPlace.getBoundingClientRect().top > 200) runsPlace.scrollIntoView({ block: "start" });
-    } catch (error) {
-      if (!(error instanceof Problem)) throw error;
-      experiment.problem = error;
-    } finally {
-      submitting = false;
-    }
-    panel.show(experiment, datasets);
-  }
-
-  /** @param {Schema["RunState"][]} runs */
-  function reopen(runs) {
-    const specs = runs.map((run) => flatten(run.spec));
-    const vary = varied(runs);
-    const settings = Object.entries(specs[0]).filter(
-      ([path]) => path !== "heatmaps.resolution" && path !== "architecture.output",
-    );
-    begin(
-      { ...Object.fromEntries(settings), vary, values: vary && specs.map((spec) => spec[vary]) },
-      runs,
-    );
-  }
-
-  function share() {
-    const link = new URL(address("lab", { ...experiment.state, runs: undefined }), location.href);
-    const box = h("input", { readonly: true, value: link.href, onfocus: () => box.select() });
-    const isPrivate = experiment.dataset?.owner && !experiment.drawn;
-    dialog(
-      t("Share"),
-      field(t("This link holds the whole experiment, and does not sign anybody in."), box),
-      isPrivate &&
-        h(
-          "p",
-          { class: "hint" },
-          t("Others can open it only if the table is shared with their class."),
+  function comparing() {
+    const [path, values] = experiment.comparison;
+    const change = (/** @type {string} */ vary, pair = /** @type {any[]=} */ (undefined)) => {
+      Object.assign(experiment, { vary, values: pair });
+      view.refresh();
+    };
+    const sides = [t("Left run"), t("Right run")].map((label, at) =>
+      field(
+        label,
+        controlOf(SETTINGS[path])(`value ${at}`, values[at], (value) =>
+          change(path, Object.assign([...experiment.comparison[1]], { [at]: value })),
         ),
+      ),
     );
-    box.focus();
+    return [field(t("Setting"), choice(settingsWith("pair"))("vary", path, change)), ...sides];
+  }
+
+  const upload = () => uploadDialog(({ id }) => begin({ dataset: id }));
+  const draw = () =>
+    sketchDialog(experiment.drawn ?? [], ({ id }, drawn) =>
+      begin({ dataset: id, drawn, ...FOR_A_SKETCH }),
+    );
+
+  /** @type {Parameters<typeof experimentView>[0]} */
+  function layout(setting, problem) {
+    const { effective, dataset } = experiment;
+    const isExact = effective["training.optimizer"] === "exact";
+    const some = (/** @type {string[]} */ list) =>
+      list
+        .filter((path) => !(isExact && NOT_FOR_EXACT.test(path)))
+        .flatMap((path) => setting(path));
+    const hint = (/** @type {string} */ text) => h("p", { class: "hint wide" }, text);
+    const isUpload = Boolean(dataset?.owner) && !experiment.drawn;
+    const hasClasses = ["blobs", "spiral"].includes(effective.dataset);
+    const generator = paths("generator", `size noise seed${hasClasses ? " classes" : ""}`);
+    const asksCase = experiment.problem?.field === "letter_case" || effective.letter_case;
+    return [
+      h(
+        "div",
+        { class: "fields" },
+        setting("dataset"),
+        h("div", { class: "buttons" }, button(t("Upload"), upload), button(t("Draw"), draw)),
+        isUpload && some(["target", "task"]),
+      ),
+      h(
+        "div",
+        { class: "fields" },
+        some([...FIRST, "loss", ...(asksCase ? ["letter_case"] : [])]),
+        effective.initial_weights && hint(t("Starts from the weights that were set by hand.")),
+      ),
+      h(
+        "div",
+        { class: "go" },
+        view.starter(t("Train"), false, false),
+        view.starter(t("Compare"), true),
+      ),
+      problem,
+      h(
+        "div",
+        { class: "folds" },
+        fold(t("What to compare"), comparing()),
+        fold(
+          t("Data and split"),
+          !isUpload && some(["target", "task"]),
+          some(["features", "heatmaps.axes", ...(dataset?.suggested.generator ? generator : [])]),
+          some([...DATA, ...paths("derived", "degree sine")]),
+          hint(t("A number of rows below 1 is a share of the table.")),
+        ),
+        fold("Training", some(TRAINING)),
+      ),
+      h(
+        "div",
+        { class: "buttons" },
+        button(t("My runs"), () => historyDialog(begin)),
+        button(t("Share"), () => shareDialog("lab", experiment)),
+      ),
+    ];
   }
 
   /** @param {Record<string, any>} state */
-  async function open(state) {
-    if (opened && address("lab", state) === address("lab", experiment.state)) return;
-    opened = true;
-    await begin(state, await findRuns(new Experiment(state).runs));
-  }
-
-  return {
-    element: h(
-      "div",
-      { class: "lab" },
-      panel.element,
-      h("div", { class: "stack" }, runsPlace, dataPlace),
-    ),
-    open,
-  };
+  const open = (state) =>
+    experiment && address("lab", state) === address("lab", experiment.state)
+      ? view.open(experiment)
+      : begin(state);
+  return { element: view.element, open };
 }

@@ -2,7 +2,7 @@
 
 import { handView } from "../hand/view.js";
 import { json, send } from "../lib/api.js";
-import { notice } from "../lib/controls.js";
+import { button, notice } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { address, remember } from "../lib/route.js";
@@ -108,6 +108,8 @@ export function lessonsView(me) {
       for (const form of forms) form.follow(state);
     };
     const next = sheet.steps[position + 1];
+    const jump = (/** @type {string} */ label, /** @type {string} */ to) =>
+      button(label, () => page.querySelector(to)?.scrollIntoView());
     return [
       heading,
       h(
@@ -140,6 +142,14 @@ export function lessonsView(me) {
               t("Next: {title}", { title: next.title }),
             ),
         ),
+        step.view &&
+          forms.length > 0 &&
+          h(
+            "div",
+            { class: "jumps" },
+            jump(t("Experiment"), ".stage"),
+            jump(t("Question"), ".question"),
+          ),
       ),
     ];
   }

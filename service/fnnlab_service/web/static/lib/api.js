@@ -16,6 +16,8 @@ export class Problem extends Error {
 export const connection = new EventTarget();
 
 export const session = {
+  /** @type {Schema["Caller"] | undefined} */
+  caller: undefined,
   get token() {
     return storage().getItem("token");
   },
@@ -28,6 +30,12 @@ export const session = {
 
 /** @param {number} ms */
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+/** Polling rests while its view is not on screen. @param {Element} element @param {() => boolean} closed @returns {Promise<boolean>} Whether to go on. */
+export async function onScreen(element, closed) {
+  while (!element.isConnected && !closed()) await pause(100);
+  return !closed();
+}
 
 /**
  * @typedef {object} Options
@@ -95,6 +103,14 @@ async function ready(path, options) {
 
 /** @param {string} path @param {Options} options @returns {Promise<any>} */
 export const json = async (path, options = {}) => (await ready(path, options)).json();
+
+/** Deleted runs, and somebody else's, are left out. @param {string[]} ids @returns {Promise<Schema["RunState"][]>} */
+export async function findRuns(ids) {
+  const found = await Promise.allSettled(
+    ids.slice(0, 2).map((id) => json(`/runs/${encodeURIComponent(id)}`)),
+  );
+  return found.flatMap((each) => (each.status === "fulfilled" ? [each.value] : []));
+}
 
 /** @param {string} path */
 export const bytes = async (path) => new Uint8Array(await (await ready(path, {})).arrayBuffer());

@@ -1,6 +1,6 @@
 /** Form controls. Each takes a name, its value, and what to call when the user changes it. */
 
-import { fill, h } from "./dom.js";
+import { fill, h, listen, same } from "./dom.js";
 import { number, parseNumber, parseWhole, t } from "./i18n.js";
 
 /** @typedef {import("./dom.js").Child} Child */
@@ -16,38 +16,33 @@ export const button = (label, onclick, attributes = {}) =>
 
 /** @param {[any, string][]} options Values and their labels. @returns {Control} */
 export const choice = (options) => (name, value, change) => {
-  const same = (/** @type {any} */ other) => JSON.stringify(other) === JSON.stringify(value);
-  const all = options.some(([each]) => same(each))
-    ? options
-    : [...options, [value, String(value ?? "–")]];
-  const select = h(
+  const known = options.some(([each]) => same(each, value));
+  const all = known ? options : [...options, [value, String(value ?? "–")]];
+  return h(
     "select",
-    { name, onchange: () => change(all[select.selectedIndex][0]) },
-    all.map(([each, label]) => h("option", { selected: same(each) }, label)),
+    { name, onchange: (/** @type {any} */ { target }) => change(all[target.selectedIndex][0]) },
+    all.map(([each, label]) => h("option", { selected: same(each, value) }, label)),
   );
-  return select;
 };
 
 /**
- * A text box that refuses what `read` cannot make sense of, by giving undefined.
- * @param {string} name @param {string} shown @param {(text: string) => any} read
- * @param {(value: any) => void} change @param {Record<string, any>} attributes
+ * Makes a box refuse, with `advice`, what `read` cannot make sense of and so gives as undefined.
+ * @param {HTMLElement} box @param {(text: string) => any} read @param {(value: any) => void} change
  */
-function textBox(name, shown, read, change, attributes) {
-  const input = h("input", { name, value: shown, autocomplete: "off", ...attributes });
-  input.addEventListener("change", () => {
-    const value = read(input.value);
-    input.setCustomValidity(
-      value === undefined
-        ? t("Enter a number, such as {example}.", {
-            example: attributes.inputmode === "numeric" ? 12 : 0.5,
-          })
-        : "",
-    );
-    if (input.reportValidity()) change(value);
+export const textBox = (box, read, change, advice = "") =>
+  listen(box, "onchange", ({ target }) => {
+    const value = read(target.value);
+    target.setCustomValidity(value === undefined ? advice : "");
+    if (!target.reportValidity()) return;
+    target.defaultValue = target.value; // the typing is over
+    change(value);
   });
-  return input;
-}
+
+/** @param {string} name @param {string} value @param {Record<string, any>} more */
+const input = (name, value, more = {}) => h("input", { name, value, autocomplete: "off", ...more });
+
+/** @param {number} example */
+const needsNumber = (example) => t("Enter a number, such as {example}.", { example });
 
 /**
  * @param {{whole?: boolean, signed?: boolean, empty?: string}} kind `empty` is what no value means.
@@ -62,20 +57,22 @@ export const numeric =
     };
     const inputmode = signed ? "text" : whole ? "numeric" : "decimal"; // a phone's number pad has no minus
     const shown = typeof value === "number" ? number(value, 9) : "";
-    return textBox(name, shown, read, change, { inputmode, placeholder: empty });
+    const box = input(name, shown, { inputmode, placeholder: empty || null });
+    return textBox(box, read, change, needsNumber(whole ? 12 : 0.5));
   };
 
 /** Layer sizes as "8, 8". @type {Control} */
-export const sizes = (name, value, change) => {
+const sizes = (name, value, change) => {
   const read = (/** @type {string} */ text) => {
-    const units = (text.match(/[^\s,;x×-]+/g) ?? []).map(Number).filter((each) => each !== 0);
+    const units = (text.match(/^-|[^\s,;x×-]+/g) ?? []).map(Number).filter((each) => each !== 0);
     return units.every(Number.isInteger) ? units : undefined;
   };
-  return textBox(name, [value ?? []].flat().join(", "), read, change, { placeholder: t("none") });
+  const box = input(name, [value ?? []].flat().join(", "), { placeholder: t("none") });
+  return textBox(box, read, change, needsNumber(12));
 };
 
 /** A number or a list as in JSON, and any other text as it is. @type {Control} */
-export const anything = (name, value, change) => {
+const anything = (name, value, change) => {
   const read = (/** @type {string} */ text) => {
     try {
       return JSON.parse(text || "null");
@@ -84,19 +81,30 @@ export const anything = (name, value, change) => {
     }
   };
   const shown = typeof value === "string" ? value : value === null ? "" : JSON.stringify(value);
-  return textBox(name, shown, read, change, {});
+  return textBox(input(name, shown), read, change);
 };
 
 /** @type {Control} */
-export const check = (name, value, change) => {
-  const box = h("input", {
+export const check = (name, value, change) =>
+  h("input", {
     type: "checkbox",
     name,
     checked: Boolean(value),
-    onchange: () => change(box.checked),
+    onchange: (/** @type {any} */ { target }) => change(target.checked),
   });
-  return box;
-};
+
+/** The control for a setting as the service describes it. @param {Partial<import("./setup.js").Setting>} setting @returns {Control} */
+export function controlOf({ kind = "", choices = [], signed, empty }) {
+  const digits = numeric({ whole: kind === "integer", signed, empty });
+  const byKind = {
+    choice: choice(choices),
+    boolean: check,
+    sizes,
+    integer: digits,
+    number: digits,
+  };
+  return Object(byKind)[kind] ?? anything;
+}
 
 /** @param {string} label @param {Child} box */
 export const checkField = (label, box) => h("label", { class: "check" }, box, label);

@@ -4,6 +4,12 @@
 /** @typedef {Leaf | Leaf[] | (Leaf | Leaf[])[]} Child */
 /** @typedef {Record<string, any>} Attributes `onclick` and the like are listeners. */
 
+/** Listeners are looked up when they are due, so `redraw` can swap them. @type {WeakMap<Element, Attributes | undefined>} */
+const given = new WeakMap();
+
+/** @param {unknown} one @param {unknown} other */
+export const same = (one, other) => JSON.stringify(one ?? null) === JSON.stringify(other ?? null);
+
 /** @param {Child[]} children */
 function nodes(children) {
   return children
@@ -17,12 +23,20 @@ function nodes(children) {
  * @param {E} element @param {Attributes} attributes @param {Child[]} children
  */
 function build(element, attributes, children) {
+  given.set(element, attributes);
   for (const [name, value] of Object.entries(attributes)) {
-    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    if (name.startsWith("on")) listen(element, name, value);
     else if (value === true) element.setAttribute(name, "");
     else if (value != null && value !== false) element.setAttribute(name, value);
   }
   element.append(...nodes(children));
+  return element;
+}
+
+/** @template {Element} E @param {E} element @param {string} name Such as "onclick". @param {(event: any) => unknown} listener */
+export function listen(element, name, listener) {
+  given.set(element, { ...given.get(element), [name]: listener });
+  element.addEventListener(name.slice(2), (event) => given.get(element)?.[name]?.(event));
   return element;
 }
 
@@ -54,6 +68,57 @@ export function fill(element, ...children) {
   element.replaceChildren(...nodes(children));
   const successor = name && element.querySelector(`[name="${CSS.escape(name)}"]`);
   if (successor instanceof HTMLElement) successor.focus({ preventScroll: true });
+}
+
+/** A node can stand for another of the same role. A canvas cannot, as its pixels are its own. @param {any} node */
+function role(node) {
+  const name = (node.control ?? node).name;
+  return node.nodeName === "CANVAS" ? node : `${node.nodeName} ${name} ${node.classList?.[0]}`;
+}
+
+/**
+ * Like `fill`, but what is there already is updated in place. So no control is taken from under
+ * a finger, and focus, open folds and half-typed text stay. Listeners must use `event.target`.
+ * @param {Element} parent @param {Child[]} children
+ */
+export function redraw(parent, ...children) {
+  const spare = new Map([...parent.childNodes].map((node) => [node, role(node)]));
+  const wanted = nodes(children).map((child) => {
+    const node = typeof child === "string" ? new Text(child) : child;
+    const sought = role(node);
+    const [old] = [...spare].find(([, has]) => has === sought) ?? [];
+    if (!old) return node;
+    spare.delete(old);
+    if (old !== node) update(old, node);
+    return old;
+  });
+  for (const node of spare.keys()) node.remove();
+  wanted.forEach((node, at) => {
+    if (parent.childNodes[at] !== node) parent.insertBefore(node, parent.childNodes[at] ?? null);
+  });
+}
+
+/** @param {any} old @param {any} fresh */
+function update(old, fresh) {
+  if (old instanceof Text)
+    return old.data === fresh.data || Object.assign(old, { data: fresh.data });
+  const { value, checked, selectedIndex } = fresh;
+  const isBox = old.type === "text" || old.type === "textarea";
+  const isTyping = old.value !== old.defaultValue && old.matches(":focus");
+  const stays = isBox && (isTyping || old.defaultValue === fresh.defaultValue);
+  given.set(old, given.get(fresh));
+  for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
+    const text = fresh.getAttribute(name);
+    if (name === "open" || text === old.getAttribute(name)) continue;
+    if (text === null) old.removeAttribute(name);
+    else old.setAttribute(name, text);
+  }
+  redraw(old, [...fresh.childNodes]);
+  if (old.matches("select")) Object.assign(old, { selectedIndex });
+  else if (old.matches("input, textarea") && !stays) {
+    Object.assign(old, old.value === value ? { checked } : { value, checked });
+    old.setCustomValidity("");
+  }
 }
 
 /** @param {Child[]} headers @param {Child[][]} rows The first cell of each is its heading. @param {string} label */

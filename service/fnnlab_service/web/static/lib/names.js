@@ -1,38 +1,38 @@
-/** What the API's values are called on the page. */
+/** The service's description of the settings, and its names for their values. */
 
-import { t } from "./i18n.js";
+import { number } from "./i18n.js";
 import { setup } from "./setup.js";
 
-/** @type {Record<string, string>} */
-export const NAMES = {
-  ...Object.fromEntries(Object.values(setup.choices).flat()),
-  softmax: "Softmax",
-  autoencoder: "Autoencoder",
-  minmax: t("From −1 to 1"),
-  standard: t("Mean 0, spread 1"),
-  tempered: t("Mean 0, rare values damped"),
-  fill: t("Fill with a typical value"),
-  drop: t("Drop the row"),
-  none: t("None"),
-  classification: t("Classification"),
-  regression: "Regression",
-  distinct: t("AA and aa differ"),
-  ignore: t("AA and aa are the same"),
-  train: "Training",
-  validation: t("Validation"),
-  test: "Test",
-  unused: t("Unused"),
-  queued: t("Waiting"),
-  running: t("Training…"),
-  finished: t("Finished"),
-  diverged: t("Diverged"),
-  failed: t("Failed"),
-  cancelled: t("Stopped"),
-};
+export const { names: NAMES, settings: SETTINGS } = setup;
 
 /** @param {string[]} values @returns {[string, string][]} */
 export const named = (...values) => values.map((value) => [value, NAMES[value]]);
 
-export const TRAINABLE = setup.choices.activation
-  .map(([name]) => name)
-  .filter((name) => name !== "heaviside");
+/** Those that can be varied in this way. @param {"pair" | "series"} way @returns {[string, string][]} */
+export const settingsWith = (way) =>
+  Object.entries(SETTINGS).flatMap(([path, each]) =>
+    each[way].length ? [[path, each.label]] : [],
+  );
+
+/** @param {string} path @param {any} value @returns {string} */
+export function valueText(path, value) {
+  const { choices = [], empty = "" } = SETTINGS[path] ?? {};
+  if (typeof value === "number") return number(value, 6);
+  if (typeof value === "boolean") return value ? "✓" : "✗";
+  if (typeof value === "string") return choices.find(([each]) => each === value)?.[1] ?? value;
+  const parts = Array.isArray(value)
+    ? value.map((each) => valueText(path, each))
+    : Object.entries(value ?? {}).map(([inner, each]) => settingText(inner, each));
+  return (
+    parts.slice(0, 12).join(path === "architecture.hidden" ? ", " : "; ") +
+      (parts[12] ? " …" : "") ||
+    empty ||
+    "–"
+  );
+}
+
+/** "Hidden units: 8" @param {string} path @param {any} value @param {Schema["DatasetInfo"][]} datasets */
+export function settingText(path, value, datasets = []) {
+  const title = path === "dataset" && datasets.find(({ id }) => id === value)?.title;
+  return `${SETTINGS[path]?.label ?? path}: ${title || valueText(path, value)}`;
+}

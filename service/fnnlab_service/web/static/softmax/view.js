@@ -5,7 +5,7 @@ import { Chart } from "../draw/chart.js";
 import { colour, swatch } from "../draw/marks.js";
 import { json, oneAtATime } from "../lib/api.js";
 import { button, field, notice, numeric, stepper } from "../lib/controls.js";
-import { fill, h } from "../lib/dom.js";
+import { fill, h, redraw } from "../lib/dom.js";
 import { formula, fraction, power, row, symbol } from "../lib/formula.js";
 import { number, t } from "../lib/i18n.js";
 import { remember } from "../lib/route.js";
@@ -18,6 +18,8 @@ const CASES = [
   { label: t("Unsure and right"), own: 0.1, rival: 0 },
   { label: t("Unsure and wrong"), own: 0, rival: 0.1 },
 ];
+
+const WIDEST = 1e6;
 
 /** @typedef {{logits: number[], target: number, range: number, classes?: string[], row?: number}} State */
 
@@ -88,6 +90,7 @@ export function softmaxView(keep = (state) => remember("softmax", state)) {
     h("div", { class: "card tiles" }),
     notice(),
   ];
+  const refusal = h("p", { class: "problem", role: "alert" });
   const name = (/** @type {number} */ at) => [swatch(at), String(state.classes?.[at] ?? at + 1)];
 
   const update = oneAtATime(async () => {
@@ -104,46 +107,49 @@ export function softmaxView(keep = (state) => remember("softmax", state)) {
 
   /** @param {Partial<State>} changes */
   function change(changes) {
-    Object.assign(state, changes);
-    state.logits = state.logits.map((z) => Math.max(-state.range, Math.min(state.range, z)));
-    state.target = Math.min(state.target, state.logits.length - 1);
+    const { logits, range } = { ...state, ...changes };
+    const value = logits.find((z) => Math.abs(z) > range);
+    fill(
+      refusal,
+      range <= 0 || range > WIDEST
+        ? t("The range has to be above 0, and at most {most}.", { most: WIDEST })
+        : value !== undefined &&
+            t("{value} lies outside the range ±{range}. Nothing was changed.", { value, range }),
+    );
+    if (!refusal.hasChildNodes()) {
+      // Other numbers are no longer those of a row.
+      Object.assign(state, (changes.logits || "target" in changes) && { row: undefined }, changes);
+      state.target = Math.min(state.target, logits.length - 1);
+      update();
+    }
     showControls();
-    update();
   }
 
   /** @param {number} z @param {number} at */
   function logitRow(z, at) {
-    const label = t("Logit {number}", { number: at + 1 });
-    const box = numeric({ signed: true })(`z${at}`, z, (value) =>
-      change({ logits: Object.assign([...state.logits], { [at]: value }), row: undefined }),
-    );
-    box.ariaLabel = label;
+    const [label, { range }] = [t("Logit {number}", { number: at + 1 }), state];
+    const set = (/** @type {number} */ value) =>
+      change({ logits: Object.assign([...state.logits], { [at]: value }) });
+    const box = Object.assign(numeric({ signed: true })(`z${at}`, z, set), { ariaLabel: label });
     const slider = h("input", {
       type: "range",
       name: `slider${at}`,
-      min: -state.range,
-      max: state.range,
+      min: -range,
+      max: range,
       step: "any",
       value: z,
       "aria-label": label,
-    });
-    slider.addEventListener("input", () => {
-      state.logits[at] = Math.max(
-        -state.range,
-        Math.min(state.range, Number(slider.valueAsNumber.toFixed(state.range < 2 ? 2 : 1))),
-      );
-      Object.assign(box, { value: number(state.logits[at], 6) });
-      update();
+      oninput: (/** @type {any} */ { target: { valueAsNumber: exact } }) => {
+        const rounded = Number(exact.toFixed(range < 2 ? 2 : 1));
+        set(Math.abs(rounded) > range ? exact : rounded);
+      },
     });
     const truth = h("input", {
       type: "radio",
       name: "target",
       checked: at === state.target,
       "aria-label": t("Class {number} is the true one", { number: at + 1 }),
-    });
-    truth.addEventListener("change", () => {
-      state.target = at;
-      update();
+      onchange: () => change({ target: at }),
     });
     return h(
       "div",
@@ -160,7 +166,6 @@ export function softmaxView(keep = (state) => remember("softmax", state)) {
       change({
         logits: Array.from({ length }, (_, at) => state.logits[at] ?? 0),
         classes: undefined,
-        row: undefined,
       });
     const preset = (/** @type {typeof CASES[0]} */ { label, own, rival }) => {
       const share = (/** @type {number} */ at) =>
@@ -169,20 +174,11 @@ export function softmaxView(keep = (state) => remember("softmax", state)) {
           : at === Number(state.target === 0)
             ? rival
             : Math.min(own, rival);
-      return button(
-        label,
-        () =>
-          change({
-            logits: logits.map((_, at) => Number((share(at) * range).toFixed(3))),
-            row: undefined,
-          }),
-        { name: label },
-      );
+      const apply = () => change({ logits: logits.map((_, at) => share(at) * range) });
+      return button(label, apply, { name: label });
     };
-    fill(
+    redraw(
       controls,
-      source !== undefined &&
-        h("p", { class: "remark" }, t("These are the logits of row {row}.", { row: source })),
       h(
         "fieldset",
         { class: "logits" },
@@ -195,12 +191,12 @@ export function softmaxView(keep = (state) => remember("softmax", state)) {
         stepper("count", t("Classes"), logits.length, [2, Math.max(10, logits.length)], resize),
         field(
           t("Range ±"),
-          numeric()("range", range, (value) =>
-            change({ range: Math.min(Math.max(value, 0.1), 1000) }),
-          ),
+          numeric()("range", range, (value) => change({ range: value })),
         ),
       ),
       h("div", { class: "fields" }, CASES.map(preset)),
+      source !== undefined &&
+        h("p", { class: "remark" }, t("These are the logits of row {row}.", { row: source })),
     );
   }
 
@@ -210,7 +206,7 @@ export function softmaxView(keep = (state) => remember("softmax", state)) {
     state = {
       logits: valid ? logits : [0, 0, 1],
       target: Number.isInteger(target) ? target : 2,
-      range: range > 0 ? Number(range) : 5,
+      range: Math.max(range > 0 ? Number(range) : 5, ...(valid ? logits.map(Math.abs) : [1])),
       classes,
       row: source,
     };
@@ -221,6 +217,7 @@ export function softmaxView(keep = (state) => remember("softmax", state)) {
     "section",
     { class: "card settings", "aria-label": t("Settings") },
     controls,
+    refusal,
     problem.element,
   );
   return {

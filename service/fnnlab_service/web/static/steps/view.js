@@ -1,10 +1,11 @@
 /** Step through: one row, forward and backward through a small network, and then the update. */
 
+import { datasetChoice } from "../experiment/form.js";
 import { json, oneAtATime } from "../lib/api.js";
-import { button, choice, field, notice, numeric } from "../lib/controls.js";
-import { fill, h } from "../lib/dom.js";
+import { button, choice, controlOf, field, notice, numeric } from "../lib/controls.js";
+import { fill, h, redraw } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
-import { named, TRAINABLE } from "../lib/names.js";
+import { named, SETTINGS, valueText } from "../lib/names.js";
 import { remember } from "../lib/route.js";
 import { working } from "../softmax/workings.js";
 import { diagram } from "./diagram.js";
@@ -12,16 +13,7 @@ import { stages } from "./stages.js";
 
 const DATASETS = ["xor", "circle", "moons", "ce-vs-mse", "penguins", "plane"];
 const SHAPES = [[], [2], [3], [2, 2], [3, 3]];
-const START = {
-  dataset: "xor",
-  hidden: [2],
-  activation: "tanh",
-  loss: "cce",
-  rate: 0.5,
-  seed: 42,
-  row: 1,
-  stage: 0,
-};
+const START = { dataset: "xor", hidden: [2], activation: "tanh", rate: 0.5, row: 1, stage: 0 };
 
 /** @param {(state: Record<string, any>) => void} keep */
 export function stepsView(keep = (now) => remember("steps", now)) {
@@ -46,15 +38,21 @@ export function stepsView(keep = (now) => remember("steps", now)) {
     const network = {
       dataset,
       seed,
-      loss: dataset === "plane" ? "mse" : loss,
+      loss,
       architecture: { hidden, activation },
       training: { optimizer: "sgd", learning_rate: rate },
       initial_weights: weights,
     };
-    await problem.guard(async () => {
+    const worked = await problem.guard(async () => {
       trace = await json("/networks/trace", { body: { network, row } });
-      go(state.stage);
     });
+    if (!worked) {
+      trace = null; // it is that of another row, or of other settings
+      for (const place of [picture, story, counter]) fill(place);
+    }
+    back.disabled = next.disabled = !worked;
+    showControls();
+    go(state.stage);
   });
 
   /** Past the last stage, the next row starts from the updated weights. @param {number} stage */
@@ -66,7 +64,12 @@ export function stepsView(keep = (now) => remember("steps", now)) {
         weights: after.map((row) => row.slice(0, -1)),
         bias: after.map((row) => row.at(-1)),
       }));
-      change({ weights, row: state.row + 1, stage: 0 });
+      change({
+        from: state.weights ? state.from : state.row,
+        weights,
+        row: trace.next_row,
+        stage: 0,
+      });
       return;
     }
     state.stage = Math.max(0, Math.floor(stage) || 0);
@@ -76,7 +79,7 @@ export function stepsView(keep = (now) => remember("steps", now)) {
     fill(picture, diagram(trace, all.slice(0, state.stage + 1)));
     fill(story, written);
     fill(counter, t("Stage {stage} of {count}", { stage: state.stage + 1, count: all.length }));
-    fill(next, state.stage === all.length - 1 ? t("Go on with the next row") : t("Next"));
+    redraw(next, state.stage === all.length - 1 ? t("Go on with the next row") : t("Next"));
     back.disabled = state.stage === 0;
     keep(state);
   }
@@ -84,37 +87,42 @@ export function stepsView(keep = (now) => remember("steps", now)) {
   /** @param {Record<string, any>} changes */
   function change(changes) {
     Object.assign(state, changes);
-    if ("weights" in changes && "row" in changes) showControls();
     update();
   }
 
   function showControls() {
-    /** @param {string} name @param {string} label @param {import("../lib/controls.js").Control} control */
-    const setting = (name, label, control) => {
-      const afresh = ["dataset", "hidden", "seed"].includes(name)
-        ? { weights: undefined, stage: 0 }
-        : {};
+    /** @type {Record<string, any>} */
+    const used = { loss: trace?.spec.loss, seed: trace?.spec.seed };
+    /** @param {string} name */
+    const setting = (name, path = name, control = controlOf(SETTINGS[path])) => {
+      const afresh = ["dataset", "hidden", "seed"].includes(name) && {
+        weights: undefined,
+        stage: 0,
+      };
+      const others = { ...afresh, ...(name === "dataset" && { loss: undefined, row: 1 }) };
       return field(
-        label,
-        control(name, state[name], (value) => change({ [name]: value, ...afresh })),
+        SETTINGS[path]?.label ?? t("Row"),
+        control(name, state[name] ?? used[name], (value) => change({ [name]: value, ...others })),
       );
     };
-    const titles = datasets
-      .filter(({ id }) => DATASETS.includes(id))
-      .map(({ id, title }) => /** @type {[string, string]} */ ([id, title]));
-    fill(
+    const shapes = choice(SHAPES.map((shape) => [shape, valueText("architecture.hidden", shape)]));
+    redraw(
       controls,
-      setting("dataset", t("Dataset"), choice(titles)),
-      setting("row", t("Row"), numeric({ whole: true })),
-      setting(
-        "hidden",
-        t("Hidden units"),
-        choice(SHAPES.map((shape) => [shape, shape.join(", ") || t("none")])),
+      setting("dataset", "dataset", datasetChoice(datasets, DATASETS)),
+      setting("row", "row", numeric({ whole: true })),
+      setting("hidden", "architecture.hidden", shapes),
+      setting("activation", "architecture.activation"),
+      setting("loss", "loss", choice(named("cce", "mse"))),
+      setting("rate", "training.learning_rate"),
+      setting("seed"),
+      button(
+        t("Reset the weights"),
+        () => change({ weights: undefined, row: state.from ?? 1, stage: 0 }),
+        {
+          class: "wide",
+          disabled: !state.weights,
+        },
       ),
-      setting("activation", t("Activation"), choice(named(...TRAINABLE))),
-      setting("loss", t("Loss"), choice(named("cce", "mse"))),
-      setting("rate", t("Learning rate"), numeric()),
-      setting("seed", t("Seed"), numeric({ whole: true })),
     );
   }
 
@@ -122,7 +130,6 @@ export function stepsView(keep = (now) => remember("steps", now)) {
   async function open(given) {
     state = { ...START, ...given };
     if (!datasets.length) datasets = (await json("/datasets")).items;
-    showControls();
     update();
   }
 

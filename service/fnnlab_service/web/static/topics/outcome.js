@@ -1,7 +1,7 @@
 /** Waiting for a study, projection or autoencoder, and showing what it has found. */
 
 import { findingsCard } from "../draw/findings.js";
-import { json, pause, send } from "../lib/api.js";
+import { json, onScreen, pause, send } from "../lib/api.js";
 import { button, notice } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
@@ -15,13 +15,17 @@ export function outcomeView(path) {
   );
   const waiting = h("div", { class: "card bar" }, h("h2", { role: "status" }, NAMES.running), stop);
   const element = h("div", {}, problem.element, waiting);
+  let closed = false;
   async function follow() {
-    do {
-      const reply = await send(`${path}/findings?wait=25`);
+    while (await onScreen(element, () => closed)) {
+      const reply = await send(`${path}/findings?wait=3`);
       if (reply.status !== 202) return fill(element, findingsCard(await reply.json()));
-      await pause(500);
-    } while (element.isConnected);
+      await pause(200);
+    }
   }
   problem.guard(follow).then(() => waiting.remove());
-  return { element, close: () => element.remove() };
+  const close = () => {
+    closed = true;
+  };
+  return { element, close };
 }

@@ -1,0 +1,128 @@
+/** The one state of an experiment: what the user has set, what the API makes of it, and its result. */
+
+import { resultsView } from "../lab/results.js";
+import { findRuns, json, Problem } from "../lib/api.js";
+import { same } from "../lib/dom.js";
+import { SETTINGS } from "../lib/names.js";
+import { flatten, nest } from "../lib/route.js";
+
+export class Experiment {
+  /** @param {Record<string, any>} state As in the address. */
+  constructor({ runs = [], epoch, was, vary, values, ...settings }) {
+    /** Only what the user chose, by dotted path. @type {Record<string, any>} */
+    this.settings = settings;
+    /** What the result was made with, of each setting that was touched since. @type {Record<string, any>} */
+    this.was = { ...was };
+    /** @type {string[]} */
+    this.runs = [runs].flat().map(String);
+    /** That of the slider, once it has been moved. @type {number | undefined} */
+    this.epoch = Number.isInteger(epoch) ? epoch : undefined;
+    /** @type {string | undefined} */
+    this.vary = Object.hasOwn(SETTINGS, vary) ? vary : undefined;
+    /** @type {any[] | undefined} */
+    this.values = Array.isArray(values) && values.length > 1 ? values : undefined;
+    /** @type {Schema["Preview"] | null} */
+    this.preview = null;
+    /** @type {Schema["DatasetInfo"] | null} */
+    this.dataset = null;
+    /** @type {Problem | null} */
+    this.problem = null;
+    /** Features keep this order when they are ticked. @type {string[]} */
+    this.order = [settings.features ?? []].flat();
+    /** Its result comes at once, and follows every change. */
+    this.isLive = false;
+  }
+
+  /** @returns {Record<string, any>} */
+  get state() {
+    const { settings, vary, values, runs, epoch, outdated } = this;
+    return { ...settings, vary, values, ...(runs.length && { runs, epoch, was: outdated }) };
+  }
+
+  /** Every setting's value: the user's, or else the one that the API filled in. @returns {Record<string, any>} */
+  get effective() {
+    return { ...flatten(this.preview?.spec ?? this.dataset?.suggested ?? {}), ...this.settings };
+  }
+
+  /** The result's settings that no longer hold, if there are any. */
+  get outdated() {
+    const now = this.effective;
+    const changed = Object.entries(this.was).filter(([path, old]) => !same(old, now[path]));
+    return changed.length ? Object.fromEntries(changed) : undefined;
+  }
+
+  /** What Compare varies, and its values. @returns {[string, any[]]} */
+  get comparison() {
+    const { effective } = this;
+    const byTask = effective.task === "classification" ? "loss" : "training.learning_rate";
+    const path =
+      this.vary ?? (effective["training.optimizer"] === "exact" ? "derived.degree" : byTask);
+    const [now, { pair }] = [effective[path] ?? null, SETTINGS[path]];
+    const isUsual = pair.some((each) => same(each, now));
+    return [path, this.values ?? (isUsual ? pair : [now, pair[0]])];
+  }
+
+  /** @param {string} path @param {any} value */
+  set(path, value) {
+    const { settings, effective } = this;
+    const dropped = (SETTINGS[path]?.resets ?? []).filter((each) => each in settings);
+    for (const each of [path, ...dropped])
+      if (!(each in this.was)) this.was[each] = effective[each] ?? null;
+    for (const each of dropped) delete settings[each];
+    if (path === "target" && settings.features) {
+      const others = [settings.features].flat().filter((name) => name !== value);
+      settings.features = others.length ? others : undefined;
+    }
+    settings[path] = value;
+  }
+
+  /** Run `action`, and keep the API's refusal in `problem`. @param {() => Promise<unknown>} action */
+  async attempt(action) {
+    try {
+      await action();
+      this.problem = null;
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+      this.problem = error;
+    }
+  }
+
+  /** Ask the API what the settings come to. */
+  async resolve() {
+    await this.findDataset(this.settings.dataset);
+    this.preview = await json("/networks/preview", { body: nest(this.settings) });
+  }
+
+  /** @param {string} id */
+  async findDataset(id) {
+    if (this.dataset?.id === id) return;
+    this.dataset = this.preview = null;
+    this.dataset = await json(`/datasets/${encodeURIComponent(id)}`);
+  }
+
+  /** @param {boolean} compare @returns {Promise<[string, unknown]>} What to post, and where. */
+  async request(compare) {
+    const [base, [path, values]] = [nest(this.settings), this.comparison];
+    return compare
+      ? ["/studies", { base, vary: { [path]: values }, choose: false }]
+      : ["/runs", base];
+  }
+
+  /** @param {string} _path Of the work that was submitted. @param {{id: string, runs?: string[]}} work */
+  adopt(_path, work) {
+    this.runs = work.runs ?? [work.id];
+    this.epoch = undefined;
+  }
+
+  /** @param {() => void} moved The slider. @returns {Promise<{element: HTMLElement, close?: () => void} | null>} */
+  async result(moved, withCaveat = false) {
+    const asked = this.runs;
+    const runs = await findRuns(asked);
+    if (asked === this.runs) this.runs = runs.map((run) => run.id);
+    const picked = (/** @type {number} */ epoch) => {
+      this.epoch = epoch;
+      moved();
+    };
+    return runs.length ? resultsView(runs, { wanted: this.epoch, picked, withCaveat }) : null;
+  }
+}

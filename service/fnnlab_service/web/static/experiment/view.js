@@ -1,0 +1,151 @@
+/** An experiment on screen: its form, its result and its data, all drawn from the one state. */
+
+import { dataPanel } from "../lab/data.js";
+import { json, oneAtATime } from "../lib/api.js";
+import { button } from "../lib/controls.js";
+import { fill, h, redraw, same } from "../lib/dom.js";
+import { t } from "../lib/i18n.js";
+import { SETTINGS, settingText } from "../lib/names.js";
+import { form, withFeature } from "./form.js";
+import { Experiment } from "./state.js";
+import { deleteButton } from "./tables.js";
+
+/** @typedef {import("../lib/dom.js").Child} Child */
+
+/** @param {Experiment} experiment */
+function refusal({ problem, dataset }) {
+  if (problem?.status === 404 && !dataset)
+    return h(
+      "p",
+      { class: "remark", role: "status" },
+      t(
+        "This link is for a table that has been deleted or is not shared with you. Its owner can share it under Share. Or choose another dataset.",
+      ),
+    );
+  const about = SETTINGS[problem?.field?.replace(/^base\.|\.\d+$/g, "") ?? ""]?.label;
+  const words = problem && [about && h("b", {}, `${about}: `), problem.message];
+  return h("p", { class: "problem", role: "alert" }, words);
+}
+
+/**
+ * @param {(setting: import("./form.js").Form, problem: Child) => Child[]} layout Of the form.
+ * @param {(state: Record<string, any>) => void} keep
+ * @param {{inLesson?: boolean, choose?: (dataset: string) => void, forget?: () => void}} options
+ * `choose` takes over a change of dataset, and `forget` follows its deletion.
+ */
+export function experimentView(layout, keep, { inLesson, choose, forget } = {}) {
+  let experiment = new Experiment({});
+  /** @type {Schema["DatasetInfo"][]} */
+  let datasets = [];
+  /** @type {Awaited<ReturnType<Experiment["result"]>>} */
+  let result = null;
+  /** The latest submission. @type {{request: unknown, path: string} | undefined} */
+  let sent;
+  let [submitting, turn] = [false, 0];
+  const panel = h("section", { class: "card settings", "aria-label": t("Settings") });
+  const [warning, place] = [h("div", { class: "stack outdated" }), h("div", { class: "stack" })];
+  const data = h("section", { class: "card data" });
+
+  function draw() {
+    const { dataset, effective, outdated } = experiment;
+    redraw(panel, ...layout(form(experiment, datasets, set), refusal(experiment)));
+    const old = Object.entries((result && !experiment.isLive && outdated) || {});
+    const settings = old.map(([path, value]) => settingText(path, value, datasets)).join(" · ");
+    const text = t("The settings have changed. This result was made with: {settings}", {
+      settings,
+    });
+    redraw(warning, old.length > 0 && h("p", { role: "status" }, text));
+    /** @type {import("../lab/columns.js").Change} */
+    const cast = ({ name }, role) =>
+      role === "target"
+        ? set("target", name)
+        : set("features", withFeature(experiment, name, role === "feature"));
+    if (!dataset || (inLesson && result)) return fill(data);
+    const remove = !inLesson && deleteButton(dataset, () => forget?.());
+    redraw(data, ...dataPanel(dataset, effective, experiment.preview, !inLesson && cast), remove);
+  }
+
+  const refresh = oneAtATime(async () => {
+    const current = experiment;
+    await current.attempt(() => current.resolve());
+    if (!datasets.some(({ id }) => id === current.dataset?.id))
+      datasets = (await json("/datasets?limit=1000")).items;
+    if (current !== experiment) return;
+    if (current.isLive) await showResult();
+    draw();
+    keep(current.state);
+  });
+
+  /** @param {string} path @param {any} value */
+  function set(path, value) {
+    if (path === "dataset" && choose) return choose(value);
+    experiment.set(path, value);
+    refresh();
+  }
+
+  async function showResult() {
+    const mine = ++turn;
+    const made = await experiment.result(() => keep(experiment.state), !inLesson);
+    if (mine !== turn) return made?.close?.();
+    result?.close?.();
+    result = made;
+    fill(place, result?.element);
+  }
+
+  /** A second tap, with nothing changed, starts nothing new. @param {boolean} compare */
+  async function submit(compare) {
+    const boxes = /** @type {HTMLInputElement[]} */ ([
+      ...panel.querySelectorAll("input, textarea"),
+    ]);
+    if (submitting || !boxes.every((box) => box.reportValidity())) return;
+    submitting = true;
+    const [current, was] = [experiment, experiment.was];
+    current.was = {};
+    await current
+      .attempt(async () => {
+        const request = await current.request(compare);
+        const known = same(request, sent?.request) && (await json(`${sent?.path}`).catch(() => 0));
+        if (known && !["cancelled", "failed"].includes(known.status)) return;
+        const work = await json(request[0], { body: request[1] });
+        if (current !== experiment) return;
+        sent = { request, path: `${request[0]}/${work.id}` };
+        current.adopt(sent.path, work);
+        keep(current.state);
+        await showResult();
+      })
+      .finally(() => {
+        submitting = false;
+      });
+    if (current.problem) Object.assign(current.was, was);
+    draw();
+    keep(experiment.state);
+    if (!current.problem && place.getBoundingClientRect().top > innerHeight / 3)
+      place.scrollIntoView({ block: "start" });
+  }
+
+  /** @param {Experiment} next */
+  async function open(next) {
+    if (next !== experiment) {
+      result?.close?.();
+      [experiment, result, sent] = [next, null, undefined];
+      fill(place);
+      fill(warning);
+      panel.inert = true; // what it shows is the last experiment's
+      await showResult();
+    }
+    datasets = []; // another view may have uploaded one
+    await refresh();
+    panel.inert = false;
+  }
+
+  const stage = h("div", { class: "stack" }, h("div", { class: "outcome" }, warning, place), data);
+  return {
+    element: h("div", { class: inLesson ? "stack" : "lab" }, panel, stage),
+    open,
+    set,
+    refresh,
+    /** @param {string} label @param {boolean} compare */
+    starter: (label, compare, primary = true) =>
+      button(label, () => submit(compare), { name: label, class: primary && "primary" }),
+  };
+}
