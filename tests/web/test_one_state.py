@@ -30,7 +30,9 @@ def upload(visitor):
 
 def test_a_result_keeps_its_settings_and_its_epoch(tablet):
     page, warning = tablet.page, tablet.page.locator(".outdated")
-    tablet.open("#/lab?dataset=moons&training.epochs=20&split.test=0&vary=architecture.hidden&values=[[2],[8]]")
+    tablet.open(
+        "#/lab?dataset=moons&training.epochs=20&split.test=0&vary=architecture.hidden&values=[[2],[8]]"
+    )
     expect(tablet.field("training.epochs")).to_have_value("20")
     tablet.field(tablet.say("Compare")).click()
     expect(page.locator(".results h2")).to_contain_text(re.compile("(units: |Neuronen: )8"))

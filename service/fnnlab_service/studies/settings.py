@@ -135,7 +135,11 @@ MARKS = {
 }
 COLUMNS = {
     "kind": {"number": marked("Number"), "category": marked("Category")},
-    "role": {"target": marked("Target"), "feature": marked("Feature"), "unused": marked("Left out")},
+    "role": {
+        "target": marked("Target"),
+        "feature": marked("Feature"),
+        "unused": marked("Left out"),
+    },
     "reason": {
         "identifier": marked("seems to identify rows"),
         "date": marked("seems to be a date"),

@@ -20,7 +20,7 @@ export class Experiment {
     /** @type {string | undefined} */
     this.vary = Object.hasOwn(SETTINGS, vary) ? vary : undefined;
     /** @type {any[] | undefined} */
-    this.values = Array.isArray(values) && values.length > 1 ? values : undefined;
+    this.values = Array.isArray(values) && values.length > 0 ? values : undefined;
     /** @type {Schema["Preview"] | null} */
     this.preview = null;
     /** @type {Schema["DatasetInfo"] | null} */
@@ -46,7 +46,8 @@ export class Experiment {
 
   /** The result's settings that no longer hold, if there are any. */
   get outdated() {
-    const now = this.effective;
+    /** @type {Record<string, any>} */
+    const now = { vary: Object.fromEntries([this.comparison]), ...this.effective };
     const changed = Object.entries(this.was).filter(([path, old]) => !same(old, now[path]));
     return changed.length ? Object.fromEntries(changed) : undefined;
   }

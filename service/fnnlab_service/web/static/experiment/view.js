@@ -30,10 +30,10 @@ function refusal({ problem, dataset }) {
 /**
  * @param {(setting: import("./form.js").Form, problem: Child) => Child[]} layout Of the form.
  * @param {(state: Record<string, any>) => void} keep
- * @param {{inLesson?: boolean, choose?: (dataset: string) => void, forget?: () => void}} options
+ * @param {{inLesson?: boolean, fixedData?: boolean, choose?: (dataset: string) => void, forget?: () => void}} options
  * `choose` takes over a change of dataset, and `forget` follows its deletion.
  */
-export function experimentView(layout, keep, { inLesson, choose, forget } = {}) {
+export function experimentView(layout, keep, { inLesson, fixedData, choose, forget } = {}) {
   let experiment = new Experiment({});
   /** @type {Schema["DatasetInfo"][]} */
   let datasets = [];
@@ -41,7 +41,7 @@ export function experimentView(layout, keep, { inLesson, choose, forget } = {}) 
   let result = null;
   /** The latest submission. @type {{request: unknown, path: string} | undefined} */
   let sent;
-  let [submitting, turn] = [false, 0];
+  let [submitting, isFresh, turn] = [false, false, 0];
   const panel = h("section", { class: "card settings", "aria-label": t("Settings") });
   const [warning, place] = [h("div", { class: "stack outdated" }), h("div", { class: "stack" })];
   const data = h("section", { class: "card data" });
@@ -68,8 +68,9 @@ export function experimentView(layout, keep, { inLesson, choose, forget } = {}) 
   const refresh = oneAtATime(async () => {
     const current = experiment;
     await current.attempt(() => current.resolve());
-    if (!datasets.some(({ id }) => id === current.dataset?.id))
-      datasets = (await json("/datasets?limit=1000")).items;
+    const isListed = datasets.some(({ id }) => !current.dataset || id === current.dataset.id);
+    if (!(isFresh && isListed) && !fixedData) datasets = (await json("/datasets?limit=1000")).items;
+    isFresh = true;
     if (current !== experiment) return;
     if (current.isLive) await showResult();
     draw();
@@ -130,12 +131,10 @@ export function experimentView(layout, keep, { inLesson, choose, forget } = {}) 
       [experiment, result, sent] = [next, null, undefined];
       fill(place);
       fill(warning);
-      panel.inert = true; // what it shows is the last experiment's
       await showResult();
     }
-    datasets = []; // another view may have uploaded one
+    isFresh = false; // another view may have uploaded a table
     await refresh();
-    panel.inert = false;
   }
 
   const stage = h("div", { class: "stack" }, h("div", { class: "outcome" }, warning, place), data);

@@ -74,7 +74,7 @@ export function handView(keep = (now) => remember("hand", now), preset = null) {
 
   const evaluate = oneAtATime(async () => {
     keep(state);
-    await problem.guard(async () => {
+    const worked = await problem.guard(async () => {
       /** @type {Schema["Evaluation"]} */
       const reply = await json("/networks/evaluate", {
         body: nest({ ...settings(), "heatmaps.resolution": 160 }),
@@ -91,6 +91,7 @@ export function handView(keep = (now) => remember("hand", now), preset = null) {
         h("span", { class: "hint" }, ` ${SETTINGS.loss.label} ${number(reply.loss)}`),
       );
     });
+    if (!worked) fill(score);
   });
 
   /** The weights act on scaled inputs, so the plane is drawn in those. @param {Schema["Plane"]} grid */

@@ -68,6 +68,7 @@ export function labView() {
   function comparing() {
     const [path, values] = experiment.comparison;
     const change = (/** @type {string} */ vary, pair = /** @type {any[]=} */ (undefined)) => {
+      if (experiment.runs.length > 1) experiment.was.vary ??= { [path]: values };
       Object.assign(experiment, { vary, values: pair });
       view.refresh();
     };

@@ -22,7 +22,8 @@ export function presetLab(keep, preset) {
     ),
     problem,
   ];
-  const view = experimentView(layout, keep, { inLesson: true });
+  const fixedData = ![...free, ...locked].includes("dataset");
+  const view = experimentView(layout, keep, { inLesson: true, fixedData });
 
   /** The runs may have been made on another device, so they have the last word. @param {Record<string, any>} state */
   async function open({ runs = [], epoch, ...kept }) {

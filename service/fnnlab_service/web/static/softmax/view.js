@@ -19,8 +19,6 @@ const CASES = [
   { label: t("Unsure and wrong"), own: 0, rival: 0.1 },
 ];
 
-const WIDEST = 1e6;
-
 /** @typedef {{logits: number[], target: number, range: number, classes?: string[], row?: number}} State */
 
 /** @param {Schema["SoftmaxReply"]} reply @param {State} state @param {(at: number) => import("../lib/dom.js").Child} name */
@@ -96,27 +94,26 @@ export function softmaxView(keep = (state) => remember("softmax", state)) {
   const update = oneAtATime(async () => {
     const asked = structuredClone(state);
     keep(asked);
-    await problem.guard(async () => {
+    const worked = await problem.guard(async () => {
       const reply = await json("/softmax", {
         body: { logits: asked.logits, target: asked.target, range: asked.range },
       });
       fill(pictures, figures(reply, asked, name));
       fill(written, workings(reply, asked.target));
     });
+    if (!worked) for (const place of [pictures, written]) fill(place);
   });
 
   /** @param {Partial<State>} changes */
   function change(changes) {
     const { logits, range } = { ...state, ...changes };
     const value = logits.find((z) => Math.abs(z) > range);
-    fill(
-      refusal,
-      range <= 0 || range > WIDEST
-        ? t("The range has to be above 0, and at most {most}.", { most: WIDEST })
-        : value !== undefined &&
-            t("{value} lies outside the range ±{range}. Nothing was changed.", { value, range }),
-    );
-    if (!refusal.hasChildNodes()) {
+    const text = t("{value} lies outside the range ±{range}. Nothing was changed.", {
+      value: value ?? 0,
+      range,
+    });
+    fill(refusal, value !== undefined && text);
+    if (value === undefined) {
       // Other numbers are no longer those of a row.
       Object.assign(state, (changes.logits || "target" in changes) && { row: undefined }, changes);
       state.target = Math.min(state.target, logits.length - 1);
