@@ -19,6 +19,7 @@ DRAW = "No difference beyond chance"
 def test_a_named_matrix_keeps_its_first_row(client, text):
     check = client.check_kernel(gram=text)
     assert (check.verdict, check.eigenvalues) == ("invalid", pytest.approx([3, -1]))
+    assert "eigenvalues are 3; -1." in check.findings.notes[0]
 
 
 @pytest.mark.parametrize("text", ["[[1,2]]", "1 200", "Zeile 1,2\n2,1", "K(x) = [[1,2],[2,1]]"])
@@ -60,6 +61,15 @@ def test_a_ripple_without_noise_is_no_double_descent(client, name):
     study = client.submit_topic(name, {"base.generator.noise": 0})
     assert "no second descent" in str(study.findings())
     study.delete()
+
+
+def test_a_seat_has_room_to_try_double_descent_several_times(stack):
+    classroom, [seat] = stack.seats(1)
+    stack.client().classes.change(classroom.id, paused=True)
+    for noise in range(4):
+        seat.submit_topic("double-descent", {"base.generator.noise": 1 + noise})
+    assert stack.http(seat.token).get("/studies").json()["total"] == 4
+    stack.http().delete(f"/classes/{classroom.id}").raise_for_status()
 
 
 def test_gamma_suits_the_spread_of_the_data(client):

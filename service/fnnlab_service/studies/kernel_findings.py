@@ -18,6 +18,14 @@ def kernel_findings(check: KernelCheck) -> Findings:
     gram, points, rows = check.gram, check.points, None
     if found:
         headline = _("This is not a kernel.")
+        if not check.formula and found.vector:
+            listed = "; ".join(number(each, ".4g") for each in values[-MOST_ROWS:])
+            notes.append(
+                _(
+                    "Its eigenvalues are {values}. None may be negative.",
+                    values="…; " * (len(values) > MOST_ROWS) + listed,
+                )
+            )
         notes += _why_not(found)
         gram, points, rows = found.gram, found.points, found.rows
     elif check.rules:
