@@ -58,7 +58,7 @@ def test_every_wrong_answer_gets_a_hint_in_both_languages(lesson):
 
 
 def test_a_hint_calls_a_control_what_the_page_calls_it():
-    labels = translations("de", "web")
+    labels = translations("de", "api") | translations("de", "web")
     for question in itertools.chain(*map(marked_questions, SHIPPED)):
         for each in (question, *question.options, *question.mistakes):
             if each.hint:

@@ -82,9 +82,7 @@ export async function assignmentPage(page, path, reopen) {
     reopen();
   };
   const archive = async () => {
-    const warning = t(
-      "It closes, and pupils will no longer see it. Its answers and grades stay.",
-    );
+    const warning = t("It closes, and pupils will no longer see it. Its answers and grades stay.");
     if (!sample.archived && !confirm(warning)) return;
     await json(path, { method: "PATCH", body: { archived: !sample.archived } });
     reopen();
