@@ -20,12 +20,14 @@ from pathlib import Path
 import numpy as np
 import psutil
 
+from benchmarks.capacity import cpu_seconds
 from benchmarks.workloads import timed, verdict
 from tests.harness import Stack, eventually, fingerprint
 
 CLASSES, SEATS, COMPARISONS = 40, 30, 10
 USUAL = {"dataset": "ce-vs-mse"}
 LIGHT = USUAL | {"training": {"epochs": 20}, "heatmaps": {"resolution": 16, "frames": 3}}
+ROUNDS = 51
 MB = 1e6
 
 
@@ -82,7 +84,7 @@ def memory(stack):
 
 
 def latencies(school):
-    """Medians in ms, for one pupil."""
+    """Medians in ms, for one pupil. The CPU time depends less on what else the machine does."""
     token, (assignment, words) = next(iter(school.answers.items()))
     pupil, http = school.stack.client(token), school.stack.http(token)
     runs = []
@@ -95,9 +97,12 @@ def latencies(school):
             assignment, "why-smooth", words + str(len(runs))
         ),
     }
-    times = [[timed(step)[0] for step in steps.values()] for _ in range(21)]
+    before = cpu_seconds(school.stack)
+    times = [[timed(step)[0] for step in steps.values()] for _ in range(ROUNDS)]
+    spent = {kind: now - before[kind] for kind, now in cpu_seconds(school.stack).items()}
+    cpu = {f"CPU for all five, {kind}": each / ROUNDS * 1e3 for kind, each in spent.items()}
     school.runs += len(runs)
-    return dict(zip(steps, np.median(times, axis=0) * 1e3, strict=True))
+    return dict(zip(steps, np.median(times, axis=0) * 1e3, strict=True)) | cpu
 
 
 def first_read(school):
@@ -133,7 +138,7 @@ def examine(school, folder):
     stack = school.stack
     figures = {f"{name}, ms": ms for name, ms in latencies(school).items()}
     figures = {"runs": school.runs, "memory, all processes, MB": memory(stack)} | figures
-    status = stack.client().status()
+    figures["load of the machine"], status = psutil.getloadavg()[0], stack.client().status()
     figures |= {"in Redis, MB": status.memory_bytes / MB, "store, MB": status.store_bytes / MB}
     (backups := folder / "backups").mkdir()
     saved, figures["backup, s"], figures["longest wait in it, s"] = backup(school, backups)

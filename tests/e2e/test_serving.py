@@ -9,6 +9,7 @@ import pytest
 import requests
 
 from fnnlab import Client
+from fnnlab_service.hosting import redis_program
 from fnnlab_shared.orphan_proof import OrphanProofProcess
 from tests.harness import (
     ADMIN,
@@ -79,6 +80,8 @@ def test_without_redis_valkey_is_offered_and_fetched_into_the_users_own_folder(t
     result = run_cli(["restore", backup], env | {"FNNLAB_INSTALL_REDIS": "yes"})
     assert result.stdout.startswith("Restored"), result.stderr
     assert list(tmp_path.glob("cache/fnnlab/valkey-server-*/bin/valkey-server"))
+    if b"Redis server v=7." in subprocess.check_output([redis_program.locate(install=False), "-v"]):
+        assert "written by another Redis or Valkey" in stack.cli("serve").stderr
 
 
 @pytest.mark.parametrize(

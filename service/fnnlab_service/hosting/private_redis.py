@@ -80,7 +80,7 @@ def private_redis(settings: Settings) -> Iterator[tuple[str, Child]]:
 
 def _failure(settings: Settings, program: Path, said: str) -> SetupError:
     folder = settings.redis_dir
-    if ANOTHER_FORMAT.search(said):
+    if ANOTHER_FORMAT.search(said) or _is_valkeys_own(folder, said):
         return UnreadableFiles(
             f"The files in {folder} were written by another Redis or Valkey, in a format that "
             f"{program} cannot read. Nothing was changed. Put the other first on the PATH. "
@@ -98,6 +98,15 @@ def _failure(settings: Settings, program: Path, said: str) -> SetupError:
     if Disk.under(folder).free < FULL:
         return SetupError(f"Redis did not start, as the disk under {folder} is full. Make room.")
     return SetupError(f"Redis did not start. See {folder / 'redis.log'}.")
+
+
+def _is_valkeys_own(folder: Path, said: str) -> bool:
+    """Redis takes the signature that Valkey has written since version 9 for damage."""
+    for file in folder.rglob("*.base.rdb"):
+        with file.open("rb") as base:
+            if base.read(6) == b"VALKEY" and re.search(f"Bad file format.*{file.name}", said):
+                return True
+    return False
 
 
 def _acquire(lock: IO[str], data_dir: Path) -> None:

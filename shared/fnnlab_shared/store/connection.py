@@ -99,8 +99,8 @@ class Connection:
         if forbidden := [each for each in ADMIN_COMMANDS if not self._allows(each)]:
             names = ", ".join(each.removesuffix(" OFF").rstrip(" 0x") for each in forbidden)
             raise SetupError(
-                f"This Redis does not allow {names}, so deleted data could not be erased or no "
-                "backup be made. Allow them, or use a Redis of your own, as `fnnlab serve` does."
+                f"This Redis does not allow {names}, which erasing and backups need. "
+                "Allow that, or use a Redis of your own, as `fnnlab serve` does."
             )
         info = self.text.info()
         if tuple(map(int, str(info["redis_version"]).split(".")[:2])) < OLDEST_REDIS:
