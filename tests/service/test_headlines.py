@@ -92,10 +92,14 @@ def test_another_target_keeps_the_other_inputs(http):
     assert base["features"] == ["bill_length_mm", "flipper_length_mm", "year", "sex"]
 
 
-def test_a_stopped_study_says_so(client):
-    study = client.submit_study(long_run(17), seeds=2)
+def test_a_stopped_study_says_so_and_shows_what_it_has(client):
+    study = client.submit_study(long_run(17), vary={"training.epochs": [3, 100_000]}, seeds=2)
+    for run in study.runs[:2]:
+        run.wait()
     study.cancel()
-    assert study.findings().headline == "Stopped after 0 of 2 runs."
+    findings = study.findings()
+    assert findings.headline == "Stopped after 2 of 4 runs."
+    assert (findings.notes[0].startswith("epochs 3."), bool(findings.panels)) == (True, True)
 
 
 def test_a_setting_that_matters_has_a_best_value(client):

@@ -95,6 +95,8 @@ class ProjectionReader:
 
     @cached_property
     def result(self) -> Arrays:
+        if self.state.status == "cancelled":
+            raise Conflict(_("This projection was stopped before it had a result."))
         if self.state.status != "finished":
             raise Conflict(self.state.error or _("This projection has not finished."))
         packed = self.store.results.frame(self.stored.computation, "weights", 0)
