@@ -165,7 +165,8 @@ def test_a_teacher_runs_a_class_from_the_terminal(stack, tmp_path):
     teacher, pupil, name = person("teacher"), person("pupil"), "<b>[red]10b\x1b]0;x\x07"
     key = as_json(stack.cli("key", "create", "room 12", "--json"))
     assert "room 12" in teacher("login", stack.url, input=key["token"]).stdout
-    created = teacher("class", "create", name, "--seats", "3", "--expires", "31.07.2099").stdout
+    terms = "--seats", "3", "--expires", "31.07.2099", "--url", "http://room.example"
+    created = teacher("class", "create", name, *terms).stdout
     assert "[red]10b" in created
     assert "\x1b" not in created
     [slips] = (file.read_text() for file in tmp_path.glob("slips-*.html"))
