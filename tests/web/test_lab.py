@@ -220,4 +220,5 @@ def test_a_run_is_picked_up_after_a_lost_connection_and_a_restart(visit, tmp_pat
         expect(teacher.button("Join")).to_be_visible()
         assert page.evaluate("localStorage.length") == 0
         assert stack.redis.keys("fnnlab:session:*") == []
+        page.close()  # it may still be loading its icon when the server stops
         teacher.ignore_refusals("net::ERR")
