@@ -40,8 +40,8 @@ def test_what_is_no_single_number_is_asked_about(typed):
 
 
 def test_of_two_readings_the_one_of_the_right_size_counts():
-    assert [read_number("1.234", large=large) for large in (True, False)] == [1234, 1.234]
-    assert read_number("0,234", large=True) == 0.234
+    assert [read_number("1.234", near=near) for near in (1000, 1)] == [1234, 1.234]
+    assert read_number("0,234", near=1000) == 0.234
 
 
 def test_one_german_number_is_not_taken_for_two():

@@ -86,7 +86,7 @@ def _number(question: Question, answer: Any, evidence: Evidence) -> Check:
     if isinstance(expected, list):
         given: Value = read_vector(typed, len(expected), percent=question.percent)
     else:
-        given = read_number(typed, large=abs(expected) >= 100, percent=question.percent)
+        given = read_number(typed, near=expected, percent=question.percent)
 
     right = np.asarray(expected, float)
     allowed = _tolerance(question, right)

@@ -20,10 +20,10 @@ NUMBER = re.compile(
 )
 
 
-def read_number(typed: str, *, large: bool = False, percent: bool = False) -> float:
+def read_number(typed: str, *, near: float = 0, percent: bool = False) -> float:
     """0,576 or 0.576; 1 234,5; 1/3; 57,6 %; 1,7e-4, 1,7·10^-4 or 10^-4; "p = 0,5".
 
-    Where a large number is wanted, 1.234 is 1234. Where a percentage is, 92 is 92%.
+    1.234 is 1234 if that is nearer to `near`. Where a percentage is wanted, 92 is 92%.
     """
     text = re.sub("[⁻⁰¹²³⁴-⁹]+", r"^\g<0>", typed).lower().translate(TIDY).replace("**", "^")
     text = " ".join(text.rpartition("=")[2].strip(" ≈~").split())
@@ -32,7 +32,7 @@ def read_number(typed: str, *, large: bool = False, percent: bool = False) -> fl
     values = _values(found) if found else []
     if not (found and values and all(map(math.isfinite, values))):
         raise Invalid(_("This is not a number. Write it like 0.25, 1/4 or 25%."), field="answer")
-    value = values[-1 if large else 0]
+    value = min(values, key=lambda each: abs(each - near))
     return value / 100 if found["percent"] or (percent and abs(value) > 1) else value
 
 
