@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from fnnlab_shared.store.connection import Fields
 
@@ -20,8 +20,10 @@ class Check(BaseModel):
     typical: str | None = None  # a stored message, for a mistake that we know
     lesson_hint: int | None = None  # the position of one of the question's mistakes or options
     missed: list[tuple[str, Value | None]] | None = None
-    settings: dict[str, Any] = {}  # of a run that was judged: those that the pupil could change
-    results: dict[str, Value | None] = {}  # and what the goal asks about
+    # Of a run that was judged: the settings that the pupil could change, and what the goal asks.
+    # Plain defaults would be deep-copied, thousands of times for one board.
+    settings: dict[str, Any] = Field(default_factory=dict)
+    results: dict[str, Value | None] = Field(default_factory=dict)
     at_closing: bool = False
 
     @property
@@ -36,10 +38,10 @@ class Mark(BaseModel):
 
 class Answer(BaseModel):
     draft: Any = None
-    runs: list[str] = []  # those on screen when it was given
+    runs: list[str] = Field(default_factory=list)  # those on screen when it was given
     version: int = 0  # rises with every new draft, check or mark
     unchecked: bool = False  # closing has yet to look at the draft
-    tried: list[str] = []  # the gist of each attempt
+    tried: list[str] = Field(default_factory=list)  # the gist of each attempt
     check: Check | None = None  # the latest
     best_share: float = 0
     mark: Mark | None = None
