@@ -122,6 +122,7 @@ class Classwork:
             seat
             for other in self.store.assignments.of_class(assignment.class_id)
             if assignment.link and other.link and other.terms.lesson == assignment.terms.lesson
+            if other.id != assignment.id
             for seat, answers in zip(
                 ids, self.store.assignments.answers(other.id, ids), strict=True
             )
