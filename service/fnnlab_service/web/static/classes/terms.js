@@ -15,17 +15,18 @@ export function localTime(moment) {
   );
 }
 
+/** @param {string} label @param {string} name @param {string | null} moment */
+const momentField = (label, name, moment) =>
+  field(label, h("input", { name, type: "datetime-local", value: localTime(moment) }));
+
+/** @param {string | undefined} typed */
+const readMoment = (typed) => (typed ? new Date(typed) : null);
+
 /** @param {Pick<Schema["Assignment"], "title" | "opens" | "due" | "attempts">} terms */
 const termFields = ({ title, opens, due, attempts }) => [
   field(t("Title (optional)"), h("input", { name: "title", maxlength: 100, placeholder: title })),
-  field(
-    t("Opens (optional)"),
-    h("input", { name: "opens", type: "datetime-local", value: localTime(opens) }),
-  ),
-  field(
-    t("Due (optional)"),
-    h("input", { name: "due", type: "datetime-local", value: localTime(due) }),
-  ),
+  momentField(t("Opens (optional)"), "opens", opens),
+  momentField(t("Due (optional)"), "due", due),
   field(
     t("Attempts for each question (empty for no limit)"),
     h("input", { name: "attempts", type: "number", min: 1, value: attempts }),
@@ -35,8 +36,8 @@ const termFields = ({ title, opens, due, attempts }) => [
 /** @param {Record<string, string>} values */
 const readTerms = ({ title, opens, due, attempts }) => ({
   title: title || undefined,
-  opens: opens ? new Date(opens) : null,
-  due: due ? new Date(due) : null,
+  opens: readMoment(opens),
+  due: readMoment(due),
   attempts: attempts ? Number(attempts) : null,
 });
 
@@ -74,10 +75,7 @@ export function termsDialog(assignment, changed) {
 export function extensionDialog({ id, was_released }, seat) {
   const { due = null, extra_attempts = 0 } = seat?.extension ?? {};
   const fields = [
-    field(
-      t("Open until"),
-      h("input", { name: "due", type: "datetime-local", value: localTime(due) }),
-    ),
+    momentField(t("Open until"), "due", due),
     field(
       t("More attempts for each question"),
       h("input", { name: "extra", type: "number", min: 0, value: extra_attempts }),
@@ -93,7 +91,7 @@ export function extensionDialog({ id, was_released }, seat) {
   formDialog(seat?.pseudonym ?? t("More time for all"), fields, (values) => {
     const body = {
       seats: seat && [seat.id],
-      due: values.due ? new Date(values.due) : null,
+      due: readMoment(values.due),
       extra_attempts: Number(values.extra),
       fresh_variant: "fresh" in values,
     };
