@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
 from fnnlab.errors import Conflict, NotFound
-from tests.service.test_marks import in_hours
+from tests.room import in_hours
 
 LESSON = """
 id = "rules"

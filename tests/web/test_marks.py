@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 from playwright.sync_api import expect
 
-from tests.service.test_marks import LESSON, WIDE, Room, ticks
+from tests.room import LESSON, WIDE, Room, ticks
 
 
 def page_of(visit, pupil, **options):
