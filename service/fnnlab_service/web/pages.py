@@ -1,6 +1,8 @@
 """Serving the page and its files."""
 
 import gzip
+import posixpath
+import re
 from functools import cache
 from pathlib import Path
 
@@ -16,6 +18,7 @@ from fnnlab_shared.store.connection import Unreachable
 
 pages = Blueprint("web", __name__, static_folder=None, template_folder="templates")
 
+STATIC = Path(__file__).with_name("static")
 MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
@@ -34,9 +37,9 @@ def index() -> Response:
         "regionStrength": palette.REGION_STRENGTH,
         "sureStrength": palette.SURE_STRENGTH,
     }
-    # Named in the page, so that the browser fetches them together and not import by import.
-    modules = [name for name in _files() if name.endswith(".js") and name != "lti.js"]
-    response = make_response(render_template("index.html", code=code, setup=setup, modules=modules))
+    styles = [name for name in _files() if name.endswith(".css") and name != "lti.css"]
+    page = render_template("index.html", code=code, setup=setup, styles=styles, modules=_first())
+    response = make_response(page)
     response.vary.update(("Accept-Language", "Cookie"))
     try:
         return protect(response, lab().store.platforms.origins())
@@ -57,9 +60,19 @@ def static(filename: str) -> Response:
 
 @cache
 def _files() -> dict[str, bytes]:
-    folder = Path(__file__).with_name("static")
     return {
-        file.relative_to(folder).as_posix(): gzip.compress(file.read_bytes(), mtime=0)
-        for file in sorted(folder.rglob("*"))
+        file.relative_to(STATIC).as_posix(): gzip.compress(file.read_bytes(), mtime=0)
+        for file in sorted(STATIC.rglob("*"), key=lambda file: (len(file.parts), file))
         if file.suffix in MEDIA_TYPES
     }
+
+
+@cache
+def _first() -> list[str]:
+    """The modules of the first screens. The page names them, so that they load all at once."""
+    modules = ["main.js"]
+    for module in modules:
+        for path in re.findall(r'from "(.+)";', (STATIC / module).read_text("utf-8")):
+            imported = posixpath.normpath(f"{module}/../{path}")
+            modules += [imported] * (imported not in modules)
+    return modules

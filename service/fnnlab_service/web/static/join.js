@@ -54,7 +54,7 @@ export function joinView(trouble) {
     spellcheck: "false",
     placeholder: "XXXXX-XXXXX",
   });
-  const submit = h("button", { class: "primary" }, t("Join"));
+  const submit = h("button.primary", t("Join"));
   const onsubmit = async (/** @type {Event} */ event) => {
     event.preventDefault();
     submit.disabled = true; // a second tap would take a second seat
@@ -62,17 +62,16 @@ export function joinView(trouble) {
     else submit.disabled = false;
   };
   return h(
-    "form",
-    { class: "card join", onsubmit },
-    h("h1", {}, t("Train your own neural network")),
-    h("p", {}, t("Enter your class's code, or the code on your slip. Nobody asks for your name.")),
+    "form.card.join",
+    { onsubmit },
+    h("h1", t("Train your own neural network")),
+    h("p", t("Enter your class's code, or the code on your slip. Nobody asks for your name.")),
     field(t("Code"), input),
     problem.element,
     submit,
-    h("h2", {}, t("Been here before?")),
+    h("h2", t("Been here before?")),
     h(
       "p",
-      {},
       t(
         "Enter your personal code above, or scan your slip again: your work is still there. The class's code would give you a new, empty seat. If you have lost both, your teacher can give you a new slip for your seat.",
       ),
@@ -83,10 +82,9 @@ export function joinView(trouble) {
 /** A visit from an LMS is over. @param {string} trouble */
 export const endedView = (trouble) =>
   h(
-    "section",
-    { class: "card join" },
-    h("h1", {}, t("Open fnnlab again from your course.")),
-    h("p", { class: "problem" }, trouble),
+    "section.card.join",
+    h("h1", t("Open fnnlab again from your course.")),
+    h("p.problem", trouble),
     self === top &&
       button(t("Enter a code instead"), () => {
         sessionStorage.clear();
@@ -102,7 +100,7 @@ function wayBack({ name }) {
   const link = `${location.origin}${location.pathname}#token=${session.token}`;
   const text = [name, advice, session.token, link].join("\n\n");
   return [
-    h("p", {}, advice, " ", h("code", {}, session.token)),
+    h("p", advice, " ", h("code", session.token)),
     button(t("Save as a file"), () =>
       save("fnnlab.txt", new Blob(["\ufeff", text], { type: "text/plain" })),
     ),
@@ -115,12 +113,7 @@ export function seatReminder(caller) {
     storage().setItem("new seat", "");
     element.remove();
   };
-  const element = h(
-    "aside",
-    { class: "bar reminder" },
-    wayBack(caller),
-    button(t("I have noted it"), done),
-  );
+  const element = h("aside.bar.reminder", wayBack(caller), button(t("I have noted it"), done));
   return storage().getItem("new seat") ? element : null;
 }
 
@@ -132,10 +125,9 @@ export function accountButton(caller) {
     await send("/session", { method: "DELETE", bearer, once: true }).catch(() => null);
     location.replace(location.pathname);
   };
-  const code = h("details", {}, h("summary", {}, t("Show my personal code")), wayBack(caller));
+  const code = h("details", h("summary", t("Show my personal code")), wayBack(caller));
   const advice = h(
     "p",
-    {},
     t("To come back to your work after signing out, you need your personal code. Write it down."),
   );
   const open = () =>

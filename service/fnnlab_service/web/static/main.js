@@ -1,6 +1,5 @@
 /** The frame around the views: signing in, the menu, and which view the address asks for. */
 
-import { classesView } from "./classes/view.js";
 import { handView } from "./hand/view.js";
 import { accountButton, endedView, joinView, seatReminder, signInFromLink } from "./join.js";
 import { labView } from "./lab/view.js";
@@ -15,16 +14,19 @@ import { softmaxView } from "./softmax/view.js";
 import { stepsView } from "./steps/view.js";
 import { topicsView } from "./topics/view.js";
 
-/** @typedef {{element: HTMLElement, open: (state: Record<string, any>) => unknown}} View */
+/** @typedef {{element: HTMLElement, open: (state: State) => unknown}} View */
 
 /** @type {Schema["Caller"]} */
 let me;
 const isSeat = () => me.role === "seat";
 
-/** @type {Record<string, {title: string, make: () => View, listed?: () => boolean, view?: View}>} */
+/** What a pupil's first screen does not need is loaded when it is opened. */
+const classesView = async () => (await import("./classes/view.js")).classesView(me);
+
+/** @type {Record<string, {title: string, make: () => View | Promise<View>, listed?: () => boolean, view?: View | Promise<View>}>} */
 const VIEWS = {
   lessons: { title: t("Lessons"), make: () => lessonsView(me), listed: isSeat },
-  classes: { title: t("My classes"), make: () => classesView(me), listed: () => !isSeat() },
+  classes: { title: t("My classes"), make: classesView, listed: () => !isSeat() },
   lab: { title: t("Lab"), make: labView },
   softmax: { title: "Softmax", make: softmaxView },
   hand: { title: t("By hand"), make: handView },
@@ -34,19 +36,13 @@ const VIEWS = {
 
 const menu = h("nav", { "aria-label": t("Views") });
 const [account, reminder] = [h("div"), h("div")];
-const offline = h("p", { class: "offline", role: "status" });
+const offline = h("p.offline", { role: "status" });
 const main = h("main");
 const other = language === "de" ? { lang: "en", name: "English" } : { lang: "de", name: "Deutsch" };
-const brand = h(
-  "span",
-  { class: "brand" },
-  h("img", { src: "static/icon.svg", alt: "" }),
-  "fnnlab",
-);
+const brand = h("span.brand", h("img", { src: "static/icon.svg", alt: "" }), "fnnlab");
 document.body.append(
   h(
-    "header",
-    { class: "top" },
+    "header.top",
     brand,
     menu,
     button(other.name, switchLanguage, { lang: other.lang, class: "quiet" }),
@@ -63,7 +59,7 @@ connection.addEventListener("paused", () =>
   fill(offline, t("Your teacher has paused training. Runs wait until it goes on.")),
 );
 
-function route() {
+async function route() {
   const { view: name, state } = current();
   if (!Object.hasOwn(VIEWS, name)) {
     location.replace(lastAddress(storage().getItem("last view") ?? "lab"));
@@ -71,31 +67,20 @@ function route() {
   }
   const entry = VIEWS[name];
   entry.view ??= entry.make();
+  const view = await entry.view;
+  if (current().view !== name) return;
   storage().setItem("last view", name);
   document.title = `${entry.title} · fnnlab`;
-  const links = Object.entries(VIEWS)
-    .filter(([, { listed }]) => listed?.() ?? true)
-    .map(([each, { title }]) =>
-      h(
-        "a",
-        {
-          name: each,
-          href: lastAddress(each),
-          "aria-current": each === name && "page",
-          onclick: resume(each),
-        },
-        title,
-      ),
-    );
-  fill(menu, links);
-  fill(main, h("h1", { class: "unseen" }, entry.title), entry.view.element);
-  entry.view.open(state);
+  const link = (/** @type {string} */ each) => {
+    // A view's address changes after its link was made.
+    const onclick = (/** @type {any} */ { target }) => (target.href = lastAddress(each));
+    const about = { name: each, href: lastAddress(each), "aria-current": each === name && "page" };
+    return (VIEWS[each].listed?.() ?? true) && h("a", { ...about, onclick }, VIEWS[each].title);
+  };
+  fill(menu, Object.keys(VIEWS).map(link));
+  fill(main, h("h1.unseen", entry.title), view.element);
+  view.open(state);
 }
-
-/** A view's address changes after its link was made. @param {string} view */
-const resume = (view) => (/** @type {Event} */ event) => {
-  /** @type {HTMLAnchorElement} */ (event.currentTarget).href = lastAddress(view);
-};
 
 /** @returns {Promise<string>} Why the visitor is not signed in, or "" if nothing went wrong. */
 async function start() {

@@ -22,14 +22,14 @@ function rehearsal(path) {
     if (outdated && status !== "running") {
       const warning = t("The rehearsal and the keys are from an earlier version of fnnlab.");
       const again = button(t("Rehearse again"), () => start(false));
-      return fill(report, h("p", { class: "remark bar" }, h("span", {}, warning), again));
+      return fill(report, h("p.remark.bar", h("span", warning), again));
     }
     if (status === "running")
-      return fill(report, h("p", {}, t("Rehearsing: {ended} of {runs} runs", { ended, runs })));
+      return fill(report, h("p", t("Rehearsing: {ended} of {runs} runs", { ended, runs })));
     if (!problems.length)
       return fill(
         report,
-        status === "finished" && h("p", {}, `✓ ${t("Every variant can be answered.")}`),
+        status === "finished" && h("p", `✓ ${t("Every variant can be answered.")}`),
       );
     const rows = problems.map((each) => [each.pseudonym, rich(each.prompt), each.cause]);
     fill(
@@ -65,7 +65,7 @@ export async function assignmentPage(page, path, reopen) {
   const sample = await json(path);
   /** @type {Schema["Classroom"]} */
   const classroom = await json(`/classes/${sample.class_id}`);
-  const [board, problem, rehearse] = [h("div", { class: "stack" }), notice(), rehearsal(path)];
+  const [board, problem, rehearse] = [h("div.stack"), notice(), rehearsal(path)];
   const classAddress = address("classes", { class: classroom.id });
 
   const release = async () => {
@@ -101,16 +101,13 @@ export async function assignmentPage(page, path, reopen) {
     [t("Grades"), `grades.csv?${DIALECT}`, "grades.csv"],
   ];
   const head = h(
-    "header",
-    { class: "card stack" },
+    "header.card.stack",
     h(
-      "div",
-      { class: "bar" },
+      "div.bar",
       h(
         "div",
-        {},
-        h("h2", {}, h("a", { href: classAddress }, classroom.name), ` › ${sample.title}`),
-        h("span", { class: "hint" }, termsText(sample)),
+        h("h2", h("a", { href: classAddress }, classroom.name), ` › ${sample.title}`),
+        h("span.hint", termsText(sample)),
       ),
       h("a", { href: address("lessons", { assignment: sample.id }) }, t("Lesson with solutions")),
       sample.has_projector &&
@@ -121,8 +118,7 @@ export async function assignmentPage(page, path, reopen) {
         ),
     ),
     h(
-      "div",
-      { class: "buttons" },
+      "div.buttons",
       button(t("Rehearse"), rehearse.start),
       pauseButton(classroom, problem),
       button(t("Times and attempts"), () => termsDialog(sample, reopen)),

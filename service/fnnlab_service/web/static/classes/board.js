@@ -17,7 +17,7 @@ const STATES = {
   marked: ["m", t("Marked")],
 };
 
-/** @param {Schema["Board"]} board @param {import("../lib/controls.js").Notice} problem */
+/** @param {Schema["Board"]} board @param {Notice} problem */
 export function boardPanels({ assignment, steps, questions, seats, mean, gradebook }, problem) {
   const sign = (/** @type {keyof STATES} */ state, about = "") =>
     h(
@@ -37,8 +37,8 @@ export function boardPanels({ assignment, steps, questions, seats, mean, gradebo
   });
   const asked = questions.map(({ prompt }, at) => `${labels[at]}: ${rich(prompt).textContent}`);
   const columns = [
-    h("span", { class: "unseen" }, t("Answers")),
-    ...labels.map((label, at) => h("span", { class: "sign label", title: asked[at] }, label)),
+    h("span.unseen", t("Answers")),
+    ...labels.map((label, at) => h("span.sign.label", { title: asked[at] }, label)),
   ];
   const linked = seats.some((seat) => seat.external_id);
   const rows = seats.map((seat) => [
@@ -55,7 +55,7 @@ export function boardPanels({ assignment, steps, questions, seats, mean, gradebo
       seat.extension && t("own terms"),
       seat.stuck && t("stuck"),
       seat.latest_run === "diverged" && NAMES.diverged,
-    ].map((trouble) => trouble && h("b", { class: "remark" }, trouble)),
+    ].map((trouble) => trouble && h("b.remark", trouble)),
   ]);
   const wrong = questions
     .flatMap((question) => question.wrong.map((each) => ({ ...each, question })))
@@ -63,13 +63,11 @@ export function boardPanels({ assignment, steps, questions, seats, mean, gradebo
     .map(({ count, answer, question }) =>
       h(
         "li",
-        {},
-        h("b", {}, `${count} ×`),
+        h("b", `${count} ×`),
         h(
           "div",
-          {},
-          h("span", { class: "hint" }, `${question.step + 1}. ${steps[question.step]}`),
-          h("div", { class: "hint" }, rich(question.prompt)),
+          h("span.hint", `${question.step + 1}. ${steps[question.step]}`),
+          h("div.hint", rich(question.prompt)),
           answer,
         ),
       ),
@@ -77,15 +75,12 @@ export function boardPanels({ assignment, steps, questions, seats, mean, gradebo
   const started = seats.filter((seat) => seat.started).length;
   const keys = /** @type {(keyof STATES)[]} */ (Object.keys(STATES));
   return h(
-    "div",
-    { class: "overview" },
+    "div.overview",
     h(
-      "section",
-      { class: "card" },
-      h("h2", {}, t("{started} of {count} have started", { started, count: seats.length })),
+      "section.card",
+      h("h2", t("{started} of {count} have started", { started, count: seats.length })),
       h(
-        "p",
-        { class: "hint" },
+        "p.hint",
         mean !== null && `Ø ${pointsText(Number(mean.toFixed(1)), assignment.most_points)} · `,
         t("Tap a seat to mark its answers."),
       ),
@@ -95,26 +90,18 @@ export function boardPanels({ assignment, steps, questions, seats, mean, gradebo
         t("Seats"),
       ),
       h(
-        "ul",
-        { class: "legend" },
-        keys.map((state) => h("li", {}, sign(state), STATES[state][1])),
+        "ul.legend",
+        keys.map((state) => h("li", sign(state), STATES[state][1])),
       ),
       h(
         "details",
-        {},
-        h("summary", {}, t("Questions")),
+        h("summary", t("Questions")),
         h(
-          "ul",
-          { class: "asked" },
-          questions.map(({ prompt }, at) => h("li", {}, h("b", {}, labels[at]), rich(prompt))),
+          "ul.asked",
+          questions.map(({ prompt }, at) => h("li", h("b", labels[at]), rich(prompt))),
         ),
       ),
     ),
-    h(
-      "section",
-      { class: "card" },
-      h("h2", {}, t("Most common wrong answers")),
-      h("ul", { class: "history" }, wrong.slice(0, 12)),
-    ),
+    h("section.card", h("h2", t("Most common wrong answers")), h("ul.history", wrong.slice(0, 12))),
   );
 }

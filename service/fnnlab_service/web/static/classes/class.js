@@ -44,7 +44,7 @@ export function offerSlips(me, className, seats) {
     });
   const box = dialog(
     t("Join slips"),
-    h("p", {}, t("The codes on the slips can be had only now. Save the file, and print it.")),
+    h("p", t("The codes on the slips can be had only now. Save the file, and print it.")),
     problem.element,
     button(t("Save slips"), get, { class: "primary" }),
   );
@@ -53,7 +53,7 @@ export function offerSlips(me, className, seats) {
   addEventListener("beforeunload", (event) => box.open && !isSaved && event.preventDefault());
 }
 
-/** @param {Schema["Classroom"]} classroom @param {import("../lib/controls.js").Notice} problem */
+/** @param {Schema["Classroom"]} classroom @param {Notice} problem */
 export function pauseButton({ id, paused }, problem) {
   let now = paused;
   const label = () => (now ? t("Resume training") : t("Pause training"));
@@ -67,11 +67,7 @@ export function pauseButton({ id, paused }, problem) {
 
 /** @param {HTMLElement} page @param {Schema["Caller"]} me @param {string} path @param {() => unknown} reopen */
 export async function classPage(page, me, path, reopen) {
-  const [head, seats, problem] = [
-    h("header", { class: "card" }),
-    h("section", { class: "card" }),
-    notice(),
-  ];
+  const [head, seats, problem] = [h("header.card"), h("section.card"), notice()];
   /** @type {Schema["Assignment"][]} */
   const assignments = (await json(`${path}/assignments?limit=1000`)).items;
   /** @param {string} label @param {string} name @param {string} question @param {() => Promise<unknown>} action */
@@ -100,9 +96,8 @@ export async function classPage(page, me, path, reopen) {
     fill(
       head,
       h(
-        "div",
-        { class: "bar" },
-        h("h2", {}, h("a", { href: "#/classes" }, t("My classes")), ` › ${classroom.name}`),
+        "div.bar",
+        h("h2", h("a", { href: "#/classes" }, t("My classes")), ` › ${classroom.name}`),
         pauseButton(classroom, problem),
         button(t("Settings"), () => settingsDialog(classroom, reopen), { name: "settings" }),
         ids.length > 0 && allGradesButton(classroom, problem),
@@ -122,11 +117,10 @@ export async function classPage(page, me, path, reopen) {
           button(t("Delete"), () => problem.guard(remove), { name: "delete", class: "quiet" }),
       ),
       classroom.join_limit > 0 && [
-        h("p", {}, t("Pupils open {url} and type this code:", { url: roomUrl(me) })),
-        h("code", { class: "code" }, classroom.join_code),
+        h("p", t("Pupils open {url} and type this code:", { url: roomUrl(me) })),
+        h("code.code", classroom.join_code),
         h(
-          "p",
-          { class: "hint" },
+          "p.hint",
           t(
             "It adds a seat for each of them: {count} of at most {most} so far. Slips go on working.",
             {
@@ -163,12 +157,7 @@ export async function classPage(page, me, path, reopen) {
     ]);
     fill(
       seats,
-      h(
-        "div",
-        { class: "bar" },
-        h("h2", {}, t("Seats")),
-        button(t("Add seats"), add, { name: "add" }),
-      ),
+      h("div.bar", h("h2", t("Seats")), button(t("Add seats"), add, { name: "add" })),
       table([t("Seat"), t("Joined"), t("Runs"), t("Latest run"), ""], rows, t("Seats")),
     );
   }

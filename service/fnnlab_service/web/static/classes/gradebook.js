@@ -12,7 +12,7 @@ export function whoIsIt({ external_id }, gradebook) {
   return h("a", { href, target: "_blank", rel: "noreferrer" }, t("Profile"));
 }
 
-/** @param {Schema["Board"]} board @param {import("../lib/controls.js").Notice} problem */
+/** @param {Schema["Board"]} board @param {Notice} problem */
 export function gradebookPanel({ assignment, seats, gradebook }, problem) {
   if (!gradebook) return null;
   const { takes_grades, counts, problems, roster, notice } = gradebook;
@@ -30,14 +30,11 @@ export function gradebookPanel({ assignment, seats, gradebook }, problem) {
   const again = () =>
     problem.guard(() => send(`/assignments/${assignment.id}/redeliver`, { method: "POST" }));
   return h(
-    "section",
-    { class: "card gradebook" },
+    "section.card.gradebook",
     h(
-      "div",
-      { class: "bar" },
+      "div.bar",
       h(
         "h2",
-        {},
         takes_grades
           ? `${t("Gradebook")}: ${tally.filter(Boolean).join(", ")}`
           : t(
@@ -46,9 +43,7 @@ export function gradebookPanel({ assignment, seats, gradebook }, problem) {
       ),
       button(causes.size ? t("Try again now") : t("Send again"), again, { name: "redeliver" }),
     ),
-    notice && h("p", { class: "remark" }, notice),
-    [...causes].map(([cause, who]) =>
-      h("p", { class: "remark" }, h("b", {}, who.join(", ")), `: ${cause}`),
-    ),
+    notice && h("p.remark", notice),
+    [...causes].map(([cause, who]) => h("p.remark", h("b", who.join(", ")), `: ${cause}`)),
   );
 }

@@ -17,8 +17,7 @@ export function libraryDialog() {
       change(() => send(`/lessons/${id}`, { method: "DELETE" }));
     return h(
       "details",
-      {},
-      h("summary", {}, built_in ? title : `${title} (${id})`),
+      h("summary", built_in ? title : `${title} (${id})`),
       rich(guide),
       downloadButton(`${id}.toml`, `/lessons/${id}.toml`, `${id}.toml`, problem),
       !built_in && button(t("Delete"), remove, { class: "quiet" }),

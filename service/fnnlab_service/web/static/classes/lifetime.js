@@ -35,7 +35,7 @@ export const settingsDialog = (classroom, changed) =>
     changed();
   });
 
-/** @param {Schema["Classroom"]} classroom @param {import("../lib/controls.js").Notice} problem */
+/** @param {Schema["Classroom"]} classroom @param {Notice} problem */
 export const allGradesButton = ({ id }, problem) =>
   downloadButton(
     `↓ ${t("All grades")}`,
@@ -64,7 +64,7 @@ export async function newYearDialog(classroom, changed) {
   const advice = t(
     "These assignments are archived. Their answers and grades stay here, and pupils no longer see them. Each activity starts afresh, and in the LMS new grades replace the old.",
   );
-  const content = [h("p", {}, advice), ...boxes, allGradesButton(classroom, problem)];
+  const content = [h("p", advice), ...boxes, allGradesButton(classroom, problem)];
   formDialog(t("New school year"), [...content, problem.element], async (values) => {
     await json(`${path}/new-year`, { body: { assignments: Object.keys(values) } });
     location.hash = address("classes", { class: classroom.id });
@@ -72,7 +72,7 @@ export async function newYearDialog(classroom, changed) {
   });
 }
 
-/** What a teacher should not miss. @param {Schema["Classroom"]} classroom @param {import("../lib/controls.js").Notice} problem @param {() => unknown} changed */
+/** What a teacher should not miss. @param {Schema["Classroom"]} classroom @param {Notice} problem @param {() => unknown} changed */
 export function reminders(classroom, problem, changed) {
   const { expires, expires_soon, last_year, by_lti } = classroom;
   const change = (/** @type {string} */ label) =>
@@ -83,24 +83,22 @@ export function reminders(classroom, problem, changed) {
   return [
     last_year.length > 0 &&
       h(
-        "p",
-        { class: "remark bar" },
-        h("span", {}, t("Most pupils have left this course. Those who are new start afresh.")),
+        "p.remark.bar",
+        h("span", t("Most pupils have left this course. Those who are new start afresh.")),
         button(t("New school year"), () => problem.guard(() => newYearDialog(classroom, changed))),
       ),
     expiry
       ? h(
           "p",
           { class: expires_soon ? "remark bar" : "hint bar" },
-          h("span", {}, expiry),
+          h("span", expiry),
           expires_soon && allGradesButton(classroom, problem),
           change(t("Change")),
         )
       : by_lti &&
         h(
-          "p",
-          { class: "hint bar" },
-          h("span", {}, t("This class's work is kept until somebody deletes it.")),
+          "p.hint.bar",
+          h("span", t("This class's work is kept until somebody deletes it.")),
           change(t("Set an expiry date")),
         ),
   ];

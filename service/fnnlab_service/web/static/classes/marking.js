@@ -56,9 +56,8 @@ function markForm(question, assignment, seat) {
 
   let isTouched = false;
   const form = h(
-    "form",
+    "form.mark",
     {
-      class: "mark",
       oninput: () => {
         isTouched = true;
       },
@@ -69,7 +68,7 @@ function markForm(question, assignment, seat) {
     },
     field(t("Points, of {most}", { most: question.most_points }), box),
     field(t("Comment"), comment),
-    h("button", {}, t("Save mark")),
+    h("button", t("Save mark")),
   );
   show(question);
   return {

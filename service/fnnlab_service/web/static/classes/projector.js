@@ -26,12 +26,12 @@ function thumbnail(run, label, position) {
       if (!(error instanceof Problem)) throw error; // a run deleted just now drops out at the next look
     },
   );
-  return h("figure", { class: `run-${position}` }, canvas, h("figcaption", {}, label));
+  return h("figure", { class: `run-${position}` }, canvas, h("figcaption", label));
 }
 
 /** @param {HTMLElement} page @param {string} path */
 export async function projector(page, path) {
-  const [headline, wall] = [h("h2", { "aria-live": "polite" }), h("div", { class: "wall" })];
+  const [headline, wall] = [h("h2", { "aria-live": "polite" }), h("div.wall")];
   /** @type {Map<string, HTMLElement>} */
   const drawn = new Map();
   // Where a browser or a frame refuses the whole screen, the wall still fills the window.
@@ -43,12 +43,9 @@ export async function projector(page, path) {
   };
   const toggle = button(t("Full screen"), () => resize(!card.classList.contains("full")));
   const card = h(
-    "section",
-    {
-      class: "card projector",
-      onfullscreenchange: () => document.fullscreenElement || resize(false),
-    },
-    h("div", { class: "bar" }, headline, toggle),
+    "section.card.projector",
+    { onfullscreenchange: () => document.fullscreenElement || resize(false) },
+    h("div.bar", headline, toggle),
     wall,
   );
   fill(page, card);
@@ -70,7 +67,6 @@ export async function projector(page, path) {
           group.join(),
           h(
             "div",
-            {},
             group.map((run, at) => thumbnail(run, labels[at], at)),
           ),
         );

@@ -11,7 +11,7 @@ const MEGABYTES = new Intl.NumberFormat(language, { maximumFractionDigits: 1 });
 export const usage = ({ runs, stored_bytes }) =>
   t("{runs} run(s), {size} MB", { runs, size: MEGABYTES.format(stored_bytes / 1e6) });
 
-/** @param {Schema["Classroom"]} classroom @param {Schema["Caller"]} me @param {import("../lib/controls.js").Notice} problem @param {() => unknown} changed */
+/** @param {Schema["Classroom"]} classroom @param {Schema["Caller"]} me @param {Notice} problem @param {() => unknown} changed */
 export function usageLine(classroom, me, problem, changed) {
   const { id, name, runs } = classroom;
   const question = t(
@@ -23,9 +23,8 @@ export function usageLine(classroom, me, problem, changed) {
     changed();
   };
   return h(
-    "p",
-    { class: "hint bar" },
-    h("span", {}, t("Stored: {usage}", { usage: usage(classroom) })),
+    "p.hint.bar",
+    h("span", t("Stored: {usage}", { usage: usage(classroom) })),
     runs > 0 &&
       me.role !== "instructor" &&
       button(t("Delete all runs"), () => confirm(question) && problem.guard(free), {

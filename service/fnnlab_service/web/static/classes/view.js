@@ -32,7 +32,6 @@ async function classList(me) {
     const { id, name, seat_count, created, expires, expires_soon } = classroom;
     return h(
       "li",
-      {},
       h("a", { href: address("classes", { class: id }) }, name),
       expires &&
         h(
@@ -40,24 +39,18 @@ async function classList(me) {
           { class: expires_soon ? "remark" : "hint" },
           t("Deleted on {time}", { time: time(expires) }),
         ),
-      h(
-        "span",
-        { class: "hint" },
-        `${t("Seats")}: ${seat_count} · ${usage(classroom)} · ${time(created)}`,
-      ),
+      h("span.hint", `${t("Seats")}: ${seat_count} · ${usage(classroom)} · ${time(created)}`),
     );
   });
   return h(
-    "section",
-    { class: "card" },
+    "section.card",
     h(
-      "div",
-      { class: "bar" },
-      h("h2", {}, t("My classes")),
+      "div.bar",
+      h("h2", t("My classes")),
       button(t("Lesson files"), libraryDialog),
       me.role !== "instructor" && button(t("New class"), create, { class: "primary" }),
     ),
-    h("ul", { class: "history" }, entries),
+    h("ul.history", entries),
   );
 }
 
@@ -65,10 +58,10 @@ async function classList(me) {
 export function classesView(me) {
   const element = h("div");
 
-  /** @param {Record<string, any>} state */
+  /** @param {State} state */
   async function open(state) {
-    const [page, problem] = [h("div", { class: "stack" }), notice()];
-    fill(element, h("div", {}, problem.element, page));
+    const [page, problem] = [h("div.stack"), notice()];
+    fill(element, h("div", problem.element, page));
     remember("classes", state);
     const again = () => open(state);
     const assignment = `/assignments/${encodeURIComponent(state.assignment)}`;

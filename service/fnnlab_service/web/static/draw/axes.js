@@ -6,7 +6,7 @@ import { svg } from "../lib/dom.js";
 
 /**
  * @param {number[]} edges Left, right, top and bottom. @param {Labels} across @param {Labels} up
- * @param {{grid?: boolean, content?: import("../lib/dom.js").Child}} more `content` gets a frame, and is cut off at it.
+ * @param {{grid?: boolean, content?: Child}} more `content` gets a frame, and is cut off at it.
  */
 export function axes([left, right, top, bottom], across, up, { grid, content }) {
   const box = { x: left, y: top, width: right - left, height: bottom - top };
@@ -14,21 +14,21 @@ export function axes([left, right, top, bottom], across, up, { grid, content }) 
   const labels = svg(
     "g",
     { "aria-hidden": "true" },
-    content && svg("rect", { ...box, class: "frame" }),
-    across.ticks.map(([x, text]) => svg("text", { x, y: bottom + 16, class: "middle" }, text)),
-    up.ticks.map(([y, text]) => svg("text", { x: left - 4, y: y + 4, class: "end" }, text)),
-    svg("text", { x: (left + right) / 2, y: bottom + 34, class: "middle name" }, across.name),
-    svg("text", { transform: sideways, class: "middle name" }, up.name),
+    content && svg("rect.frame", { ...box }),
+    across.ticks.map(([x, text]) => svg("text.middle", { x, y: bottom + 16 }, text)),
+    up.ticks.map(([y, text]) => svg("text.end", { x: left - 4, y: y + 4 }, text)),
+    svg("text.middle.name", { x: (left + right) / 2, y: bottom + 34 }, across.name),
+    svg("text.middle.name", { transform: sideways }, up.name),
   );
   const lines = up.ticks.map(([y]) => `M${left} ${y}H${right}`).join("");
   const inside = content && svg("svg", { ...box, viewBox: Object.values(box).join(" ") }, content);
-  return [grid && svg("path", { d: lines, class: "grid" }), inside, labels];
+  return [grid && svg("path.grid", { d: lines }), inside, labels];
 }
 
 /** A line's look, for a legend. @param {import("../lib/dom.js").Attributes} look */
 export const lineKey = (look) =>
   svg(
-    "svg",
-    { class: "key", viewBox: "0 0 20 8", "aria-hidden": "true" },
+    "svg.key",
+    { viewBox: "0 0 20 8", "aria-hidden": "true" },
     svg("path", { d: "M0 4H20", ...look }),
   );

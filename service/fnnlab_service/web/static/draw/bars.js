@@ -4,7 +4,7 @@ import { linear } from "./scales.js";
 
 /**
  * Horizontal bars from zero, each with its value written beside it.
- * @param {string} title @param {{name: import("../lib/dom.js").Child, value: number, colour?: string, look?: string}[]} bars @param {number[]} span
+ * @param {string} title @param {{name: Child, value: number, colour?: string, look?: string}[]} bars @param {number[]} span
  */
 export function bars(title, bars, span) {
   const x = linear(span, [0, 100]);
@@ -14,9 +14,9 @@ export function bars(title, bars, span) {
       "svg",
       { viewBox: "0 0 100 10", preserveAspectRatio: "none", "aria-hidden": "true" },
       svg("rect", { ...bar, fill: colour, class: look }),
-      svg("line", { x1: x(0), x2: x(0), y1: 0, y2: 10, class: "zero" }),
+      svg("line.zero", { x1: x(0), x2: x(0), y1: 0, y2: 10 }),
     );
-    return h("li", {}, h("span", {}, name), picture, h("b", {}, number(value, 4)));
+    return h("li", h("span", name), picture, h("b", number(value, 4)));
   });
-  return h("figure", { class: "bars" }, h("figcaption", {}, title), h("ul", {}, rows));
+  return h("figure.bars", h("figcaption", title), h("ul", rows));
 }

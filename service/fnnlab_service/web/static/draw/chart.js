@@ -57,7 +57,7 @@ export class Chart {
       across(x ? x[at] : at).toFixed(1),
       Math.min(up(line.y[at]), BOTTOM).toFixed(1),
     ];
-    this.cursor = svg("path", { class: "cursor" });
+    this.cursor = svg("path.cursor");
     const places = across.ticks.filter((tick) => x || Number.isInteger(tick));
     const picture = svg(
       "svg",
@@ -83,14 +83,8 @@ export class Chart {
       picture.addEventListener("click", (event) =>
         onPick(across.invert(pointIn(picture, event).x)),
       );
-    this.readings = h("ul", { class: "legend" });
-    this.element = h(
-      "figure",
-      { class: "chart" },
-      h("figcaption", {}, title),
-      picture,
-      this.readings,
-    );
+    this.readings = h("ul.legend");
+    this.element = h("figure.chart", h("figcaption", title), picture, this.readings);
   }
 
   /** @param {number} x @param {(number | undefined)[]} values One for each line. */
@@ -99,7 +93,7 @@ export class Chart {
     const entries = this.lines.map(({ name, look }, index) => {
       const key = lineKey({ class: `line ${look}` });
       const value = values[index];
-      return h("li", {}, key, name, value !== undefined && h("b", {}, this.format(value)));
+      return h("li", key, name, value !== undefined && h("b", this.format(value)));
     });
     fill(this.readings, entries);
     return this;

@@ -40,7 +40,7 @@ function draw(mark, across, up) {
       fill,
     });
   if (kind === "star")
-    return [svg("text", { x: across(x[0]), y: up(y[0]), dy: 7, class: "best middle" }, "★")];
+    return [svg("text.best.middle", { x: across(x[0]), y: up(y[0]), dy: 7 }, "★")];
   if (kind === "cloud") return [shapes(2.2)];
   if (kind === "bars") {
     const width = 0.8 * (across(1) - across(0));
@@ -81,16 +81,8 @@ function chart({ title, x, y, marks }) {
     { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": title },
     axes([LEFT, RIGHT, TOP, BOTTOM], across, up, { grid: true, content }),
   );
-  const legend = marks
-    .filter((mark) => mark.label)
-    .map((mark) => h("li", {}, key(mark), mark.label));
-  return h(
-    "figure",
-    { class: "chart" },
-    h("h3", {}, title),
-    picture,
-    h("ul", { class: "legend" }, legend),
-  );
+  const legend = marks.filter((mark) => mark.label).map((mark) => h("li", key(mark), mark.label));
+  return h("figure.chart", h("h3", title), picture, h("ul.legend", legend));
 }
 
 /** @param {Schema["Strip"]} strip */
@@ -100,21 +92,19 @@ function tiles({ label, pictures }) {
     paintPicture(canvas, rows.flat(), [rows.length, rows[0].length]);
     return canvas;
   });
-  return h("figure", {}, h("figcaption", {}, label), h("div", { class: "strip" }, canvases));
+  return h("figure", h("figcaption", label), h("div.strip", canvases));
 }
 
 /** @param {Schema["Findings"]} findings */
 export const findingsCard = ({ headline, notes, panels, strips, table: [headers, ...rows] }) =>
   h(
-    "section",
-    { class: "card stack findings" },
+    "section.card.stack.findings",
     h(
       "div",
-      {},
       h("h2", { "aria-live": "polite" }, headline),
-      notes.map((note) => h("p", {}, note)),
+      notes.map((note) => h("p", note)),
     ),
-    h("div", { class: "panels" }, panels.map(chart)),
+    h("div.panels", panels.map(chart)),
     strips.map(tiles),
     headers && table(headers, rows, headline),
   );

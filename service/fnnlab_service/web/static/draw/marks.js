@@ -41,8 +41,8 @@ export function marker(label, x, y, size) {
 /** @param {number} label @param {string} fill */
 export const swatch = (label, fill = colour(label)) =>
   svg(
-    "svg",
-    { class: "swatch", viewBox: "0 0 16 16", "aria-hidden": "true" },
+    "svg.swatch",
+    { viewBox: "0 0 16 16", "aria-hidden": "true" },
     svg("path", { d: marker(label, 8, 8.5, 5), fill }),
   );
 
@@ -52,8 +52,7 @@ export function legend(classes, points, span = null) {
   if (span) entries.push([swatch(2, LOW), number(span[0])], [swatch(2, HIGH), number(span[1])]);
   if (!span && points.held_out.includes(true)) entries.push([swatch(0, "none"), t("held out")]);
   return h(
-    "ul",
-    { class: "legend" },
-    entries.map((entry) => h("li", {}, entry)),
+    "ul.legend",
+    entries.map((entry) => h("li", entry)),
   );
 }

@@ -79,11 +79,11 @@ export function drawNetwork({ inputs, layers }, maps, outputs, chosen, choose) {
       ),
     ),
     places[0].map(([x, y], at) =>
-      svg("text", { x, y: y + 14, class: "middle label" }, fitting(inputs[at], inputs.length)),
+      svg("text.middle.label", { x, y: y + 14 }, fitting(inputs[at], inputs.length)),
     ),
     places[layers.length].map(([x, y], at) => [
-      svg("path", { d: marker(at, x, y - 10, 8), fill: colour(at), class: "solid" }),
-      svg("text", { x, y: y + 17, class: "middle label" }, fitting(outputs[at], outputs.length)),
+      svg("path.solid", { d: marker(at, x, y - 10, 8), fill: colour(at) }),
+      svg("text.middle.label", { x, y: y + 17 }, fitting(outputs[at], outputs.length)),
     ]),
   );
   const tiles = places.slice(1, -1).flatMap((centres, layer) =>
@@ -116,16 +116,8 @@ export function drawNetwork({ inputs, layers }, maps, outputs, chosen, choose) {
   );
   const cut =
     counts.some((count) => count > MOST_UNITS) &&
-    h(
-      "p",
-      { class: "hint" },
-      t("Only the first {count} units of a layer are drawn.", { count: MOST_UNITS }),
-    );
-  return [
-    h("div", { class: "network" }, picture, tiles),
-    chosen && describeUnit(inputs, layers, chosen),
-    cut,
-  ];
+    h("p.hint", t("Only the first {count} units of a layer are drawn.", { count: MOST_UNITS }));
+  return [h("div.network", picture, tiles), chosen && describeUnit(inputs, layers, chosen), cut];
 }
 
 /** @param {string[]} inputs @param {Schema["LayerReply"][]} layers @param {number[]} chosen */

@@ -3,8 +3,6 @@
 import { setup } from "../lib/setup.js";
 import { colour, HIGH, LOW, rgb } from "./marks.js";
 
-/** @typedef {import("../lib/tensors.js").Heatmap} Heatmap */
-
 const inks = Array.from({ length: 10 }, (_, label) => rgb(colour(label)));
 const [low, high] = [rgb(LOW), rgb(HIGH)];
 

@@ -37,7 +37,7 @@ export class Plane {
     this.x = linear(across.span, [LEFT, RIGHT], 4);
     this.y = linear(up.span, [BOTTOM, TOP], 4);
     this.canvas = h("canvas", { width: 1, height: 1 });
-    this.dots = svg("g", { class: "dots" });
+    this.dots = svg("g.dots");
     this.above = svg("g");
     const content = [this.dots, this.above];
     this.svg = svg(
@@ -45,7 +45,7 @@ export class Plane {
       { viewBox: `0 0 ${SIZE} ${SIZE}`, role: "img", "aria-label": label },
       axes([LEFT, RIGHT, TOP, BOTTOM], labels(across, this.x), labels(up, this.y), { content }),
     );
-    this.element = h("div", { class: "plane" }, this.canvas, this.svg);
+    this.element = h("div.plane", this.canvas, this.svg);
     /** @type {number[][]} */
     this.places = [];
   }
@@ -83,7 +83,7 @@ export class Plane {
     const points = x.map(
       (value, at) => `${this.x(value).toFixed(1)},${within(this.y(y[at])).toFixed(1)}`,
     );
-    fill(this.above, svg("polyline", { points: points.join(" "), class: "fit" }));
+    fill(this.above, svg("polyline.fit", { points: points.join(" ") }));
   }
 
   /** Where an event happened, in the units of the axes. @param {MouseEvent} event */

@@ -5,7 +5,6 @@ import { h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { SETTINGS } from "../lib/names.js";
 
-/** @typedef {import("../lib/dom.js").Child} Child */
 /** @typedef {(path: string, locked?: boolean) => Child} Form */
 
 /** @param {string[]} names */
@@ -19,7 +18,7 @@ export const datasetChoice = (datasets, only) =>
 
 /** @param {string} title @param {Child[]} content */
 export const fold = (title, ...content) =>
-  h("details", {}, h("summary", {}, title), h("div", { class: "fields" }, ...content));
+  h("details", h("summary", title), h("div.fields", ...content));
 
 /** The columns that could be features, in a lasting order. @param {import("./state.js").Experiment} experiment */
 function candidates({ dataset, order }) {
@@ -46,9 +45,9 @@ export function form(experiment, datasets, set) {
   /** @param {boolean} disabled */
   const featureBoxes = (disabled) =>
     h(
-      "fieldset",
-      { class: "wide", disabled },
-      h("legend", {}, SETTINGS.features.label),
+      "fieldset.wide",
+      { disabled },
+      h("legend", SETTINGS.features.label),
       candidates(experiment)
         .filter((name) => name !== effective.target || features.includes(name))
         .map((name) => {

@@ -7,11 +7,11 @@ import { SETTINGS } from "../lib/names.js";
 import { flatten, nest } from "../lib/route.js";
 
 export class Experiment {
-  /** @param {Record<string, any>} state As in the address. */
+  /** @param {State} state As in the address. */
   constructor({ runs = [], epoch, was, vary, values, ...settings }) {
-    /** Only what the user chose, by dotted path. @type {Record<string, any>} */
+    /** Only what the user chose, by dotted path. @type {State} */
     this.settings = settings;
-    /** What the result was made with, of each setting that was touched since. @type {Record<string, any>} */
+    /** What the result was made with, of each setting that was touched since. @type {State} */
     this.was = { ...was };
     /** @type {string[]} */
     this.runs = [runs].flat().map(String);
@@ -33,20 +33,20 @@ export class Experiment {
     this.isLive = false;
   }
 
-  /** @returns {Record<string, any>} */
+  /** @returns {State} */
   get state() {
     const { settings, vary, values, runs, epoch, outdated } = this;
     return { ...settings, vary, values, ...(runs.length && { runs, epoch, was: outdated }) };
   }
 
-  /** Every setting's value: the user's, or else the one that the API filled in. @returns {Record<string, any>} */
+  /** Every setting's value: the user's, or else the one that the API filled in. @returns {State} */
   get effective() {
     return { ...flatten(this.preview?.spec ?? this.dataset?.suggested ?? {}), ...this.settings };
   }
 
   /** The result's settings that no longer hold, if there are any. */
   get outdated() {
-    /** @type {Record<string, any>} */
+    /** @type {State} */
     const now = { vary: Object.fromEntries([this.comparison]), ...this.effective };
     const changed = Object.entries(this.was).filter(([path, old]) => !same(old, now[path]));
     return changed.length ? Object.fromEntries(changed) : undefined;

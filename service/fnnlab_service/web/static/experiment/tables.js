@@ -31,8 +31,8 @@ async function classBoxes(dataset) {
     };
     return checkField(name, check(id, dataset.classes.includes(id), toggle));
   });
-  const legend = h("legend", {}, t("Classes that may use this table"));
-  return h("div", {}, h("fieldset", {}, legend, boxes), problem.element);
+  const legend = h("legend", t("Classes that may use this table"));
+  return h("div", h("fieldset", legend, boxes), problem.element);
 }
 
 /** @param {string} view @param {import("./state.js").Experiment} experiment */
@@ -45,7 +45,7 @@ export async function shareDialog(view, { state, dataset }) {
   const shown = dialog(
     t("Share"),
     field(t("This link holds the whole experiment, and does not sign anybody in."), box),
-    isPrivate && h("p", { class: "hint" }, hint),
+    isPrivate && h("p.hint", hint),
   );
   box.focus();
   if (isPrivate && dataset.owner === session.caller?.id && session.caller.role !== "seat")

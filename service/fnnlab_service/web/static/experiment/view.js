@@ -10,26 +10,24 @@ import { form, withFeature } from "./form.js";
 import { Experiment } from "./state.js";
 import { deleteButton } from "./tables.js";
 
-/** @typedef {import("../lib/dom.js").Child} Child */
-
 /** @param {Experiment} experiment */
 function refusal({ problem, dataset }) {
   if (problem?.status === 404 && !dataset)
     return h(
-      "p",
-      { class: "remark", role: "status" },
+      "p.remark",
+      { role: "status" },
       t(
         "This link is for a table that has been deleted or is not shared with you. Its owner can share it under Share. Or choose another dataset.",
       ),
     );
   const about = SETTINGS[problem?.field?.replace(/^base\.|\.\d+$/g, "") ?? ""]?.label;
-  const words = problem && [about && h("b", {}, `${about}: `), problem.message];
-  return h("p", { class: "problem", role: "alert" }, words);
+  const words = problem && [about && h("b", `${about}: `), problem.message];
+  return h("p.problem", { role: "alert" }, words);
 }
 
 /**
  * @param {(setting: import("./form.js").Form, problem: Child) => Child[]} layout Of the form.
- * @param {(state: Record<string, any>) => void} keep
+ * @param {(state: State) => void} keep
  * @param {{inLesson?: boolean, fixedData?: boolean, choose?: (dataset: string) => void, forget?: () => void}} options
  * `choose` takes over a change of dataset, and `forget` follows its deletion.
  */
@@ -42,9 +40,9 @@ export function experimentView(layout, keep, { inLesson, fixedData, choose, forg
   /** The latest submission. @type {{request: unknown, path: string} | undefined} */
   let sent;
   let [submitting, isFresh, turn] = [false, false, 0];
-  const panel = h("section", { class: "card settings", "aria-label": t("Settings") });
-  const [warning, place] = [h("div", { class: "stack outdated" }), h("div", { class: "stack" })];
-  const data = h("section", { class: "card data" });
+  const panel = h("section.card.settings", { "aria-label": t("Settings") });
+  const [warning, place] = [h("div.stack.outdated"), h("div.stack")];
+  const data = h("section.card.data");
 
   function draw() {
     const { dataset, effective, outdated } = experiment;
@@ -137,7 +135,7 @@ export function experimentView(layout, keep, { inLesson, fixedData, choose, forg
     await refresh();
   }
 
-  const stage = h("div", { class: "stack" }, h("div", { class: "outcome" }, warning, place), data);
+  const stage = h("div.stack", h("div.outcome", warning, place), data);
   return {
     element: h("div", { class: inLesson ? "stack" : "lab" }, panel, stage),
     open,

@@ -33,8 +33,7 @@ export function drawLines(plane, layer, moved) {
     const length = Math.hypot(x2 - x1, y2 - y1);
     const [dx, dy] = [(x2 - x1) / length, (y2 - y1) / length];
     const [x, y] = [(x1 + x2) / 2, (y1 + y2) / 2];
-    return svg("path", {
-      class: "boundary",
+    return svg("path.boundary", {
       d: `M${x - 500 * dx} ${y - 500 * dy}L${x + 500 * dx} ${y + 500 * dy}M${x - 5 * dx} ${y - 5 * dy}L${x + 9 * dy} ${y - 9 * dx}L${x + 5 * dx} ${y + 5 * dy}Z`,
     });
   }
@@ -57,9 +56,8 @@ export function drawLines(plane, layer, moved) {
       end: end + 1,
     });
     return svg(
-      "g",
+      "g.handle",
       {
-        class: "handle",
         tabindex: 0,
         role: "button",
         "aria-label": label,
@@ -75,9 +73,9 @@ export function drawLines(plane, layer, moved) {
           move(ends[end].map((at, axis) => Math.max(-1, Math.min(1, at + KEY_STEP * way[axis]))));
         },
       },
-      svg("circle", { r: 13, class: "reach" }),
+      svg("circle.reach", { r: 13 }),
       svg("circle", { r: 6.5 }),
-      svg("text", { y: 3, class: "middle" }, unit + 1),
+      svg("text.middle", { y: 3 }, unit + 1),
     );
   }
 

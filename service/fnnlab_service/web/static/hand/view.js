@@ -40,7 +40,7 @@ function startingLayers(classes, count = 3) {
   ];
 }
 
-/** @param {(state: Record<string, any>) => void} keep @param {Schema["Experiment"] | null} preset A lesson's. */
+/** @param {(state: State) => void} keep @param {Schema["Experiment"] | null} preset A lesson's. */
 export function handView(keep = (now) => remember("hand", now), preset = null) {
   const given = preset && flatten(preset.spec);
   const isFree = (/** @type {string} */ path) => !preset || preset.free.includes(path);
@@ -53,7 +53,7 @@ export function handView(keep = (now) => remember("hand", now), preset = null) {
   /** @type {Schema["DatasetInfo"][]} */
   let datasets = [];
   const [controls, tables, picture, score, problem] = [
-    h("div", { class: "fields" }),
+    h("div.fields"),
     h("div"),
     h("div"),
     h("h2", { "aria-live": "polite" }),
@@ -88,7 +88,7 @@ export function handView(keep = (now) => remember("hand", now), preset = null) {
       fill(
         score,
         t("{share} right", { share: percent(reply.accuracy ?? 0) }),
-        h("span", { class: "hint" }, ` ${SETTINGS.loss.label} ${number(reply.loss)}`),
+        h("span.hint", ` ${SETTINGS.loss.label} ${number(reply.loss)}`),
       );
     });
     if (!worked) fill(score);
@@ -191,7 +191,7 @@ export function handView(keep = (now) => remember("hand", now), preset = null) {
       "",
       ...classes.map((each, label) => box(`${t("Bias")} ${each}`, output.bias, label)),
     ];
-    const heads = classes.map((each, label) => h("span", {}, "→ ", swatch(label), each));
+    const heads = classes.map((each, label) => h("span", "→ ", swatch(label), each));
     redraw(
       tables,
       table([t("Unit"), "w₁", "w₂", "b", "", ...heads], [...units, biases], t("Weights")),
@@ -238,7 +238,7 @@ export function handView(keep = (now) => remember("hand", now), preset = null) {
       location.hash = address("lab", { ...settings(), runs: [run.id] });
     });
 
-  /** @param {Record<string, any>} given */
+  /** @param {State} given */
   async function open({ dataset, activation = "heaviside", layers }) {
     const chosen = DATASETS.includes(dataset) ? dataset : DATASETS[0];
     await problem.guard(async () => {
@@ -270,16 +270,15 @@ export function handView(keep = (now) => remember("hand", now), preset = null) {
     "Each unit is a line, and is on where its arrow points. A class adds up the units by its weights, and the highest sum wins. Drag the handles, or type the weights.",
   );
   const side = h(
-    "section",
-    { class: "card" },
+    "section.card",
     controls,
-    h("p", { class: "hint" }, hint),
+    h("p.hint", hint),
     tables,
     problem.element,
     !preset && button(t("Train from here"), train, { class: "primary" }),
   );
   return {
-    element: h("div", { class: "halves" }, h("section", { class: "card" }, score, picture), side),
+    element: h("div.halves", h("section.card", score, picture), side),
     open,
   };
 }

@@ -9,9 +9,6 @@ import { NAMES } from "../lib/names.js";
 import { laidOut } from "./data.js";
 import { digitPanel } from "./digits.js";
 
-/** @typedef {import("./feed.js").Feed} Feed */
-/** @typedef {import("../lib/tensors.js").Heatmap} Heatmap */
-
 /** @param {Schema["RunState"]} run */
 export function standing({ status, paused, place }) {
   if (paused) return t("Your class is paused");
@@ -61,9 +58,7 @@ function maps(feed, first, raw, openRow) {
     (_, at) => first.x[0] + (at * (first.x[1] - first.x[0])) / (first.width - 1),
   );
   return {
-    figures: planes.map((plane, at) =>
-      h("figure", {}, h("figcaption", {}, titles[at]), plane.element),
-    ),
+    figures: planes.map((plane, at) => h("figure", h("figcaption", titles[at]), plane.element)),
     show(heatmap) {
       if (isCurve) planes[0].showCurve(x, heatmap.values ?? []);
       else if (span) paintValues(planes[0].canvas, heatmap, span);
@@ -78,15 +73,15 @@ function maps(feed, first, raw, openRow) {
 /** @param {Feed} feed @param {string} title @param {number} position @param {(feed: Feed, row: number) => void} openRow */
 export function runColumn(feed, title, position, openRow) {
   const [status, beside, words, pictures] = [
-    h("p", { class: "standing" }),
-    h("p", { class: "yardsticks hint" }),
+    h("p.standing"),
+    h("p.yardsticks.hint"),
     h("div", { role: "status" }),
-    h("div", { class: "maps" }),
+    h("div.maps"),
   ];
   const element = h(
     "article",
     { class: `column run-${position}` },
-    h("h3", {}, title),
+    h("h3", title),
     status,
     beside,
     words,
@@ -135,7 +130,7 @@ export function runColumn(feed, title, position, openRow) {
     const remarks = [feed.trouble, ...(captions?.remarks ?? [])].filter(Boolean);
     redraw(
       words,
-      remarks.map((text) => h("p", { class: "remark" }, text)),
+      remarks.map((text) => h("p.remark", text)),
     );
   }
   return { element, show };

@@ -21,7 +21,7 @@ function about({ role, reason, mean, counts }) {
   return values.slice(0, MOST_EXAMPLES).join(", ") + (values.length > MOST_EXAMPLES ? ", …" : "");
 }
 
-/** The columns with the roles that a spec gives them. @param {Column[]} columns @param {Record<string, any>} spec @returns {Column[]} */
+/** The columns with the roles that a spec gives them. @param {Column[]} columns @param {State} spec @returns {Column[]} */
 export function withRoles(columns, { target, features }) {
   const used = new Set(features);
   return columns.map((column) => ({
@@ -50,7 +50,7 @@ export function columnTable(columns, changes = {}) {
     cell(column, "role", t("Role")),
     cell(column, "kind", t("Kind")),
     column.missing ? number(column.missing, 9) : "–",
-    h("span", { class: "hint" }, about(column)),
+    h("span.hint", about(column)),
   ]);
   const heads = [t("Column"), t("Role"), t("Kind"), t("Gaps"), t("About")];
   const element = table(heads, rows, t("The columns"));

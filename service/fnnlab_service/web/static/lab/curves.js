@@ -5,8 +5,6 @@ import { extent } from "../draw/scales.js";
 import { percent, t } from "../lib/i18n.js";
 import { NAMES } from "../lib/names.js";
 
-/** @typedef {import("./feed.js").Feed} Feed */
-
 /** @param {Feed[]} feeds */
 const lastEpoch = (feeds) =>
   Math.max(

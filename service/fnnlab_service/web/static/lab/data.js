@@ -24,15 +24,13 @@ export function describeTable({ columns, preview, notes, rows }) {
   return [
     h(
       "p",
-      {},
       t("{rows} rows and {columns} columns. The first rows:", { rows, columns: columns.length }),
     ),
     table(["", ...names], cells, t("The first rows")),
     notes.length > 0 &&
       h(
-        "ul",
-        { class: "notes" },
-        notes.map((note) => h("li", {}, note)),
+        "ul.notes",
+        notes.map((note) => h("li", note)),
       ),
   ];
 }
@@ -84,12 +82,11 @@ function beforeAndAfter({ spec, data, points: raw, scaled }) {
     }));
     const plane = new Plane(title, across, up);
     plane.showPoints({ ...points, x, y }, span);
-    return h("figure", {}, h("figcaption", {}, title), plane.element);
+    return h("figure", h("figcaption", title), plane.element);
   };
   return [
     h(
-      "div",
-      { class: "pair" },
+      "div.pair",
       draw(t("As measured"), points.x, points.y),
       draw(
         t("After scaling"),
@@ -103,7 +100,7 @@ function beforeAndAfter({ spec, data, points: raw, scaled }) {
 
 /**
  * @param {Schema["DatasetInfo"]} dataset @param {Schema["Preview"] | null} preview
- * @param {Record<string, any>} settings @param {import("./columns.js").Change | false} role Called when a column is given another role.
+ * @param {State} settings @param {import("./columns.js").Change | false} role Called when a column is given another role.
  */
 export function dataPanel(dataset, settings, preview, role) {
   const columns = withRoles(dataset.columns, settings);
@@ -111,22 +108,21 @@ export function dataPanel(dataset, settings, preview, role) {
   const { image, credit, description, title } = dataset;
   const pictures = (/** @type {number[]} */ shape) =>
     h(
-      "div",
-      { class: "pictures" },
+      "div.pictures",
       dataset.preview.map((row) => picture(row.slice(0, -1), shape, cellText(row[row.length - 1]))),
     );
   return [
-    h("h2", {}, title),
-    description !== "" && h("p", {}, description),
+    h("h2", title),
+    description !== "" && h("p", description),
     isOwn && columnTable(columns, { role }),
     ...(image ? [pictures(image)] : preview ? beforeAndAfter(preview) : []),
-    preview?.notes.map((note) => h("p", { class: "hint" }, note)),
+    preview?.notes.map((note) => h("p.hint", note)),
     h(
       "details",
       { open: isOwn },
-      h("summary", {}, t("The table")),
+      h("summary", t("The table")),
       describeTable(dataset),
-      credit !== "" && h("p", { class: "hint", lang: "en" }, credit),
+      credit !== "" && h("p.hint", { lang: "en" }, credit),
     ),
   ];
 }

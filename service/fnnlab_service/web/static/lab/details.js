@@ -11,9 +11,6 @@ import { gradientCharts } from "./curves.js";
 import { cellText } from "./data.js";
 import { confusion, importanceBars, newRowForm } from "./judging.js";
 
-/** @typedef {import("./feed.js").Feed} Feed */
-/** @typedef {import("../lib/dom.js").Child} Child */
-
 const ROWS_ON_A_PAGE = 15;
 const MOST_TYPED = 40; // features of a new row
 
@@ -28,8 +25,7 @@ function downloads({ path, run }, epoch, guard) {
   ];
   const name = (/** @type {string} */ tail) => `${run.id}-${tail.split("?")[0].replace("/", "-")}`;
   return h(
-    "div",
-    { class: "buttons" },
+    "div.buttons",
     files.map(([label, tail]) =>
       button(label, () => guard(() => download(`${path}/${tail}`, name(tail)))),
     ),
@@ -41,11 +37,7 @@ function downloads({ path, run }, epoch, guard) {
  * @param {{epoch: () => number, pick: (epoch: number) => void, openRow: (feed: Feed, row: number) => void}} host
  */
 export function detailTabs(feeds, names, host) {
-  const [bar, panel, problem] = [
-    h("div", { class: "tabs" }),
-    h("div", { class: "panels" }),
-    notice(),
-  ];
+  const [bar, panel, problem] = [h("div.tabs"), h("div.panels"), notice()];
   /** @type {Map<string, Promise<any>>} */
   const fetched = new Map();
   /** @param {string} path @param {(path: string) => Promise<any>} how */
@@ -123,8 +115,7 @@ export function detailTabs(feeds, names, host) {
         `${t("Rows")}: ${names[at]}`,
       ),
       h(
-        "div",
-        { class: "buttons" },
+        "div.buttons",
         go(t("Worst first"), { sort: "-loss", offset: 0 }, sort === "-loss"),
         go(t("By row"), { sort: "row", offset: 0 }, sort === "row"),
         go(t("Back"), { offset: offset - ROWS_ON_A_PAGE }, offset === 0),
@@ -140,7 +131,7 @@ export function detailTabs(feeds, names, host) {
   function forEachRun(draw, put = redraw) {
     const places = feeds.map(() => h("div"));
     const boxes = places.map((place, at) =>
-      h("div", { class: `run-${at}` }, feeds.length > 1 && h("h3", {}, names[at]), place),
+      h("div", { class: `run-${at}` }, feeds.length > 1 && h("h3", names[at]), place),
     );
     const one = async (/** @type {Feed} */ feed, /** @type {number} */ at) => {
       const epoch = feed.heatmapAt(Math.min(host.epoch(), feed.epochs - 1))?.epoch;
@@ -150,8 +141,7 @@ export function detailTabs(feeds, names, host) {
   }
   const networks = forEachRun(network, fill);
   const networkHint = h(
-    "p",
-    { class: "hint all" },
+    "p.hint.all",
     t(
       "Each square is what one hidden unit gives over the plane; an empty one is silent everywhere. The lines are the strongest weights: solid orange if positive, dashed blue if negative. Tap a unit to see only its own.",
     ),
@@ -199,13 +189,7 @@ export function detailTabs(feeds, names, host) {
     });
   });
   return {
-    element: h(
-      "section",
-      { class: "details", "aria-label": t("Details") },
-      bar,
-      problem.element,
-      panel,
-    ),
+    element: h("section.details", { "aria-label": t("Details") }, bar, problem.element, panel),
     update,
   };
 }

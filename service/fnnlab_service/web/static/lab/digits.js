@@ -15,7 +15,7 @@ const PEN = 0.17; // of the digit's height, as in the dataset
 export function picture(pixels, shape, caption) {
   const canvas = h("canvas", { "aria-hidden": "true" });
   paintPicture(canvas, pixels.map(Number), shape);
-  return h("span", { class: "picture" }, canvas, caption);
+  return h("span.picture", canvas, caption);
 }
 
 /** @param {CanvasRenderingContext2D} pen @param {number[][][]} strokes @param {number} width */
@@ -56,8 +56,7 @@ function toPixels(strokes, [rows, columns]) {
 
 /** @param {Schema["RunState"]} run @param {number[]} shape @param {() => number | undefined} epoch */
 export function digitPanel(run, shape, epoch) {
-  const pad = h("canvas", {
-    class: "pad",
+  const pad = h("canvas.pad", {
     width: PAD,
     height: PAD,
     role: "img",
@@ -139,8 +138,8 @@ export function digitPanel(run, shape, epoch) {
     });
     fill(
       misread,
-      h("p", {}, t("Misread: {count}", { count: page.total })),
-      h("div", { class: "pictures" }, pictures),
+      h("p", t("Misread: {count}", { count: page.total })),
+      h("div.pictures", pictures),
     );
     await classify();
   });
@@ -148,11 +147,10 @@ export function digitPanel(run, shape, epoch) {
     clear();
     read(null);
   });
-  const drawing = h("div", { class: "drawing" }, pad, reset);
+  const drawing = h("div.drawing", pad, reset);
   const element = h(
     "div",
-    {},
-    h("p", {}, t("Draw a digit here")),
+    h("p", t("Draw a digit here")),
     drawing,
     answer,
     problem.element,

@@ -18,7 +18,7 @@ export class Feed {
     this.gradientNorms = [];
     /** @type {number[]} */
     this.deadShare = [];
-    /** @type {Map<number, import("../lib/tensors.js").Heatmap>} */
+    /** @type {Map<number, Heatmap>} */
     this.heatmaps = new Map();
     /** @type {Schema["PointsReply"] | null} */
     this.points = null;

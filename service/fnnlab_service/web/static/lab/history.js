@@ -28,9 +28,9 @@ function stateOf(runs) {
   return { ...settings, vary, values, runs: runs.map((run) => run.id) };
 }
 
-/** @param {(state: Record<string, any>) => void} open */
+/** @param {(state: State) => void} open */
 export function historyDialog(open) {
-  const [list, problem] = [h("ul", { class: "history" }), notice()];
+  const [list, problem] = [h("ul.history"), notice()];
   /** @type {Schema["RunState"][]} */
   let runs = [];
   /** @type {number | null} */
@@ -63,13 +63,11 @@ export function historyDialog(open) {
     };
     return h(
       "li",
-      {},
       h(
         "div",
-        {},
-        h("b", {}, data.title),
-        h("span", { class: "hint" }, about),
-        outcomes.map((text) => h("span", {}, text)),
+        h("b", data.title),
+        h("span.hint", about),
+        outcomes.map((text) => h("span", text)),
       ),
       button(t("Open"), choose),
       button(t("Delete"), () => problem.guard(remove), { class: "quiet" }),
@@ -77,7 +75,7 @@ export function historyDialog(open) {
   }
 
   function show() {
-    fill(list, runs.length ? grouped(runs).map(entry) : h("li", {}, t("There are no runs yet.")));
+    fill(list, runs.length ? grouped(runs).map(entry) : h("li", t("There are no runs yet.")));
     more.hidden = cursor === null;
   }
 

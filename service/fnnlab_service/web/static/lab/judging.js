@@ -9,9 +9,6 @@ import { number, percent, t } from "../lib/i18n.js";
 import { NAMES } from "../lib/names.js";
 import { cellText } from "./data.js";
 
-/** @typedef {import("./feed.js").Feed} Feed */
-/** @typedef {import("../lib/dom.js").Child} Child */
-
 const MOST_BARS = 15;
 
 /** @param {number | null | undefined} value */
@@ -23,10 +20,10 @@ export async function confusion(feed, epoch) {
   if (!data.classes.length)
     return Object.entries(feed.scores).map(([name, { r2, rmse, mae }]) => {
       const [fit, typical, mean] = [r2, rmse, mae].map((each) => number(each[epoch] ?? 0));
-      return h("p", {}, `${NAMES[name]}: R² ${fit}; RMSE ${typical}; MAE ${mean}`);
+      return h("p", `${NAMES[name]}: R² ${fit}; RMSE ${typical}; MAE ${mean}`);
     });
   return (await feed.confusionAt(epoch)).map((part) => {
-    const heads = data.classes.map((each, label) => h("span", {}, swatch(label), each));
+    const heads = data.classes.map((each, label) => h("span", swatch(label), each));
     const rows = part.confusion.map((counts, label) => [
       heads[label].cloneNode(true),
       ...counts.map((count, at) =>
@@ -43,8 +40,7 @@ export async function confusion(feed, epoch) {
     ].join(" ");
     return h(
       "div",
-      {},
-      h("p", {}, caption),
+      h("p", caption),
       table([t("true ↓ predicted →"), ...heads, t("Recall")], [...rows, precision], caption),
     );
   });
@@ -62,7 +58,7 @@ export function importanceBars({ items, part }, { data }) {
   }));
   const values = shown.map(({ value }) => value);
   const span = [Math.min(0, ...values), Math.max(0.01, ...values)];
-  return h("div", { class: "importance" }, bars(title, shown, span));
+  return h("div.importance", bars(title, shown, span));
 }
 
 /** A form for one new row, which starts as the run's first. @param {Feed} feed @param {() => number | undefined} epoch */
@@ -94,13 +90,13 @@ export async function newRowForm({ path, run: { spec } }, epoch) {
     const sure = reply.classes.length ? ` (${percent(Math.max(...reply.outputs[0]))})` : "";
     fill(
       answer,
-      h("p", {}, h("b", {}, `${spec.target}: ${cellText(reply.predicted[0])}${sure}`)),
-      reply.advice.map((text) => h("p", { class: "remark" }, text)),
+      h("p", h("b", `${spec.target}: ${cellText(reply.predicted[0])}${sure}`)),
+      reply.advice.map((text) => h("p.remark", text)),
     );
   }
   const go = button(t("Predict"), () => problem.guard(ask));
   return {
-    element: h("div", {}, h("div", { class: "fields" }, fields), go, problem.element, answer),
+    element: h("div", h("div.fields", fields), go, problem.element, answer),
     update: () => answer.hasChildNodes() && problem.guard(ask),
   };
 }

@@ -67,15 +67,15 @@ export function resultsView(runs, { wanted, picked, withCaveat }) {
   const details = detailTabs(feeds, names, { epoch: () => epoch, pick, openRow });
   const [headline, key, curves, readout] = [
     h("h2", { "aria-live": "polite" }),
-    h("div", { class: "footnotes" }),
-    h("div", { class: "curves" }),
-    h("span", { class: "readout" }),
+    h("div.footnotes"),
+    h("div.curves"),
+    h("span.readout"),
   ];
 
   const { data, spec } = runs[0];
   const subject = `${data.title} · ${settingText("target", spec.target)}`;
   const holdsOut = Boolean(data.rows.test || data.rows.validation);
-  const [byline, caveat] = [h("p", { class: "byline" }), h("p", { class: "byline hint" })];
+  const [byline, caveat] = [h("p.byline"), h("p.byline.hint")];
   /** @type {Schema["Captions"] | undefined} */
   let captions;
 
@@ -220,13 +220,12 @@ export function resultsView(runs, { wanted, picked, withCaveat }) {
   }
 
   const board = h(
-    "section",
-    { class: "card results" },
+    "section.card.results",
     headline,
     byline,
-    h("p", { class: "byline hint" }, madeWith(runs)),
+    h("p.byline.hint", madeWith(runs)),
     caveat,
-    !solved && h("div", { class: "transport" }, play, slider, readout, jump, stop),
+    !solved && h("div.transport", play, slider, readout, jump, stop),
     problem.element,
     h(
       "div",
@@ -258,13 +257,12 @@ function footnotes({ spec, data }, points) {
     legend(data.classes, points, laidOut(spec, data.classes, points).span),
     fixed.length > 0 &&
       h(
-        "p",
-        { class: "hint" },
+        "p.hint",
         t("The map is a slice. The other features stay at typical values: {values}", {
           values: fixed.slice(0, 12).join("; ") + (fixed.length > 12 ? "; …" : ""),
         }),
       ),
     data.classes.length > 0 &&
-      h("p", { class: "hint" }, t("Tap a point to see its logits in the softmax explorer.")),
+      h("p.hint", t("Tap a point to see its logits in the softmax explorer.")),
   ];
 }

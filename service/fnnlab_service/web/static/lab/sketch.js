@@ -27,7 +27,7 @@ export function sketchDialog(earlier, done) {
   const typed = [50, 50];
   let label = 0;
   const problem = notice();
-  const count = h("p", { role: "status", class: "hint" });
+  const count = h("p.hint", { role: "status" });
   const plane = new Plane(
     t("Tap to add a point"),
     { name: "x1", span: [0, 100] },
@@ -56,8 +56,7 @@ export function sketchDialog(earlier, done) {
 
   const classes = CLASSES.map((name, at) =>
     h(
-      "label",
-      { class: "check" },
+      "label.check",
       h("input", {
         type: "radio",
         name: "class",
@@ -80,24 +79,21 @@ export function sketchDialog(earlier, done) {
   );
   const box = dialog(
     t("Draw points"),
-    h("fieldset", {}, h("legend", {}, t("Class")), classes),
+    h("fieldset", h("legend", t("Class")), classes),
     plane.element,
     count,
     h(
       "details",
-      {},
-      h("summary", {}, t("Type a point")),
+      h("summary", t("Type a point")),
       h(
-        "div",
-        { class: "fields" },
+        "div.fields",
         coordinates,
         button(t("Add"), () => add(typed)),
       ),
     ),
     problem.element,
     h(
-      "div",
-      { class: "buttons" },
+      "div.buttons",
       button(t("Undo"), () => edit(() => points.pop())),
       button(t("Clear"), () => edit(() => points.splice(0))),
       use,

@@ -8,7 +8,7 @@ import { NAMES } from "../lib/names.js";
 
 const MOST_BARS = 21;
 
-/** @param {import("./feed.js").Feed} feed @param {string} name @param {number} at */
+/** @param {Feed} feed @param {string} name @param {number} at */
 export async function solution({ path, scores }, name, at) {
   /** @type {Schema["WeightsReply"]} */
   const { inputs, layers, equation } = await json(`${path}/weights`);
@@ -26,10 +26,9 @@ export async function solution({ path, scores }, name, at) {
     count: weights.filter(Boolean).length,
   });
   return h(
-    "div",
-    { class: "stack solved" },
+    "div.stack.solved",
     table([name, "RMSE", "R²"], rows, "RMSE"),
-    equation && h("p", {}, h("b", {}, equation)),
+    equation && h("p", h("b", equation)),
     bars(title, shown, [-reach, reach]),
   );
 }

@@ -8,13 +8,11 @@ import { setup } from "../lib/setup.js";
 import { columnTable } from "./columns.js";
 import { describeTable } from "./data.js";
 
-/** @typedef {import("../lib/controls.js").Control} Control */
-
 /** Options that name columns, and those after which the columns may have other names. */
 const BY_COLUMN = ["target", "features", "leave_out", "categories", "numbers"];
 const RENAMING = ["sheet", "header_row", "header_rows", "separator", "encoding"];
 
-/** @param {string} path @param {File} file @param {Record<string, any>} options @returns {Promise<Schema["DatasetInfo"]>} */
+/** @param {string} path @param {File} file @param {State} options @returns {Promise<Schema["DatasetInfo"]>} */
 export function sendTable(path, file, options = {}) {
   const body = new FormData();
   body.set("file", file);
@@ -37,10 +35,10 @@ const cells = (name, value, change) =>
 /** @param {(dataset: Schema["DatasetInfo"]) => void} done */
 export function uploadDialog(done) {
   const problem = notice();
-  const [guesses, result] = [h("div", { class: "fields" }), h("div")];
+  const [guesses, result] = [h("div.fields"), h("div")];
   const status = h("p", { role: "status" });
   const input = h("input", { type: "file" });
-  /** @type {Record<string, any>} */
+  /** @type {State} */
   let options = {};
   let asked = 0;
 
@@ -99,7 +97,7 @@ export function uploadDialog(done) {
         kind: ({ name }, kind) =>
           move(name, kind === "number" ? "numbers" : "categories", ["numbers", "categories"]),
       }),
-      h("div", {}, describeTable(dataset)),
+      h("div", describeTable(dataset)),
     );
   }
 
@@ -143,7 +141,7 @@ export function uploadDialog(done) {
     field(t("CSV, text, Excel or OpenDocument file"), input),
     guesses,
     result,
-    h("footer", {}, keep, status, problem.element),
+    h("footer", keep, status, problem.element),
   );
   box.classList.add("wide", "upload");
 }

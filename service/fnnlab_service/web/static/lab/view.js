@@ -24,7 +24,7 @@ const TRAINING = paths("training", "optimizer epochs batch_size patience l1 l2 p
 const NOT_FOR_EXACT = /activation|learning_rate|epochs|batch_size|patience/;
 
 class LabExperiment extends Experiment {
-  /** @param {Record<string, any>} state */
+  /** @param {State} state */
   constructor({ drawn, ...state }) {
     super({ dataset: "ce-vs-mse", ...state });
     /** Points drawn by hand travel in the address, since their upload is private. @type {number[][] | undefined} */
@@ -59,7 +59,7 @@ export function labView() {
     forget: () => begin({}),
   });
 
-  /** @param {Record<string, any>} state */
+  /** @param {State} state */
   function begin(state) {
     experiment = new LabExperiment(state);
     return view.open(experiment);
@@ -97,35 +97,27 @@ export function labView() {
       list
         .filter((path) => !(isExact && NOT_FOR_EXACT.test(path)))
         .flatMap((path) => setting(path));
-    const hint = (/** @type {string} */ text) => h("p", { class: "hint wide" }, text);
+    const hint = (/** @type {string} */ text) => h("p.hint.wide", text);
     const isUpload = Boolean(dataset?.owner) && !experiment.drawn;
     const hasClasses = ["blobs", "spiral"].includes(effective.dataset);
     const generator = paths("generator", `size noise seed${hasClasses ? " classes" : ""}`);
     const asksCase = experiment.problem?.field === "letter_case" || effective.letter_case;
     return [
       h(
-        "div",
-        { class: "fields" },
+        "div.fields",
         setting("dataset"),
-        h("div", { class: "buttons" }, button(t("Upload"), upload), button(t("Draw"), draw)),
+        h("div.buttons", button(t("Upload"), upload), button(t("Draw"), draw)),
         isUpload && some(["target", "task"]),
       ),
       h(
-        "div",
-        { class: "fields" },
+        "div.fields",
         some([...FIRST, "loss", ...(asksCase ? ["letter_case"] : [])]),
         effective.initial_weights && hint(t("Starts from the weights that were set by hand.")),
       ),
-      h(
-        "div",
-        { class: "go" },
-        view.starter(t("Train"), false, false),
-        view.starter(t("Compare"), true),
-      ),
+      h("div.go", view.starter(t("Train"), false, false), view.starter(t("Compare"), true)),
       problem,
       h(
-        "div",
-        { class: "folds" },
+        "div.folds",
         fold(t("What to compare"), comparing()),
         fold(
           t("Data and split"),
@@ -137,15 +129,14 @@ export function labView() {
         fold("Training", some(TRAINING)),
       ),
       h(
-        "div",
-        { class: "buttons" },
+        "div.buttons",
         button(t("My runs"), () => historyDialog(begin)),
         button(t("Share"), () => shareDialog("lab", experiment)),
       ),
     ];
   }
 
-  /** @param {Record<string, any>} state */
+  /** @param {State} state */
   const open = (state) =>
     experiment && address("lab", state) === address("lab", experiment.state)
       ? view.open(experiment)

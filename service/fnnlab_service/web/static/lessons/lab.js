@@ -7,7 +7,7 @@ import { h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { flatten } from "../lib/route.js";
 
-/** @param {(state: Record<string, any>) => void} keep @param {Schema["Experiment"] | null} preset */
+/** @param {(state: State) => void} keep @param {Schema["Experiment"] | null} preset */
 export function presetLab(keep, preset) {
   const { spec = {}, vary: varied = {}, free = [], locked = [] } = preset ?? {};
   const [vary, values] = Object.entries(varied)[0] ?? [];
@@ -15,8 +15,7 @@ export function presetLab(keep, preset) {
   /** @type {Parameters<typeof experimentView>[0]} */
   const layout = (setting, problem) => [
     h(
-      "div",
-      { class: "fields" },
+      "div.fields",
       [...free, ...locked].flatMap((path) => setting(path, !free.includes(path))),
       view.starter(vary ? t("Compare") : t("Train"), Boolean(vary)),
     ),
@@ -25,7 +24,7 @@ export function presetLab(keep, preset) {
   const fixedData = ![...free, ...locked].includes("dataset");
   const view = experimentView(layout, keep, { inLesson: true, fixedData });
 
-  /** The runs may have been made on another device, so they have the last word. @param {Record<string, any>} state */
+  /** The runs may have been made on another device, so they have the last word. @param {State} state */
   async function open({ runs = [], epoch, ...kept }) {
     const [first] = await findRuns(runs);
     const chosen = first ? flatten(first.spec) : kept;

@@ -16,23 +16,15 @@ export function termsText({ state, opens, due, released, archived }) {
 /** @param {Schema["Assignment"][]} assignments @param {(assignment: Schema["Assignment"]) => string} href @param {HTMLElement[]} actions */
 export function assignmentList(assignments, href, ...actions) {
   const entries = assignments.map((each) =>
-    h(
-      "li",
-      {},
-      h("a", { href: href(each) }, each.title),
-      h("span", { class: "hint" }, termsText(each)),
-    ),
+    h("li", h("a", { href: href(each) }, each.title), h("span.hint", termsText(each))),
   );
   return h(
-    "section",
-    { class: "card" },
-    h("div", { class: "bar" }, h("h2", {}, t("Lessons")), actions),
-    entries.length
-      ? h("ul", { class: "history" }, entries)
-      : h("p", {}, t("No lesson has been assigned yet.")),
+    "section.card",
+    h("div.bar", h("h2", t("Lessons")), actions),
+    entries.length ? h("ul.history", entries) : h("p", t("No lesson has been assigned yet.")),
   );
 }
 
-/** @param {string} label @param {string} path @param {string} name @param {import("../lib/controls.js").Notice} problem */
+/** @param {string} label @param {string} path @param {string} name @param {Notice} problem */
 export const downloadButton = (label, path, name, problem) =>
   button(label, () => problem.guard(() => download(path, name)), { class: "quiet" });

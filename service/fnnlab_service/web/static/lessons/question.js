@@ -12,7 +12,7 @@ export const unsaved = new Set();
 addEventListener("beforeunload", (event) => unsaved.size && event.preventDefault());
 
 /** The page's only markup from outside. The server has sanitised it. @param {Schema["Rich"]} text */
-export const rich = ({ html }) => Object.assign(h("div", { class: "rich" }), { innerHTML: html });
+export const rich = ({ html }) => Object.assign(h("div.rich"), { innerHTML: html });
 
 /** @param {number} points @param {number} most */
 export const pointsText = (points, most) => t("{points} of {most} points", { points, most });
@@ -21,8 +21,7 @@ export const pointsText = (points, most) => t("{points} of {most} points", { poi
 export const isAbout = (error, field) => error instanceof Problem && error.field === field;
 
 /** @param {string} label @param {unknown} text */
-export const quoted = (label, text) =>
-  h("div", {}, h("b", {}, label), h("p", { class: "quoted" }, String(text ?? "–")));
+export const quoted = (label, text) => h("div", h("b", label), h("p.quoted", String(text ?? "–")));
 
 /** @param {Question} question */
 function outcome(question) {
@@ -39,15 +38,13 @@ function outcome(question) {
       t("Attempts left: {count}", { count: left }),
   ].filter(Boolean);
   return [
-    kind === "goal" && question.checked !== null && h("p", { class: "hint" }, given),
+    kind === "goal" && question.checked !== null && h("p.hint", given),
     points !== null
-      ? h("p", {}, h("b", {}, verdict), ` · ${notes.join(" · ")}`)
-      : notes.map((note) => h("p", { class: "hint" }, note)),
-    comment ? h("p", { class: "remark" }, comment) : null,
-    hint && !marked && h("div", { class: "remark" }, rich(hint)),
-    solution?.text
-      ? h("div", { class: "solution" }, h("b", {}, t("Solution")), rich(solution))
-      : null,
+      ? h("p", h("b", verdict), ` · ${notes.join(" · ")}`)
+      : notes.map((note) => h("p.hint", note)),
+    comment ? h("p.remark", comment) : null,
+    hint && !marked && h("div.remark", rich(hint)),
+    solution?.text ? h("div.solution", h("b", t("Solution")), rich(solution)) : null,
   ];
 }
 
@@ -64,8 +61,8 @@ function entry({ id, kind, options, multiple, rule }, answer, change) {
       h("input", { type, name: id, checked: [answer].flat().includes(at), onchange }),
     );
     return [
-      rule !== "" && h("p", { class: "hint" }, rule),
-      ...options.map((option, at) => h("label", { class: "check" }, boxes[at], rich(option))),
+      rule !== "" && h("p.hint", rule),
+      ...options.map((option, at) => h("label.check", boxes[at], rich(option))),
     ];
   }
   const attributes = {
@@ -96,7 +93,7 @@ export function questionForm(question, sheet) {
   let runs = [];
   const [said, saving, clash, problem] = [
     h("div", { role: "status" }),
-    h("span", { class: "hint" }),
+    h("span.hint"),
     h("div", { role: "alert" }),
     notice(),
   ];
@@ -134,8 +131,7 @@ export function questionForm(question, sheet) {
     fill(
       clash,
       h(
-        "div",
-        { class: "remark stack" },
+        "div.remark.stack",
         t("This answer has been changed in another window. Yours above is not saved yet."),
         quoted(t("Saved there"), newer.answer),
         button(t("Keep the text above"), () => keep(answer)),
@@ -160,7 +156,7 @@ export function questionForm(question, sheet) {
     sent.finally(() => unsaved.delete(sent));
   }
 
-  /** What the step's view shows now. @param {Record<string, any>} state */
+  /** What the step's view shows now. @param {State} state */
   function follow(state) {
     runs = state.runs ?? [];
     if (question.by_hand && state.layers) change(state.layers);
@@ -173,11 +169,10 @@ export function questionForm(question, sheet) {
     fill(said, outcome(known));
   }
 
-  const check = h("button", { class: "primary" }, t("Check"));
+  const check = h("button.primary", t("Check"));
   const fields = h(
     "fieldset",
-    {},
-    h("legend", {}, rich(question.prompt)),
+    h("legend", rich(question.prompt)),
     entry(question, answer, change),
     check,
     saving,
@@ -192,8 +187,8 @@ export function questionForm(question, sheet) {
   }
   show();
   const element = h(
-    "form",
-    { class: "card question", "data-question": question.id, onsubmit },
+    "form.card.question",
+    { "data-question": question.id, onsubmit },
     fields,
     clash,
     problem.element,

@@ -14,7 +14,7 @@ import { presetLab } from "./lab.js";
 import { assignmentList, downloadButton, termsText } from "./listing.js";
 import { pointsText, questionForm, rich, unsaved } from "./question.js";
 
-/** @typedef {{element: HTMLElement, changed: (state: Record<string, any>) => void}} Stage */
+/** @typedef {{element: HTMLElement, changed: (state: State) => void}} Stage */
 
 const VIEWS = {
   lab: presetLab,
@@ -26,7 +26,7 @@ const VIEWS = {
 
 /** @param {Schema["Caller"]} me */
 export function lessonsView(me) {
-  const [page, problem] = [h("div", { class: "stack" }), notice()];
+  const [page, problem] = [h("div.stack"), notice()];
   /** Steps with the same experiment share it, and so its runs. @type {Map<string, Stage>} */
   const stages = new Map();
   let opened = 0;
@@ -43,7 +43,7 @@ export function lessonsView(me) {
       changed(kept);
       return known.element;
     }
-    const fresh = { element: h("div", { class: "stage" }), changed };
+    const fresh = { element: h("div.stage"), changed };
     const made = VIEWS[view]((state) => {
       storage().setItem(key, JSON.stringify(state));
       fresh.changed(state);
@@ -71,15 +71,12 @@ export function lessonsView(me) {
       of(at).length > 0 &&
       of(at).every((each) => (each.kind === "text" ? each.answer : each.correct));
     const heading = h(
-      "header",
-      { class: "card bar" },
+      "header.card.bar",
       h(
         "div",
-        {},
-        h("h2", {}, sheet.title),
+        h("h2", sheet.title),
         h(
-          "span",
-          { class: "hint" },
+          "span.hint",
           termsText(sheet),
           me.preview && ` · ${t("Preview: nothing counts, and no grade is sent.")}`,
           !answerable && ` · ${pointsText(sheet.points, sheet.most_points)}`,
@@ -104,7 +101,7 @@ export function lessonsView(me) {
     if (answerable)
       problem.guard(() => send(`${path}/position`, { method: "PUT", body: { step: position } }));
     const forms = of(position).map((question) => questionForm(question, answerable ? sheet : null));
-    const tellForms = (/** @type {Record<string, any>} */ state) => {
+    const tellForms = (/** @type {State} */ state) => {
       for (const form of forms) form.follow(state);
     };
     const next = sheet.steps[position + 1];
@@ -115,46 +112,34 @@ export function lessonsView(me) {
       h(
         "div",
         { class: step.view ? "lesson" : "lesson plain" },
-        h(
-          "section",
-          { class: "card" },
-          h("h2", {}, `${position + 1}. ${step.title}`),
-          rich(step.text),
-        ),
+        h("section.card", h("h2", `${position + 1}. ${step.title}`), rich(step.text)),
         stage(sheet, position, tellForms),
         h(
-          "div",
-          { class: "stack" },
+          "div.stack",
           forms.map((form) => form.element),
           answerable &&
             of(position).some((each) => each.kind !== "text") &&
             h(
-              "p",
-              { class: "hint" },
+              "p.hint",
               t(
                 "Each new answer that you check uses an attempt. If you leave one unchecked, it is checked when the assignment closes.",
               ),
             ),
           next &&
             h(
-              "a",
-              { class: "card onward", href: link(position + 1) },
+              "a.card.onward",
+              { href: link(position + 1) },
               t("Next: {title}", { title: next.title }),
             ),
         ),
         step.view &&
           forms.length > 0 &&
-          h(
-            "div",
-            { class: "jumps" },
-            jump(t("Experiment"), ".stage"),
-            jump(t("Question"), ".question"),
-          ),
+          h("div.jumps", jump(t("Experiment"), ".stage"), jump(t("Question"), ".question")),
       ),
     ];
   }
 
-  /** @param {Record<string, any>} state */
+  /** @param {State} state */
   async function content({ assignment, step, all }) {
     let id = assignment;
     if (!id) {
@@ -173,7 +158,7 @@ export function lessonsView(me) {
     return worksheet(sheet, sheet.steps[step - 1] ? step - 1 : sheet.step);
   }
 
-  /** @param {Record<string, any>} state */
+  /** @param {State} state */
   async function open(state) {
     const turn = ++opened;
     const shown = await problem.guard(async () => {
@@ -187,5 +172,5 @@ export function lessonsView(me) {
     if (!shown) fill(page);
   }
 
-  return { element: h("div", {}, problem.element, page), open };
+  return { element: h("div", problem.element, page), open };
 }

@@ -3,14 +3,12 @@
 import { fill, h, listen, same } from "./dom.js";
 import { number, parseNumber, parseWhole, t } from "./i18n.js";
 
-/** @typedef {import("./dom.js").Child} Child */
 /** @typedef {(name: string, value: any, change: (value: any) => void) => HTMLElement} Control */
 
 /** @param {string} label @param {Child} control */
-export const field = (label, control) =>
-  h("label", { class: "field" }, h("span", {}, label), control);
+export const field = (label, control) => h("label.field", h("span", label), control);
 
-/** @param {string} label @param {() => unknown} onclick @param {Record<string, any>} attributes */
+/** @param {string} label @param {() => unknown} onclick @param {State} attributes */
 export const button = (label, onclick, attributes = {}) =>
   h("button", { type: "button", onclick, ...attributes }, label);
 
@@ -38,7 +36,7 @@ export const textBox = (box, read, change, advice = "") =>
     change(value);
   });
 
-/** @param {string} name @param {string} value @param {Record<string, any>} more */
+/** @param {string} name @param {string} value @param {State} more */
 const input = (name, value, more = {}) => h("input", { name, value, autocomplete: "off", ...more });
 
 /** @param {number} example */
@@ -107,7 +105,7 @@ export function controlOf({ kind = "", choices = [], signed, empty }) {
 }
 
 /** @param {string} label @param {Child} box */
-export const checkField = (label, box) => h("label", { class: "check" }, box, label);
+export const checkField = (label, box) => h("label.check", box, label);
 
 /**
  * − value +
@@ -125,14 +123,13 @@ export function stepper(name, label, value, [least, most], change) {
       "aria-label": spoken,
     });
   return h(
-    "div",
-    { class: "field", role: "group", "aria-label": label },
-    h("span", {}, label),
+    "div.field",
+    { role: "group", "aria-label": label },
+    h("span", label),
     h(
-      "div",
-      { class: "stepper" },
+      "div.stepper",
       step("−", value - 1, t("Fewer")),
-      h("output", {}, value),
+      h("output", value),
       step("+", value + 1, t("More")),
     ),
   );
@@ -140,7 +137,7 @@ export function stepper(name, label, value, [least, most], change) {
 
 /** A place for the API's refusals. `guard` runs an action and shows what it throws. */
 export function notice() {
-  const element = h("p", { class: "problem", role: "alert" });
+  const element = h("p.problem", { role: "alert" });
   return {
     element,
     /** @param {() => Promise<unknown>} action */
@@ -166,8 +163,7 @@ export function dialog(title, ...content) {
     { "aria-label": title, onclose: () => element.remove() },
     h(
       "header",
-      {},
-      h("h2", {}, title),
+      h("h2", title),
       button(t("Close"), () => {
         if (element.dispatchEvent(new Event("cancel", { cancelable: true }))) element.close();
       }),
@@ -191,16 +187,16 @@ export function beforeClosing(element, mayClose) {
 
 /**
  * A dialog that closes once `submit` has taken its fields, and shows a refusal otherwise.
- * @param {string} title @param {Child} fields @param {(values: Record<string, any>) => Promise<unknown>} submit
+ * @param {string} title @param {Child} fields @param {(values: State) => Promise<unknown>} submit
  */
 export function formDialog(title, fields, submit) {
-  const [problem, confirm] = [notice(), h("button", { class: "primary" }, "OK")];
+  const [problem, confirm] = [notice(), h("button.primary", "OK")];
   const onsubmit = async (/** @type {Event} */ event) => {
     event.preventDefault();
     confirm.disabled = true;
     if (await problem.guard(() => submit(Object.fromEntries(new FormData(form))))) box.close();
     confirm.disabled = false;
   };
-  const form = h("form", { class: "stack", onsubmit }, fields, problem.element, confirm);
+  const form = h("form.stack", { onsubmit }, fields, problem.element, confirm);
   const box = dialog(title, form);
 }

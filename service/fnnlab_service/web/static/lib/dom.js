@@ -19,19 +19,32 @@ function nodes(children) {
 }
 
 /**
- * @template {Element} E
- * @param {E} element @param {Attributes} attributes @param {Child[]} children
+ * Elements by tag and classes, as in `h("p.hint", "text")`. Attributes, if any, come before the children.
+ * @template Tags @param {string} space
+ * @returns {<T extends string>(selector: T, ...content: (Child | Attributes)[]) => Tags[(T extends `${infer Tag}.${string}` ? Tag : T) & keyof Tags]}
  */
-function build(element, attributes, children) {
-  given.set(element, attributes);
-  for (const [name, value] of Object.entries(attributes)) {
-    if (name.startsWith("on")) listen(element, name, value);
-    else if (value === true) element.setAttribute(name, "");
-    else if (value != null && value !== false) element.setAttribute(name, value);
-  }
-  element.append(...nodes(children));
-  return element;
-}
+const builder = (space) =>
+  /** @returns {any} */
+  function build(selector, /** @type {any[]} */ ...content) {
+    const [tag, ...classes] = selector.split(".");
+    const element = document.createElementNS(`http://www.w3.org/${space}`, tag);
+    const attributes = content[0]?.constructor === Object ? content.shift() : {};
+    for (const [name, value] of Object.entries(attributes)) {
+      if (name.startsWith("on")) listen(element, name, value);
+      else if (value === true) element.setAttribute(name, "");
+      else if (value != null && value !== false) element.setAttribute(name, value);
+    }
+    if (classes.length) element.setAttribute("class", [...classes, ...element.classList].join(" "));
+    element.append(...nodes(content));
+    return element;
+  };
+
+/** @type {ReturnType<typeof builder<HTMLElementTagNameMap>>} */
+export const h = builder("1999/xhtml");
+/** @type {ReturnType<typeof builder<SVGElementTagNameMap>>} */
+export const svg = builder("2000/svg");
+/** @type {ReturnType<typeof builder<Record<string, Element>>>} */
+export const mathml = builder("1998/Math/MathML");
 
 /** @template {Element} E @param {E} element @param {string} name Such as "onclick". @param {(event: any) => unknown} listener */
 export function listen(element, name, listener) {
@@ -39,24 +52,6 @@ export function listen(element, name, listener) {
   element.addEventListener(name.slice(2), (event) => given.get(element)?.[name]?.(event));
   return element;
 }
-
-/**
- * @template {keyof HTMLElementTagNameMap} T
- * @param {T} tag @param {Attributes} attributes @param {Child[]} children
- */
-export const h = (tag, attributes = {}, ...children) =>
-  build(document.createElement(tag), attributes, children);
-
-/**
- * @template {keyof SVGElementTagNameMap} T
- * @param {T} tag @param {Attributes} attributes @param {Child[]} children
- */
-export const svg = (tag, attributes = {}, ...children) =>
-  build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
-
-/** @param {string} tag @param {Attributes} attributes @param {Child[]} children */
-export const mathml = (tag, attributes = {}, ...children) =>
-  build(document.createElementNS("http://www.w3.org/1998/Math/MathML", tag), attributes, children);
 
 /**
  * Replace an element's content. If the focus was on something with a name, it goes to its successor.
@@ -127,15 +122,14 @@ export function table(headers, rows, label) {
   const body = rows.map(([first, ...rest]) =>
     h(
       "tr",
-      {},
       h("th", { scope: "row" }, first),
-      rest.map((cell) => h("td", {}, cell)),
+      rest.map((cell) => h("td", cell)),
     ),
   );
   return h(
-    "div",
-    { class: "scrolls", tabindex: 0, role: "group", "aria-label": label },
-    h("table", {}, h("thead", {}, h("tr", {}, head)), h("tbody", {}, body)),
+    "div.scrolls",
+    { tabindex: 0, role: "group", "aria-label": label },
+    h("table", h("thead", h("tr", head)), h("tbody", body)),
   );
 }
 

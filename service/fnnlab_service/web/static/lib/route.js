@@ -2,8 +2,6 @@
 
 import { isReloading, storage } from "./storage.js";
 
-/** @typedef {Record<string, any>} State */
-
 /** @param {string} text */
 function decode(text) {
   try {

@@ -19,9 +19,9 @@ const CASES = [
   { label: t("Unsure and wrong"), own: 0, rival: 0.1 },
 ];
 
-/** @typedef {{logits: number[], target: number, range: number, classes?: string[], row?: number}} State */
+/** @typedef {{logits: number[], target: number, range: number, classes?: string[], row?: number}} Logits */
 
-/** @param {Schema["SoftmaxReply"]} reply @param {State} state @param {(at: number) => import("../lib/dom.js").Child} name */
+/** @param {Schema["SoftmaxReply"]} reply @param {Logits} state @param {(at: number) => Child} name */
 function figures({ probabilities, cce, mse, sweep, logistic }, { logits, target }, name) {
   const byClass = (/** @type {number[]} */ values) =>
     values.map((value, at) => ({ name: name(at), value, colour: colour(at) }));
@@ -78,17 +78,17 @@ function figures({ probabilities, cce, mse, sweep, logistic }, { logits, target 
   ];
 }
 
-/** @param {(state: Record<string, any>) => void} keep */
+/** @param {(state: State) => void} keep */
 export function softmaxView(keep = (state) => remember("softmax", state)) {
-  /** @type {State} */
+  /** @type {Logits} */
   let state;
   const [controls, pictures, written, problem] = [
     h("div"),
-    h("div", { class: "card tiles" }),
-    h("div", { class: "card tiles" }),
+    h("div.card.tiles"),
+    h("div.card.tiles"),
     notice(),
   ];
-  const refusal = h("p", { class: "problem", role: "alert" });
+  const refusal = h("p.problem", { role: "alert" });
   const name = (/** @type {number} */ at) => [swatch(at), String(state.classes?.[at] ?? at + 1)];
 
   const update = oneAtATime(async () => {
@@ -104,7 +104,7 @@ export function softmaxView(keep = (state) => remember("softmax", state)) {
     if (!worked) for (const place of [pictures, written]) fill(place);
   });
 
-  /** @param {Partial<State>} changes */
+  /** @param {Partial<Logits>} changes */
   function change(changes) {
     const { logits, range } = { ...state, ...changes };
     const value = logits.find((z) => Math.abs(z) > range);
@@ -148,13 +148,7 @@ export function softmaxView(keep = (state) => remember("softmax", state)) {
       "aria-label": t("Class {number} is the true one", { number: at + 1 }),
       onchange: () => change({ target: at }),
     });
-    return h(
-      "div",
-      { class: "logit" },
-      h("label", { class: "check" }, truth, name(at)),
-      slider,
-      box,
-    );
+    return h("div.logit", h("label.check", truth, name(at)), slider, box);
   }
 
   function showControls() {
@@ -177,27 +171,25 @@ export function softmaxView(keep = (state) => remember("softmax", state)) {
     redraw(
       controls,
       h(
-        "fieldset",
-        { class: "logits" },
-        h("legend", {}, t("Logits. The dot marks the true class.")),
+        "fieldset.logits",
+        h("legend", t("Logits. The dot marks the true class.")),
         logits.map(logitRow),
       ),
       h(
-        "div",
-        { class: "fields" },
+        "div.fields",
         stepper("count", t("Classes"), logits.length, [2, Math.max(10, logits.length)], resize),
         field(
           t("Range ±"),
           numeric()("range", range, (value) => change({ range: value })),
         ),
       ),
-      h("div", { class: "fields" }, CASES.map(preset)),
+      h("div.fields", CASES.map(preset)),
       source !== undefined &&
-        h("p", { class: "remark" }, t("These are the logits of row {row}.", { row: source })),
+        h("p.remark", t("These are the logits of row {row}.", { row: source })),
     );
   }
 
-  /** @param {Record<string, any>} given */
+  /** @param {State} given */
   function open({ logits, target, range, classes, row: source }) {
     const valid = Array.isArray(logits) && logits.length > 1 && logits.every(Number.isFinite);
     state = {
@@ -211,19 +203,14 @@ export function softmaxView(keep = (state) => remember("softmax", state)) {
   }
 
   const side = h(
-    "section",
-    { class: "card settings", "aria-label": t("Settings") },
+    "section.card.settings",
+    { "aria-label": t("Settings") },
     controls,
     refusal,
     problem.element,
   );
   return {
-    element: h(
-      "div",
-      { class: "lab explorer" },
-      side,
-      h("div", { class: "stack" }, pictures, written),
-    ),
+    element: h("div.lab.explorer", side, h("div.stack", pictures, written)),
     open,
   };
 }

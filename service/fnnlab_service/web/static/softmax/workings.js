@@ -12,12 +12,11 @@ const byName = (steps) => Object.fromEntries(steps.map(({ name, values }) => [na
 export const working = (title, lines) =>
   h(
     "div",
-    {},
-    h("h3", {}, title),
+    h("h3", title),
     h(
-      "div",
-      { class: "working scrolls", tabindex: 0, role: "group", "aria-label": title },
-      lines.map((line) => h("p", {}, line)),
+      "div.working.scrolls",
+      { tabindex: 0, role: "group", "aria-label": title },
+      lines.map((line) => h("p", line)),
     ),
   );
 
@@ -124,8 +123,7 @@ export function workings(reply, target) {
     ]),
     shifted &&
       h(
-        "p",
-        { class: "hint" },
+        "p.hint",
         t(
           "The largest logit is subtracted first. That changes no probability, and keeps the numbers small.",
         ),

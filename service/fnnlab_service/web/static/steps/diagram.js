@@ -65,13 +65,9 @@ export function diagram({ layers, input_names, classes, spec }, done) {
         rx: 10,
         class: active ? "unit active" : "unit",
       }),
-      svg("text", { x, y: y - BOX_HEIGHT / 2 - 6, class: "middle" }, name?.slice(0, 15)),
+      svg("text.middle", { x, y: y - BOX_HEIGHT / 2 - 6 }, name?.slice(0, 15)),
       ...lines.map((line, at) =>
-        svg(
-          "text",
-          { x, y: y + 4 + (at - (lines.length - 1) / 2) * 17, class: "middle strong" },
-          line,
-        ),
+        svg("text.middle.strong", { x, y: y + 4 + (at - (lines.length - 1) / 2) * 17 }, line),
       ),
     ];
   }
@@ -96,9 +92,8 @@ export function diagram({ layers, input_names, classes, spec }, done) {
     }),
   );
   return svg(
-    "svg",
+    "svg.diagram",
     {
-      class: "diagram",
       viewBox: `0 0 ${WIDTH} ${height}`,
       role: "img",
       "aria-label": t("The network and its weights"),

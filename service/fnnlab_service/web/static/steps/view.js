@@ -15,21 +15,21 @@ const DATASETS = ["xor", "circle", "moons", "ce-vs-mse", "penguins", "plane"];
 const SHAPES = [[], [2], [3], [2, 2], [3, 3]];
 const START = { dataset: "xor", hidden: [2], activation: "tanh", rate: 0.5, row: 1, stage: 0 };
 
-/** @param {(state: Record<string, any>) => void} keep */
+/** @param {(state: State) => void} keep */
 export function stepsView(keep = (now) => remember("steps", now)) {
-  /** @type {Record<string, any>} */
+  /** @type {State} */
   let state = {};
   /** @type {Schema["Trace"] | null} */
   let trace = null;
   /** @type {Schema["DatasetInfo"][]} */
   let datasets = [];
   const [controls, picture, story, problem] = [
-    h("div", { class: "fields" }),
+    h("div.fields"),
     h("div"),
     h("div", { "aria-live": "polite" }),
     notice(),
   ];
-  const counter = h("span", { class: "readout" });
+  const counter = h("span.readout");
   const back = button(t("Back"), () => go(state.stage - 1));
   const next = button(t("Next"), () => go(state.stage + 1), { class: "primary" });
 
@@ -75,7 +75,7 @@ export function stepsView(keep = (now) => remember("steps", now)) {
     state.stage = Math.max(0, Math.floor(stage) || 0);
     const { title, text, lines } = all[state.stage];
     const written = working(title, lines);
-    written.firstChild?.after(h("p", {}, text));
+    written.firstChild?.after(h("p", text));
     fill(picture, diagram(trace, all.slice(0, state.stage + 1)));
     fill(story, written);
     fill(counter, t("Stage {stage} of {count}", { stage: state.stage + 1, count: all.length }));
@@ -84,14 +84,14 @@ export function stepsView(keep = (now) => remember("steps", now)) {
     keep(state);
   }
 
-  /** @param {Record<string, any>} changes */
+  /** @param {State} changes */
   function change(changes) {
     Object.assign(state, changes);
     update();
   }
 
   function showControls() {
-    /** @type {Record<string, any>} */
+    /** @type {State} */
     const used = { loss: trace?.spec.loss, seed: trace?.spec.seed };
     /** @param {string} name */
     const setting = (name, path = name, control = controlOf(SETTINGS[path])) => {
@@ -126,7 +126,7 @@ export function stepsView(keep = (now) => remember("steps", now)) {
     );
   }
 
-  /** @param {Record<string, any>} given */
+  /** @param {State} given */
   async function open(given) {
     state = { ...START, ...given };
     if (!datasets.length) datasets = (await json("/datasets")).items;
@@ -134,17 +134,16 @@ export function stepsView(keep = (now) => remember("steps", now)) {
   }
 
   const side = h(
-    "section",
-    { class: "card settings", "aria-label": t("Settings") },
+    "section.card.settings",
+    { "aria-label": t("Settings") },
     controls,
     problem.element,
   );
   const stage = h(
-    "section",
-    { class: "card" },
-    h("h2", { class: "unseen" }, t("One step of training")),
-    h("div", { class: "transport" }, back, next, counter),
-    h("div", { class: "walk" }, picture, story),
+    "section.card",
+    h("h2.unseen", t("One step of training")),
+    h("div.transport", back, next, counter),
+    h("div.walk", picture, story),
   );
-  return { element: h("div", { class: "lab" }, side, stage), open };
+  return { element: h("div.lab", side, stage), open };
 }

@@ -7,7 +7,7 @@ import { setup } from "../lib/setup.js";
 
 const KINDS = setup.kernels;
 
-/** @type {import("../lib/controls.js").Control} */
+/** @type {Control} */
 export function kernelBuilder(name, kernel, change) {
   const parts = /** @type {any[]} */ (kernel.of ?? []);
   const become = (/** @type {string} */ kind) => {
@@ -28,10 +28,9 @@ export function kernelBuilder(name, kernel, change) {
     ),
   );
   return h(
-    "div",
-    { class: "part wide" },
+    "div.part.wide",
     field("Kernel", kinds(name, kernel.kind, become)),
-    h("div", { class: "numbers" }, numbers),
+    h("div.numbers", numbers),
     parts.map((part, at) =>
       kernelBuilder(`${name} ${at}`, part, (value) =>
         change({ ...kernel, of: Object.assign(parts, { [at]: value }) }),
@@ -40,7 +39,7 @@ export function kernelBuilder(name, kernel, change) {
   );
 }
 
-/** The server reads what was typed. @type {import("../lib/controls.js").Control} */
+/** The server reads what was typed. @type {Control} */
 export function matrixBox(name, matrix, change) {
   const line = (/** @type {number[]} */ row) => row.map((each) => number(each, 12)).join("  ");
   const text = Array.isArray(matrix) ? matrix.map(line).join("\n") : matrix;

@@ -13,8 +13,8 @@ export function outcomeView(path) {
   const stop = button(t("Stop"), () =>
     problem.guard(() => json(`${path}/cancel`, { method: "POST" })),
   );
-  const waiting = h("div", { class: "card bar" }, h("h2", { role: "status" }, NAMES.running), stop);
-  const element = h("div", {}, problem.element, waiting);
+  const waiting = h("div.card.bar", h("h2", { role: "status" }, NAMES.running), stop);
+  const element = h("div", problem.element, waiting);
   let closed = false;
   async function follow() {
     while (await onScreen(element, () => closed)) {

@@ -10,7 +10,7 @@ import { outcomeView } from "./outcome.js";
 export const short = (path) => path.replace(/^base\./, "");
 
 export class TopicExperiment extends Experiment {
-  /** @param {Schema["Topic"] | undefined} topic Without one, there is only a result. @param {Record<string, any>} state */
+  /** @param {Schema["Topic"] | undefined} topic Without one, there is only a result. @param {State} state */
   constructor(topic, { show, was, ...state }) {
     super({ was });
     this.topic = topic;
@@ -19,7 +19,7 @@ export class TopicExperiment extends Experiment {
     /** @type {string | undefined} */
     this.show = /^\/(studies|projections|runs)\/\w+$/.test(show) ? show : undefined;
     this.isLive = topic?.route === "kernel-check";
-    /** As in the request that the API has made of the changes. @type {Record<string, any>} */
+    /** As in the request that the API has made of the changes. @type {State} */
     this.asked = {};
     /** @type {Schema["Findings"] | null} */
     this.findings = null;

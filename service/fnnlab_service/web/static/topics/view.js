@@ -15,7 +15,7 @@ import { kernelBuilder, matrixBox } from "./kernel.js";
 import { seriesFields } from "./series.js";
 import { short, TopicExperiment } from "./state.js";
 
-/** In a lesson, `keep` is given, and the topic is fixed. @param {(state: Record<string, any>) => void} [keep] */
+/** In a lesson, `keep` is given, and the topic is fixed. @param {(state: State) => void} [keep] */
 export function topicsView(keep) {
   /** @type {Schema["Topic"][]} */
   let topics = [];
@@ -40,23 +40,21 @@ export function topicsView(keep) {
       const own = path === "dataset" && !keep && !locked.includes(path);
       return [
         setting(path, locked.includes(path)),
-        own && h("div", { class: "buttons" }, button(t("Upload"), upload)),
+        own && h("div.buttons", button(t("Upload"), upload)),
       ].flat();
     });
     const titles = choice(topics.map(({ id, title }) => [id, title]));
     const show = (/** @type {string=} */ id) => open({ topic: id });
-    const inLab = (/** @type {Record<string, any>} */ state) =>
-      location.assign(address("lab", state));
+    const inLab = (/** @type {State} */ state) => location.assign(address("lab", state));
     return [
       !keep && field(t("Topic"), titles("topic", topic?.id, show)),
-      !keep && topic && h("p", {}, h("b", {}, t("In the example:")), " ", topic.description),
-      h("div", { class: "fields" }, fields),
+      !keep && topic && h("p", h("b", t("In the example:")), " ", topic.description),
+      h("div.fields", fields),
       free.includes("features") && fold(SETTINGS.features.label, setting("features")),
-      topic && !isLive && h("div", { class: "stack" }, view.starter(t("Start"), false)),
+      topic && !isLive && h("div.stack", view.starter(t("Start"), false)),
       problem,
       h(
-        "div",
-        { class: "buttons" },
+        "div.buttons",
         !keep && button(t("My runs"), () => historyDialog(inLab)),
         !keep && button(t("Share"), () => shareDialog("topics", experiment)),
         Object.keys(settings).length > 0 &&
@@ -65,7 +63,7 @@ export function topicsView(keep) {
     ];
   }
 
-  /** @param {Record<string, any>} state */
+  /** @param {State} state */
   async function open(state) {
     if (!topics.length) topics = (await json("/topics")).items;
     const topic = topics.find(({ id }) => id === state.topic);
