@@ -137,7 +137,7 @@ def _parsed(text: str) -> ast.expr:
     text = re.sub(r"\w+", lambda word: WORDS.get(word[0], word[0]), text)
     text = re.sub(r"(?<![<>=!])=(?!=)", "==", text)
     # Quotes and comments never reach the parser, nor does 2x, at which it may print a warning.
-    if re.search(r"[^\w .,()+*/<>=!-]|(?<!\w)\d+(?!e[-+]?\d)[^\W\d]", text):
+    if re.search(r"[^\w .,()+*/<>=!-]|(?<!\w)\d+\.?(e[-+]?\d+)?(?!e[-+]?\d)[^\W\d]", text):
         raise _unreadable()
     try:
         return ast.parse(text.strip(), mode="eval").body
