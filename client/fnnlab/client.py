@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from fnnlab import credentials
+from fnnlab.bandits import Bandit, Game, Policy, policy_fields
 from fnnlab.comparison import Study
 from fnnlab.datasets import Datasets
 from fnnlab.findings import KernelCheck
@@ -17,6 +18,7 @@ from fnnlab.school import Classes, Keys, Seats
 from fnnlab.submitted import TIMEOUT
 from fnnlab.tables import Frame
 from fnnlab.transport import Transport, at
+from fnnlab_shared.specs.bandits import BanditState, GameState
 from fnnlab_shared.specs.base import Model
 from fnnlab_shared.specs.datasets import DatasetInfo
 from fnnlab_shared.specs.findings import Topic
@@ -162,6 +164,45 @@ class Client:
     ) -> Projection:
         """`submit_projection`, then wait."""
         return self.submit_projection(spec, **settings).wait(timeout)
+
+    def submit_bandit(
+        self, arms: Iterable[float] | None = None, *policies: Policy, **settings: Any
+    ) -> Bandit:
+        """Have policies, such as "ucb" or {"kind": "epsilon-greedy", "epsilon": 0.2}, play
+        machines with these chances. Without any, all four do. Settings: `steps`, `repeats`, `seed`.
+        """
+        body = policy_fields(policies, settings) | ({} if arms is None else {"arms": list(arms)})
+        state = self._transport.fetch(BanditState, "POST", "/bandits", body=body)
+        return Bandit(self._transport, state)
+
+    def simulate(
+        self,
+        arms: Iterable[float] | None = None,
+        *policies: Policy,
+        timeout: float = TIMEOUT,
+        **settings: Any,
+    ) -> Bandit:
+        """`submit_bandit`, then wait."""
+        return self.submit_bandit(arms, *policies, **settings).wait(timeout)
+
+    def bandit(self, bandit_id: str) -> Bandit:
+        state = self._transport.fetch(BanditState, "GET", at("bandits", bandit_id))
+        return Bandit(self._transport, state)
+
+    def bandits(self) -> Iterator[Bandit]:
+        return (Bandit(self._transport, s) for s in self._transport.pages(BanditState, "/bandits"))
+
+    def new_game(self, **settings: int) -> Game:
+        """Machines to play by hand. Settings: how many `arms`, and how many `steps`."""
+        state = self._transport.fetch(GameState, "POST", "/games", body=settings)
+        return Game(self._transport, state)
+
+    def game(self, game_id: str) -> Game:
+        return Game(self._transport, self._transport.fetch(GameState, "GET", at("games", game_id)))
+
+    def games(self, *, seat_id: str | None = None, class_id: str | None = None) -> Iterator[Game]:
+        states = self._transport.pages(GameState, "/games", seat_id=seat_id, class_id=class_id)
+        return (Game(self._transport, state) for state in states)
 
     def check_kernel(
         self, kernel: Mapping[str, Any] | None = None, *, gram: Any = None, points: Any = None

@@ -1,8 +1,9 @@
-"""Runs, studies and projections alike can be followed, cancelled and deleted."""
+"""Runs, studies, projections and bandits alike can be followed, cancelled and deleted."""
 
 from typing import Any, Generic, Self, TypeVar
 
 from fnnlab.transport import Deadline, Transport, at
+from fnnlab_shared.specs.bandits import BanditState, GameState
 from fnnlab_shared.specs.base import Model
 from fnnlab_shared.specs.projections import ProjectionState
 from fnnlab_shared.specs.replies import RunState
@@ -11,15 +12,16 @@ from fnnlab_shared.specs.summary import UNFINISHED, Status
 
 TIMEOUT = 3600.0  # seconds; nothing waits for ever
 
-State = TypeVar("State", RunState, StudyState, ProjectionState)
+Kept = TypeVar("Kept", bound=RunState | StudyState | ProjectionState | BanditState | GameState)
+State = TypeVar("State", bound=RunState | StudyState | ProjectionState | BanditState)
 
 
-class Submitted(Generic[State]):
-    """`state` is as it was last seen. `wait` and `refresh` bring it up to date."""
+class Stored(Generic[Kept]):
+    """`state` is as it was last seen. `refresh` brings it up to date."""
 
-    state: State
+    state: Kept
 
-    def __init__(self, transport: Transport, collection: str, state: State) -> None:
+    def __init__(self, transport: Transport, collection: str, state: Kept) -> None:
         self._transport, self._path = transport, at(collection, state.id)
         self._take(state)
 
@@ -27,24 +29,8 @@ class Submitted(Generic[State]):
     def id(self) -> str:
         return self.state.id
 
-    @property
-    def status(self) -> Status:
-        return self.state.status
-
-    def refresh(self, wait: float = 0) -> Self:
-        """Look again, after waiting up to `wait` seconds for it to end."""
-        return self._ask("GET", wait=wait)
-
-    def wait(self, timeout: float = TIMEOUT) -> Self:
-        """Wait until it has ended, however it ends. Raises `WaitTimeout` at the deadline."""
-        deadline = Deadline(timeout, f"{type(self).__name__.lower()} {self.id}")
-        polls = deadline.polls()
-        while self.status in UNFINISHED:
-            self._ask("GET", wait=next(polls), deadline=deadline)
-        return self
-
-    def cancel(self) -> Self:
-        return self._ask("POST", "/cancel", repeatable=True)
+    def refresh(self) -> Self:
+        return self._ask("GET")
 
     def delete(self) -> None:
         self._transport.send("DELETE", self._path)
@@ -65,5 +51,26 @@ class Submitted(Generic[State]):
     def _model(self, model: type[Model], tail: str, **options: Any) -> Model:
         return model.model_validate_json(self._ready(tail, **options), extra="ignore")
 
-    def _take(self, state: State) -> None:
+    def _take(self, state: Kept) -> None:
         self.state = state
+
+
+class Submitted(Stored[State]):
+    @property
+    def status(self) -> Status:
+        return self.state.status
+
+    def refresh(self, wait: float = 0) -> Self:
+        """Look again, after waiting up to `wait` seconds for it to end."""
+        return self._ask("GET", wait=wait)
+
+    def wait(self, timeout: float = TIMEOUT) -> Self:
+        """Wait until it has ended, however it ends. Raises `WaitTimeout` at the deadline."""
+        deadline = Deadline(timeout, f"{type(self).__name__.lower()} {self.id}")
+        polls = deadline.polls()
+        while self.status in UNFINISHED:
+            self._ask("GET", wait=next(polls), deadline=deadline)
+        return self
+
+    def cancel(self) -> Self:
+        return self._ask("POST", "/cancel", repeatable=True)

@@ -10,6 +10,7 @@ from werkzeug.routing import BaseConverter
 from fnnlab_service.api import (
     access,
     assignments,
+    bandits,
     captions,
     classes,
     datasets,
@@ -47,7 +48,7 @@ from fnnlab_shared.specs.limits import MEGABYTE
 RESOURCES = (
     runs, metrics, frames, models, predictions, captions, studies, softmax, networks, datasets,
     lessons, assignments, overviews, classes, seats, keys, sessions, platforms, webhooks, embeds,
-    projections, topics, operations,
+    projections, bandits, topics, operations,
 )  # fmt: skip
 
 

@@ -94,6 +94,18 @@ ROUTES = {
     "POST /projections/<projection_id>/cancel": OWN_WORK,
     "POST /projections/<projection_id>/project": OWN_WORK,
     "GET /projections/<projection_id>/findings": OWN_WORK,
+    "GET /bandits": ANYONE,
+    "POST /bandits": ANYONE,
+    "GET /bandits/<bandit_id>": OWN_WORK,
+    "DELETE /bandits/<bandit_id>": OWN_WORK,
+    "POST /bandits/<bandit_id>/cancel": OWN_WORK,
+    "GET /bandits/<bandit_id>/findings": OWN_WORK,
+    "GET /games": ANYONE,
+    "POST /games": ANYONE,
+    "GET /games/<game_id>": OWN_WORK,
+    "DELETE /games/<game_id>": OWN_WORK,
+    "POST /games/<game_id>/pulls": (401, 401, 401, OK, 404, 403, 404, 404, 403),
+    "GET /games/<game_id>/findings": OWN_WORK,
     "GET /topics": ANYONE,
     "POST /topics/<topic_id>": ANYONE,
     "POST /kernel-check": ANYONE,
@@ -181,10 +193,14 @@ SPECIAL_WORK = {
     ),
     "autoencoder_id": ("run_id", lambda seat: seat.submit(QUICK, task="autoencoder")),
     "projection_id": ("projection_id", lambda seat: seat.submit_projection("moons")),
+    "bandit_id": ("bandit_id", lambda seat: seat.submit_bandit(steps=2)),
 }
 BODIES = {
     "POST /projections": {"dataset": "<dataset_id>"},
     "POST /projections/<projection_id>/project": {"inputs": [[0, 0]]},
+    "POST /bandits": {"steps": 2},
+    "POST /games": {},
+    "POST /games/<game_id>/pulls": {"arm": 0, "step": 0},
     "POST /topics/<topic_id>": {},
     "POST /kernel-check": {"gram": [[1]]},
     "PATCH /keys/<key_id>": {"origins": []},
@@ -263,6 +279,9 @@ def make_world(stack, receiver, route=""):
     ids["delivery_id"] = next(author.webhooks.deliveries(webhook.id)).id
     for name in (name for name in SPECIAL_WORK if name in route):
         ids[name] = SPECIAL_WORK[name][1](stack.client(seat.token)).wait().id
+    if "game_id" in route:
+        game = stack.client(seat.token).new_game(steps=1)
+        ids["game_id"], _reward = game.id, game.pull(0)
     return tokens, ids
 
 

@@ -9,6 +9,7 @@ from fnnlab_shared.datasets.examples import Examples
 from fnnlab_shared.errors import Unavailable
 from fnnlab_shared.logs import log
 from fnnlab_shared.settings import load_settings
+from fnnlab_shared.specs.bandits import BanditSpec
 from fnnlab_shared.specs.projections import ProjectionSpec
 from fnnlab_shared.specs.run import RunSpec
 from fnnlab_shared.startup import redis_url
@@ -16,13 +17,14 @@ from fnnlab_shared.store.connection import Connection, Unreachable
 from fnnlab_shared.store.jobs import Jobs
 from fnnlab_shared.store.results import Results
 from fnnlab_shared.store.turns import Turn, Turns
+from fnnlab_worker.engine.playing import Playing
 from fnnlab_worker.engine.projecting import Projecting
 from fnnlab_worker.engine.recorder import Recorder
 
 SHIFT_SECONDS = 60  # then RQ gets to do its own bookkeeping
 MOST_KEPT = 3
 
-Work = Recorder | Projecting
+Work = Recorder | Projecting | Playing
 
 
 class WorkerState:
@@ -79,6 +81,8 @@ class WorkerState:
                 self._kept.popitem(last=False)
 
     def _set_up(self, turn: Turn) -> Work:
+        if turn.kind == "bandits":
+            return Playing(BanditSpec.model_validate_json(turn.spec))
         table = self.results.table(turn.table)
         if turn.kind == "projections":
             return Projecting(table, ProjectionSpec.model_validate_json(turn.spec))

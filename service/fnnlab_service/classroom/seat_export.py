@@ -12,6 +12,7 @@ from fnnlab_service.classroom.classwork import Classwork
 from fnnlab_service.classroom.sheets import Sheets
 from fnnlab_service.inspection.run_reader import RunReader
 from fnnlab_service.store.assignments import StoredAssignment
+from fnnlab_service.studies.bandits import bandit_reply
 from fnnlab_service.studies.projections import ProjectionReader
 from fnnlab_service.tables.csv_export import csv_pieces, table_cells
 from fnnlab_shared.i18n import recall
@@ -54,6 +55,11 @@ def _files(
             f"projections/{reply['id']}.json",
             orjson.dumps(reply, option=orjson.OPT_SERIALIZE_NUMPY),
         )
+    for bandit in store.runs.bandits(store.connection.all_of("bandits", seat.id)):
+        as_json = orjson.dumps(bandit_reply(store, bandit), option=orjson.OPT_SERIALIZE_NUMPY)
+        yield f"bandits/{bandit.state.id}.json", as_json
+    for game in store.games.of(seat.id):
+        yield f"games/{game.state.id}.json", game.state.model_dump_json(indent=2)
     for run in store.runs.get(store.connection.all_of("runs", seat.id)):
         reader, folder = RunReader(store, run), f"runs/{run.state.id}"
         yield f"{folder}/run.json", run.state.model_dump_json(indent=2)

@@ -1,4 +1,4 @@
-"""Reading, cancelling and deleting runs, studies and projections."""
+"""Reading, cancelling and deleting runs, studies, projections and bandits."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ import orjson
 from fnnlab_service.store.submissions import Owner
 from fnnlab_shared.i18n import _, recall, translated
 from fnnlab_shared.maths.arrays import Integers
+from fnnlab_shared.specs.bandits import BanditSpec, BanditState
 from fnnlab_shared.specs.projections import ProjectionSpec, ProjectionState
 from fnnlab_shared.specs.replies import RunData, RunState
 from fnnlab_shared.specs.run import RunSpec
@@ -56,6 +57,13 @@ class StoredProjection:
     table: str
 
 
+@dataclass(frozen=True)
+class StoredBandit:
+    state: BanditState
+    owner: Owner
+    computation: str
+
+
 class Runs:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
@@ -67,6 +75,9 @@ class Runs:
 
     def projections(self, ids: Sequence[str]) -> list[StoredProjection]:
         return list(map(_projection, self._records("projections", ids)))
+
+    def bandits(self, ids: Sequence[str]) -> list[StoredBandit]:
+        return list(map(_bandit, self._records("bandits", ids)))
 
     def _records(self, kind: str, ids: Sequence[str]) -> list[dict[str, Any]]:
         records = map(orjson.loads, self._script("read", *ids) if ids else ())
@@ -127,6 +138,9 @@ class Runs:
         }
         return {names[run.state.id]: run for run in self.get(list(names))}
 
+    def hidden_ids(self, parent: str) -> list[str]:
+        return list(self._connection.text.hvals(key("hidden", parent)))
+
     def cancel(self, ids: Sequence[str]) -> None:
         self._script.for_each("cancel", ids)
 
@@ -135,7 +149,7 @@ class Runs:
         self._script("delete", kind, item_id)
 
     def delete_all_of(self, owners: Sequence[str]) -> None:
-        """Their runs, studies and projections. Uploads stay."""
+        """Their runs, studies, projections, bandits and games. Uploads stay."""
         for owner in owners:
             while self._script("free", owner):
                 pass
@@ -180,6 +194,12 @@ def _projection(record: dict[str, Any]) -> StoredProjection:
         record["computation"],
         record["table"],
     )
+
+
+def _bandit(record: dict[str, Any]) -> StoredBandit:
+    spec, error = BanditSpec.model_validate_json(record["spec"]), _error(record["status"], record)
+    state = BanditState.model_validate(record | {"spec": spec, "error": error})
+    return StoredBandit(state, Owner(record["owner"], record.get("class")), record["computation"])
 
 
 def _stored(run: dict[str, Any]) -> StoredRun:

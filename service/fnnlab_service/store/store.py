@@ -9,6 +9,7 @@ from fnnlab_service.store.classes import Classes
 from fnnlab_service.store.datasets import Datasets
 from fnnlab_service.store.erasure import Erasure
 from fnnlab_service.store.events import Events
+from fnnlab_service.store.games import Games
 from fnnlab_service.store.keys import Keys
 from fnnlab_service.store.moving import Mover
 from fnnlab_service.store.outbox import Outbox
@@ -32,6 +33,7 @@ class Store:
         self.jobs = Jobs(connection)
         self.submit = Submissions(connection, self.jobs, limits, self.capacity)
         self.runs = Runs(connection)
+        self.games = Games(connection, self.submit)
         self.results = Results(connection, open_files=16)
         self.datasets = Datasets(connection, self.results, self.submit)
         self.assignments = Assignments(connection)

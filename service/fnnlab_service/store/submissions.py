@@ -15,7 +15,9 @@ from fnnlab_shared.errors import Invalid, NotFound, StorageFull, TooMany, just_d
 from fnnlab_shared.i18n import _, later
 from fnnlab_shared.planning.resolve import Plan, Work
 from fnnlab_shared.results.progress import ENGINE_VERSION
+from fnnlab_shared.specs.bandits import BanditSpec
 from fnnlab_shared.specs.limits import MEGABYTE, Limits
+from fnnlab_shared.specs.projections import ProjectionSpec
 from fnnlab_shared.specs.run import RunSpec
 from fnnlab_shared.specs.study import Design
 from fnnlab_shared.store.connection import Connection, Script, Unreachable, new_id
@@ -26,6 +28,7 @@ TURN_SECONDS = 0.1
 LONGEST_TURN_SECONDS = 0.35
 CHECKPOINT_BYTES_PER_TURN_SECOND = 20e6  # a large checkpoint is worth writing less often
 RECORD_BYTES = 2000
+KINDS = {RunSpec: "runs", ProjectionSpec: "projections", BanditSpec: "bandits"}
 
 
 @dataclass(frozen=True)
@@ -93,8 +96,8 @@ class Submissions:
     def no_final(self, study_id: str, cause: str) -> None:
         self._script("stop_choosing", study_id, cause)
 
-    def hidden(self, owner: Owner, parent: str, name: str, plan: Plan) -> str:
-        """A run that no list shows: a run's replay, or part of an assignment's rehearsal.
+    def hidden(self, owner: Owner, parent: str, name: str, plan: Work) -> str:
+        """A run that no list shows: a run's replay, a game's rematch, or part of a rehearsal.
 
         It is scheduled and charged like any other, found again by `name`, and goes with its parent.
         """
@@ -192,17 +195,17 @@ class Submissions:
 def _describe(run_id: str, plan: Work, table_numbers: dict[str, int]) -> dict[str, Any]:
     longer = plan.checkpoint_bytes / CHECKPOINT_BYTES_PER_TURN_SECOND
     turn = min(TURN_SECONDS + longer, LONGEST_TURN_SECONDS)
-    spec = plan.spec.model_dump_json()
+    spec, settings = plan.spec.model_dump_json(), vars(plan.spec)
     records = RECORD_BYTES + 2 * len(spec)
     computation = {
-        "kind": "runs" if isinstance(plan.spec, RunSpec) else "projections",
+        "kind": KINDS[type(plan.spec)],
         "spec": spec,
         "table": plan.table.digest,
         "lane": "quick" if plan.seconds <= QUICK_SECONDS else "long",
         "turn_seconds": turn,
         "engine": ENGINE_VERSION,
         "charge": min(turn, plan.seconds + 0.005),
-        "bytes": records + (len(plan.table.packed) if plan.spec.generator else 0),
+        "bytes": records + (len(plan.table.packed) if settings.get("generator") else 0),
     }
     if plan.replay_to is not None:
         computation["replay_to"] = plan.replay_to
@@ -214,7 +217,7 @@ def _describe(run_id: str, plan: Work, table_numbers: dict[str, int]) -> dict[st
         "bytes": plan.stored_bytes + records,
         "table_number": table_numbers[plan.table.digest],
         "plan": computation,
-    } | ({"upload": plan.spec.dataset} if plan.data.uploaded else {})
+    } | ({"upload": settings["dataset"]} if plan.data.uploaded else {})
 
 
 def _digest(text: str) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 
 from fnnlab_shared.maths.arrays import Integers
 
-WEIGHTS, SPLIT, BATCHES = range(3)
+WEIGHTS, SPLIT, BATCHES, PULLS = range(4)
 STRETCH = 0x9E3779B97F4A7C15  # odd: stretches that lie a power of two apart would be alike
 
 
@@ -18,6 +18,10 @@ def _stream(seed: int, *purpose: int) -> np.random.PCG64:
 
 def for_weights(seed: int) -> np.random.Generator:
     return np.random.Generator(_stream(seed, WEIGHTS))
+
+
+def for_pulls(seed: int, first_step: int) -> np.random.Generator:
+    return np.random.Generator(_stream(seed, PULLS, first_step))
 
 
 def split_order(seed: int, rows: int) -> Integers:

@@ -19,6 +19,7 @@ from fnnlab_shared.planning import budget, columns
 from fnnlab_shared.planning.cost import Cost
 from fnnlab_shared.planning.suggested import suggested_for, usual_task
 from fnnlab_shared.results.progress import ENGINE_VERSION
+from fnnlab_shared.specs.bandits import BanditSpec
 from fnnlab_shared.specs.base import parse
 from fnnlab_shared.specs.limits import Limits, at_most
 from fnnlab_shared.specs.projections import ProjectionSpec
@@ -28,9 +29,9 @@ from fnnlab_shared.specs.run import Derived, RunRequest, RunSpec, check_shapes, 
 
 @dataclass(frozen=True)
 class Work:
-    """What the queue needs to know of a run or a projection."""
+    """What the queue needs to know of a run, a projection or a bandit."""
 
-    spec: RunSpec | ProjectionSpec
+    spec: RunSpec | ProjectionSpec | BanditSpec
     table: Table
     data: RunData
     seconds: float

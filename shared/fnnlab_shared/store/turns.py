@@ -12,7 +12,7 @@ class Turn:
     seconds: float
     idle_workers: int  # for whom there is work left
     computation: str
-    kind: str  # "runs" or "projections"
+    kind: str  # "runs", "projections" or "bandits"
     spec: str  # as JSON
     table: str
     replay_to: int | None

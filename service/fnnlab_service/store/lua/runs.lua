@@ -1,4 +1,4 @@
--- Accepting, reading, cancelling and deleting runs, studies and datasets.
+-- Accepting, reading, cancelling and deleting runs, studies, games and datasets.
 
 local function set_fields(name, fields)
   for field, value in pairs(fields) do redis.call('HSET', name, field, value) end
@@ -28,7 +28,8 @@ end
 local function refusal(order)
   if order.class and redis.call('EXISTS', key('seat', order.owner)) == 0 then return 'gone' end
   if order.final and redis.call('HEXISTS', key('study', order.id), 'choosing') == 0 then return 'gone' end
-  if order.parent and redis.call('EXISTS', key('run', order.parent), key('assignment', order.parent)) == 0 then
+  local parent = order.parent
+  if parent and redis.call('EXISTS', key('run', parent), key('assignment', parent), key('game', parent)) == 0 then
     return 'gone'
   end
   for _, run in ipairs(order.runs or {}) do
@@ -165,6 +166,35 @@ local function delete_dataset(id, with_runs)
   return 0
 end
 
+local function add_game(encoded)
+  local order = cjson.decode(encoded)[1]
+  local refused = refusal(order)
+  if refused then return {refused, {}, 0} end
+  local name = key('game', order.id)
+  set_fields(name, order.fields)
+  set_fields(name, {owner = order.owner, class = order.class, created = order.created, bytes = order.bytes})
+  bill(order.owner, order.bytes)
+  enlist('games', order.id, order)
+  return {'accepted', {order.id}, 0}
+end
+
+-- 0: another pull has come first.
+local function pull(id, step, letter)
+  local pulls = redis.call('HGET', key('game', id), 'pulls')
+  if not pulls or #pulls ~= tonumber(step) then return 0 end
+  redis.call('HSET', key('game', id), 'pulls', pulls .. letter)
+  return 1
+end
+
+local function delete_game(id)
+  local game = record(key('game', id))
+  if not game then return end
+  for _, rematch in ipairs(redis.call('HVALS', key('hidden', id))) do delete_run(rematch) end
+  bill(game.owner, 0 - game.bytes)
+  unlist('games', id, game)
+  redis.call('DEL', key('game', id), key('hidden', id))
+end
+
 -- Each run as JSON. One that has not ended takes status and epoch from its computation.
 local function read()
   local found = {}
@@ -188,15 +218,15 @@ local function cancel(...)
 end
 
 local function delete(kind, id)
-  if kind == 'study' then delete_study(id) else delete_run(id) end
+  ({study = delete_study, game = delete_game, run = delete_run})[kind](id)
   erase_later()
 end
 
 -- Deletes some of an owner's work, so that other requests get in between. 1: there may be more.
 local function free(owner)
-  for _, kind in ipairs({'studies', 'runs', 'projections'}) do
+  for _, kind in ipairs({'studies', 'runs', 'projections', 'bandits', 'games'}) do
     local ids = redis.call('ZRANGE', key(kind, owner), 0, kind == 'studies' and 0 or 99)
-    for _, id in ipairs(ids) do delete(kind == 'studies' and 'study' or 'run', id) end
+    for _, id in ipairs(ids) do delete(({studies = 'study', games = 'game'})[kind] or 'run', id) end
     if #ids > 0 then return 1 end
   end
   return 0
@@ -217,6 +247,6 @@ end
 
 local commands = {
   read = read, submit = submit, cancel = cancel, delete = delete, free = free, purge = purge,
-  stop_choosing = stop_choosing,
+  stop_choosing = stop_choosing, add_game = add_game, pull = pull,
   add_dataset = add_dataset, share_dataset = share_dataset, delete_dataset = delete_dataset,
 }

@@ -47,7 +47,7 @@ local function close_run(id, status, reason)
   set_price(run.computation, run.owner, result[2] - run.bytes)
   redis.call('DECRBY', key('reserved'), run.reserved or 0)
   redis.call('HDEL', name, 'reserved', 'most_bytes')
-  local event = run.study and 'study.ended' or not run.parent and run.kind ~= 'projections' and 'run.ended'
+  local event = run.study and 'study.ended' or not run.parent and run.kind == 'runs' and 'run.ended'
   finish_one(run.owner, run.class, run.study or id, event)
   if not run.parent then count('runs_' .. status) end
   if run.study then redis.call('PUBLISH', EVENTS, id) end
