@@ -17,9 +17,8 @@ def used(domain):
         "api": ("python", "*.py", {"_": None, "later": None, "marked": None}),
         "web": ("javascript", "*.js", {"t": None}),
     }[domain]
-    files = sorted(
-        f for folder in ("shared", "service", "worker") for f in (ROOT / folder).rglob(pattern)
-    )
+    folders = [ROOT / name for name in ("shared", "service", "worker", "client")]
+    files = sorted(file for folder in folders for file in folder.rglob(pattern))
     options = {"template_string": True, "parse_template_string": True, "jsx": False}
     texts = [
         found[1]
@@ -27,7 +26,9 @@ def used(domain):
         for found in extract_from_file(language, file, keywords, options=options)
     ]
     if domain == "api":
-        for template in sorted((ROOT / "service").rglob("templates/**/*.html")):
+        for template in sorted(
+            t for folder in folders for t in folder.rglob("templates/**/*.html")
+        ):
             texts += re.findall(r'_\("(.*?)"', template.read_text())
         texts += [text for each in catalogue().values() for text in (each.title, each.description)]
     return list(dict.fromkeys(texts))

@@ -9,17 +9,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from fnnlab.bandits import Bandit, Game
     from fnnlab.client import Client
     from fnnlab.comparison import Comparison, Study
     from fnnlab.projection import Projection
     from fnnlab.run import Run
     from fnnlab_shared.errors import LabError
 
-__all__ = ["Client", "Comparison", "LabError", "Projection", "Run", "Study"]
+__all__ = ["Bandit", "Client", "Comparison", "Game", "LabError", "Projection", "Run", "Study"]
 
 _HOMES = {
+    "Bandit": "fnnlab.bandits",
     "Client": "fnnlab.client",
     "Comparison": "fnnlab.comparison",
+    "Game": "fnnlab.bandits",
     "LabError": "fnnlab_shared.errors",
     "Projection": "fnnlab.projection",
     "Run": "fnnlab.run",

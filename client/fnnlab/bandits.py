@@ -1,16 +1,14 @@
 """Slot machines on the service: played by algorithms, or by hand."""
 
 from collections.abc import Mapping, Sequence
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from fnnlab.errors import Conflict, Invalid
-from fnnlab.findings import Findings
-from fnnlab.submitted import Stored, Submitted
+from fnnlab.submitted import Explained, Submitted
 from fnnlab.transport import Transport
+from fnnlab_shared.i18n import _
 from fnnlab_shared.maths.arrays import Floats
 from fnnlab_shared.specs.bandits import ARM_NAMES, BanditState, GameState, PolicyResult
 
@@ -24,7 +22,7 @@ def policy_fields(policies: Sequence[Policy], settings: dict[str, Any]) -> dict[
     return settings | ({"policy": every[0], "rivals": every[1:]} if every else {})
 
 
-class Bandit(Submitted[BanditState]):
+class Bandit(Submitted[BanditState], Explained[BanditState]):
     def __init__(self, transport: Transport, state: BanditState) -> None:
         super().__init__(transport, "bandits", state)
 
@@ -44,15 +42,9 @@ class Bandit(Submitted[BanditState]):
         """The first policy's mean cumulative regret after each step."""
         return np.array(self.results[0].regret)
 
-    def findings(self) -> Findings:
-        return self._model(Findings, "/findings")
 
-    def save(self, path: str | PathLike[str]) -> Path:
-        return self.findings().save(path)
-
-
-class Game(Stored[GameState]):
-    """`state.chances` and `state.regret` are there once it is over."""
+class Game(Explained[GameState]):
+    """`state.chances` and `state.regret` are there once it is over, and so are its findings."""
 
     def __init__(self, transport: Transport, state: GameState) -> None:
         super().__init__(transport, "games", state)
@@ -70,15 +62,10 @@ class Game(Stored[GameState]):
         if isinstance(arm, str):
             names = list(ARM_NAMES[: self.state.arms])
             if arm.upper() not in names:
-                raise Invalid(f"There is no machine {arm!r}.", field="arm", choices=names)
+                raise Invalid(
+                    _("There is no machine {name!r}.", name=arm), field="arm", choices=names
+                )
             arm = names.index(arm.upper())
         step = len(self.state.choices)
         self._ask("POST", "/pulls", body={"arm": arm, "step": step}, repeatable=True)
         return self.state.rewards[step]
-
-    def findings(self) -> Findings:
-        """The game beside the algorithms on the same machines, once it is over."""
-        return self._model(Findings, "/findings")
-
-    def save(self, path: str | PathLike[str]) -> Path:
-        return self.findings().save(path)

@@ -1,22 +1,19 @@
 """A PCA or kernel PCA on the service."""
 
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import orjson
 
 from fnnlab.errors import Conflict
-from fnnlab.findings import Findings
-from fnnlab.submitted import Submitted
+from fnnlab.submitted import Explained, Submitted
 from fnnlab.tables import in_portions
 from fnnlab.transport import Transport
 from fnnlab_shared.maths.arrays import Floats
 from fnnlab_shared.specs.projections import ProjectionState
 
 
-class Projection(Submitted[ProjectionState]):
+class Projection(Submitted[ProjectionState], Explained[ProjectionState]):
     def __init__(self, transport: Transport, state: ProjectionState) -> None:
         super().__init__(transport, "projections", state)
 
@@ -52,12 +49,6 @@ class Projection(Submitted[ProjectionState]):
         if self.state.spec.method != "pca":
             raise Conflict("Only PCA has a way back from the scores.")
         return self._for_new_rows(inputs, "reconstruction")
-
-    def save(self, path: str | PathLike[str]) -> Path:
-        return self.findings().save(path)
-
-    def findings(self) -> Findings:
-        return self._model(Findings, "/findings")
 
     def _repr_png_(self) -> bytes:
         return self.findings()._repr_png_()

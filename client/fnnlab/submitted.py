@@ -1,7 +1,10 @@
 """Runs, studies, projections and bandits alike can be followed, cancelled and deleted."""
 
+from os import PathLike
+from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
 
+from fnnlab.findings import Findings
 from fnnlab.transport import Deadline, Transport, at
 from fnnlab_shared.specs.bandits import BanditState, GameState
 from fnnlab_shared.specs.base import Model
@@ -53,6 +56,17 @@ class Stored(Generic[Kept]):
 
     def _take(self, state: Kept) -> None:
         self.state = state
+
+
+class Explained(Stored[Kept]):
+    """Its picture is that of its findings."""
+
+    def findings(self) -> Findings:
+        return self._model(Findings, "/findings")
+
+    def save(self, path: str | PathLike[str]) -> Path:
+        """The figure as .png, .svg or .pdf, or with the table as .html."""
+        return self.findings().save(path)
 
 
 class Submitted(Stored[State]):

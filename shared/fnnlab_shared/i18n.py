@@ -28,7 +28,7 @@ class _Numbers(Formatter):
 def translations(code: str, domain: str) -> dict[str, str]:
     if code == "en":
         return {}
-    import polib  # only a server translates
+    import polib  # English starts without it
 
     text = files("fnnlab_data").joinpath("locale", code, f"{domain}.po").read_text("utf-8")
     return {entry.msgid: entry.msgstr for entry in polib.pofile(text).translated_entries()}

@@ -8,6 +8,7 @@ from rich.text import Text
 
 from fnnlab.cli.output import megabytes, table
 from fnnlab.cli.progress import activity
+from fnnlab_shared.specs.bandits import BanditState, GameState
 from fnnlab_shared.specs.datasets import DatasetInfo
 from fnnlab_shared.specs.people import Classroom, Key, ServiceStatus
 from fnnlab_shared.specs.projections import ProjectionState
@@ -36,6 +37,21 @@ def studies(states: Sequence[StudyState]) -> Table:
 def projections(states: Sequence[ProjectionState]) -> Table:
     rows = ([p.id, when(p.created), _data_name(p), p.spec.method, p.status] for p in states)
     return table(["Projection", "Submitted", "Dataset", "Method", "Status"], rows)
+
+
+def bandits(states: Sequence[BanditState]) -> Table:
+    rows = (
+        [b.id, when(b.created), ", ".join(p.kind for p in b.spec.policies), b.status, b.spec.steps]
+        for b in states
+    )
+    return table(["Bandit", "Submitted", "Policies", "Status", "Pulls"], rows, left=4)
+
+
+def games(states: Sequence[GameState]) -> Table:
+    rows = (
+        [g.id, when(g.created), g.arms, f"{len(g.choices)}/{g.steps}", sum(g.wins)] for g in states
+    )
+    return table(["Game", "Submitted", "Machines", "Pulls", "Wins"], rows, left=2)
 
 
 def _data_name(run: RunState | ProjectionState) -> str:

@@ -9,6 +9,7 @@ import typer
 
 from fnnlab.cli.commands import (
     assignments,
+    bandits,
     classes,
     datasets,
     exploring,
@@ -33,6 +34,7 @@ FLAGS = ("decimal", "sheet", "header_row", "encoding", "letter_case", "task", "w
 app = group("A neural-network lab for classrooms. Start with `fnnlab demo`.")
 for commands in (training, studies, topics, results, exploring, login, serving):
     app.add_typer(commands.app)
+app.add_typer(bandits.app, name="bandit")
 app.add_typer(datasets.app, name="dataset")
 app.add_typer(classes.app, name="class")
 app.add_typer(classes.seats, name="seat")

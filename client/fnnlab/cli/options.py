@@ -16,6 +16,7 @@ Dialect = Annotated[
     Literal["standard", "german"], typer.Option(help="`german` is for German Excel.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
+Limit = Annotated[int, typer.Option(min=1, help="How many to list.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
 Origins = Annotated[
     list[str] | None,

@@ -5,6 +5,7 @@ from typing import Any
 
 import typer
 
+from fnnlab.bandits import Bandit, Game
 from fnnlab.cli import findings, judging
 from fnnlab.cli.exits import Exit
 from fnnlab.cli.options import Showing, Waiting
@@ -18,9 +19,11 @@ from fnnlab.errors import Invalid, NotFound
 from fnnlab.findings import KernelCheck
 from fnnlab.projection import Projection
 from fnnlab.run import Run
-from fnnlab.submitted import Submitted
+from fnnlab.submitted import Explained, Stored
 from fnnlab_shared import wording
 from fnnlab_shared.specs.summary import UNFINISHED
+
+Queued = Run | Study | Projection | Bandit
 
 MOST_COLUMNS = 4
 MOST_NAMED = 30  # features
@@ -36,21 +39,27 @@ SHORT_TABLE = (
 )
 
 
-def find(client: Client, name: str) -> Run | Study | Projection:
-    """A run or a study by its id, or `last` for the newest."""
+def find(client: Client, name: str) -> Queued | Game:
+    """Any work by its id, or `last` for the newest run or study."""
     if name == "last":
         for run in client.runs():
             return client.study(run.state.study) if run.state.study else run
         raise NotFound("There are no runs yet. Try `fnnlab train`.")
-    for look_up in (client.run, client.study, client.projection):
+    for look_up in (client.run, client.study, client.projection, client.bandit, client.game):
         with suppress(NotFound):
             return look_up(name)
-    raise NotFound(f"There is no run, study or projection {name!r}. See `fnnlab runs`.")
+    raise NotFound(f"There is no run or other work {name!r}. See `fnnlab runs`.")
 
 
-def runs_of(work: Run | Study | Projection) -> list[Run]:
-    if isinstance(work, Projection):
-        raise Invalid(f"{work.id} is a projection, and has no network.")
+def find_queued(client: Client, name: str) -> Queued:
+    if isinstance(found := find(client, name), Game):
+        raise Invalid(f"This is a game by hand. Go on with `fnnlab bandit play {name}`.")
+    return found
+
+
+def runs_of(work: Queued | Game) -> list[Run]:
+    if isinstance(work, Explained):
+        raise Invalid(f"{work.id} is a {type(work).__name__.lower()}, and has no network.")
     return work.runs
 
 
@@ -80,36 +89,36 @@ def as_epoch(text: str) -> Epoch:
     return int(text)
 
 
-def see_through(
-    work: Run | Study | Projection | KernelCheck, waiting: Waiting, showing: Showing
-) -> None:
+def see_through(work: Queued | KernelCheck, waiting: Waiting, showing: Showing) -> None:
     """Follow the work to its end and present it. The exit code says how it ended."""
     if isinstance(work, KernelCheck):
         return present(work, showing)
     if not waiting.wait:
         return print_json(work.state) if showing.as_json else say(work.id)
     try:
-        if not isinstance(work, Projection):
+        if not isinstance(work, Explained):
             follow(work, waiting.timeout)
         work.wait(waiting.timeout)  # a study that chooses has one more run
     except (KeyboardInterrupt, TimeoutError):
         errors.print(f"The work goes on: `fnnlab watch {work.id}` or `fnnlab cancel {work.id}`.")
         raise
     present(work, showing)
-    parts = [] if isinstance(work, Projection) or work.has_findings else work.runs
+    parts = [] if isinstance(work, Explained) or work.has_findings else work.runs
     if any(each.status != "finished" for each in (work, *parts)):
         raise typer.Exit(Exit.NOT_FINISHED)
     return None
 
 
-def present(work: Run | Comparison | Projection | KernelCheck, showing: Showing) -> None:
+def present(work: Queued | Comparison | Game | KernelCheck, showing: Showing) -> None:
     epoch = check(showing)
     if isinstance(work, KernelCheck):
         print_json(work) if showing.as_json else findings.describe(work.findings)
         return findings.save(work.findings, showing)
     if showing.as_json:
-        print_json(work.state if isinstance(work, Submitted) else [run.state for run in work])
-    if isinstance(work, Projection) or work.has_findings:
+        print_json(work.state if isinstance(work, Stored) else [run.state for run in work])
+    if isinstance(work, Game) and not work.over:
+        return None if showing.as_json else say(repr(work))
+    if isinstance(work, Explained) or work.has_findings:
         return _summarise(work, showing)
     if work.runs and not showing.as_json:
         _describe(work, epoch)
@@ -121,7 +130,7 @@ def present(work: Run | Comparison | Projection | KernelCheck, showing: Showing)
 
 
 def _summarise(work: Any, showing: Showing) -> None:
-    if work.status in UNFINISHED:
+    if not isinstance(work, Game) and work.status in UNFINISHED:
         errors.print(f"{work.id} is {work.status}. `fnnlab watch {work.id}` waits for it.")
     elif showing.out or not showing.as_json:
         found = work.findings()

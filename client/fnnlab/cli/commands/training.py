@@ -6,12 +6,11 @@ from typing import Annotated
 from typer import Argument, Option
 
 import fnnlab
-from fnnlab.cli.options import Json, Reading, Showing, Waiting, Yes, flattened, group
+from fnnlab.cli.options import Json, Limit, Reading, Showing, Waiting, Yes, flattened, group
 from fnnlab.cli.spec_options import SpecOptions
 
 app = group()
-Id = Annotated[str, Argument(metavar="ID", help="A run, study or projection, or `last`.")]
-Limit = Annotated[int, Option(min=1, help="How many to list.")]
+Id = Annotated[str, Argument(metavar="ID", help="Of any work, or `last`.")]
 
 
 @app.command()
@@ -75,7 +74,7 @@ def projections(limit: Limit = 20, as_json: Json = False) -> None:
 @flattened
 def show(
     names: Annotated[
-        list[str], Argument(metavar="ID...", help="Runs, studies, a projection, or `last`.")
+        list[str], Argument(metavar="ID...", help="Of runs, or any other work, or `last`.")
     ],
     showing: Showing,
 ) -> None:
@@ -94,25 +93,25 @@ def show(
 @app.command()
 @flattened
 def watch(name: Id, waiting: Waiting, showing: Showing) -> None:
-    """Follow a run, study or projection to its end."""
+    """Follow a run, study, projection or bandit to its end."""
     from fnnlab.cli import presenting
 
     presenting.check(showing)
-    presenting.see_through(presenting.find(fnnlab.Client(), name), waiting, showing)
+    presenting.see_through(presenting.find_queued(fnnlab.Client(), name), waiting, showing)
 
 
 @app.command()
 def cancel(name: Id, as_json: Json = False) -> None:
-    """Stop a run, study or projection. A run keeps the epochs that it has."""
+    """Stop a run, study, projection or bandit. A run keeps the epochs that it has."""
     from fnnlab.cli import output, presenting
 
-    work = presenting.find(fnnlab.Client(), name).cancel()
+    work = presenting.find_queued(fnnlab.Client(), name).cancel()
     output.show(work.state, as_json, f"{work.id}: {work.status}")
 
 
 @app.command()
 def delete(name: Id, yes: Yes = False, as_json: Json = False) -> None:
-    """Delete a run, study or projection for good."""
+    """Delete a run, study, projection, bandit or game for good."""
     from fnnlab.cli import output, presenting
 
     work = presenting.find(fnnlab.Client(), name)

@@ -1,0 +1,89 @@
+"""Slot machines: for algorithms, and by hand."""
+
+from itertools import islice
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import fnnlab
+from fnnlab.cli.options import Json, Limit, Showing, Waiting, flattened, group, number
+from fnnlab_shared.errors import Invalid
+
+app = group("Slot machines with unknown chances: explore or exploit.")
+
+
+@app.command()
+@flattened
+def simulate(
+    waiting: Waiting,
+    showing: Showing,
+    arms: Annotated[
+        list[float] | None,
+        Argument(parser=number, metavar="CHANCE...", help="[default: 0.2 0.4 0.5 0.7]"),
+    ] = None,
+    policy: Annotated[
+        list[str] | None,
+        Option(help="greedy, epsilon-greedy[=ε], ucb[=c] or thompson. Repeatable. [default: all]"),
+    ] = None,
+    steps: Annotated[int | None, Option(help="Pulls in a game. [default: 1000]")] = None,
+    repeats: Annotated[int | None, Option(help="Games to average. [default: 200]")] = None,
+    seed: Annotated[int | None, Option(help="[default: 42]")] = None,
+) -> None:
+    """Have policies play the same machines many times."""
+    from fnnlab.cli import presenting
+
+    presenting.check(showing)
+    given = {"steps": steps, "repeats": repeats, "seed": seed}
+    settings = {name: each for name, each in given.items() if each is not None}
+    bandit = fnnlab.Client().submit_bandit(arms or None, *map(_policy, policy or ()), **settings)
+    presenting.see_through(bandit, waiting, showing)
+
+
+def _policy(text: str) -> dict[str, Any]:
+    from fnnlab_shared.maths.bandits import POLICIES
+
+    kind, _equals, value = text.partition("=")
+    if not value or kind not in POLICIES:
+        return {"kind": kind}
+    for name in POLICIES[kind].usual:
+        return {"kind": kind, name: number(value)}
+    raise Invalid(f"{kind} takes no value.", field="--policy")
+
+
+@app.command()
+@flattened
+def play(
+    showing: Showing,
+    game_id: Annotated[str | None, Argument(metavar="ID", help="A game to go on with.")] = None,
+    arms: Annotated[int | None, Option(help="How many machines. [default: 4]")] = None,
+    steps: Annotated[int | None, Option(help="How many pulls. [default: 50]")] = None,
+) -> None:
+    """Play by hand. Type a machine's letter, or several, and press Enter."""
+    from fnnlab.cli import playing, presenting
+
+    presenting.check(showing)
+    client, given = fnnlab.Client(), {"arms": arms, "steps": steps}
+    settings = {name: each for name, each in given.items() if each is not None}
+    if game_id and settings:
+        raise Invalid("A game that has begun keeps its machines and its pulls.")
+    game = client.game(game_id) if game_id else client.new_game(**settings)
+    playing.play(game)
+    presenting.present(game, showing)
+
+
+@app.command("list")
+def list_bandits(limit: Limit = 20, as_json: Json = False) -> None:
+    """List the algorithms' bandits, newest first."""
+    from fnnlab.cli import listings, output
+
+    states = [each.state for each in islice(fnnlab.Client().bandits(), limit)]
+    output.show(states, as_json, listings.bandits(states))
+
+
+@app.command()
+def games(limit: Limit = 20, as_json: Json = False) -> None:
+    """List your games by hand, newest first."""
+    from fnnlab.cli import listings, output
+
+    states = [each.state for each in islice(fnnlab.Client().games(), limit)]
+    output.show(states, as_json, listings.games(states))
