@@ -40,9 +40,16 @@ def judged_score(summary: Summary) -> str:
 
 def held_features(fixed: Mapping[str, str | float]) -> str:
     """Where the features stay that a map does not show."""
-    values = [f"{k} = {v if isinstance(v, str) else format(v, '.4g')}" for k, v in fixed.items()]
-    listed = ", ".join(values[:MOST_HELD]) + ", …" * (len(values) > MOST_HELD)
-    return f"A slice, with the other features at typical training values: {listed}" * bool(fixed)
+    values = [f"{k} = {v if isinstance(v, str) else number(v, '.4g')}" for k, v in fixed.items()]
+    listed = "; ".join(values[:MOST_HELD]) + "; …" * (len(values) > MOST_HELD)
+    text = _(
+        "The map is a slice. The other features stay at typical values: {values}", values=listed
+    )
+    return text * bool(fixed)
+
+
+def short_name(loss: str) -> str:
+    return loss.upper().replace("_", " ")
 
 
 def flatten(spec: RunSpec) -> dict[str, Any]:
@@ -70,7 +77,7 @@ def labels(specs: Sequence[RunSpec]) -> list[str]:
 
 def _setting(path: str, value: Any) -> str:
     if isinstance(value, str):
-        return value.upper().replace("_", " ") if path == "loss" else value
+        return short_name(value) if path == "loss" else value
     shown = f"{value:g}" if isinstance(value, float) else "all" if value is None else value
     return f"{path.rpartition('.')[2].replace('_', ' ')} {shown}"
 

@@ -31,6 +31,7 @@ from fnnlab_shared.results.heatmaps import LEVELS, Heatmap, Painter, compress
 from fnnlab_shared.results.points import Points, fixed_features
 from fnnlab_shared.specs.replies import FrameList, HeatmapReply, PointsReply, UnitMaps
 from fnnlab_shared.specs.run import Plural
+from fnnlab_shared.wording import held_features
 
 ns = Namespace("results")
 BUNDLE_BYTES = 2_000_000
@@ -130,7 +131,8 @@ class DataPoints(Resource):
     @endpoint(PointsReply)
     def get(self, run_id: str) -> dict[str, Any]:
         """Get the data points to draw on a heatmap."""
-        return vars(Points.of(RunReader(lab().store, access.visible_run(run_id)).examples))
+        points = Points.of(RunReader(lab().store, access.visible_run(run_id)).examples)
+        return vars(points) | {"note": held_features(points.fixed)}
 
 
 @ns.route("/runs/<run_id>/units")

@@ -29,7 +29,7 @@ def _names(runs: Sequence[RunState]) -> list[str]:
     varied = wording.differences([run.spec for run in runs])
     path = next((each for each in SETTINGS if each in varied), "loss")
     if path == "loss":
-        return [run.spec.loss.upper().replace("_", " ") for run in runs]
+        return [wording.short_name(run.spec.loss) for run in runs]
     setting = SETTINGS[path]
     values = [wording.flatten(run.spec).get(path) for run in runs]
     texts = (

@@ -9,11 +9,15 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from fnnlab_shared import wording
+from fnnlab_shared.datasets.generators import ANY_NUMBER_OF_CLASSES
 from fnnlab_shared.datasets.splits import part_names
 from fnnlab_shared.i18n import language, marked, translated
+from fnnlab_shared.maths.optimisers import OPTIMISERS
 from fnnlab_shared.specs.choices import CHOICES
 from fnnlab_shared.specs.datasets import ReadingOptions
 from fnnlab_shared.specs.kernels import KNOWN, OF_ONE, Kernel
+from fnnlab_shared.specs.lessons import AssignmentChanges
 from fnnlab_shared.specs.projections import ProjectionRequest
 from fnnlab_shared.specs.run import Generator, RunRequest
 from fnnlab_shared.specs.study import StudyRequest
@@ -26,6 +30,8 @@ class Setting:
     series: list[Any] = field(default_factory=list)  # for a study that varies it
     pair: list[Any] = field(default_factory=list)  # the first that differs is compared with it
     resets: tuple[str, ...] = ()  # what was chosen for its old value
+    when: dict[str, list[Any]] = field(default_factory=dict)  # it applies only with these values
+    is_main: bool = False  # a result names it even at its default
 
 
 ALL, WEIGHTS = marked("all"), ("initial_weights",)
@@ -33,6 +39,7 @@ TRAINABLE = [name for name in CHOICES["activation"] if name != "heaviside"]
 PENALTIES = [0.0001, 0.001, 0.01, 0.1, 1]
 OF_TASK = ("loss", "architecture.output", *WEIGHTS)
 OF_TARGET = ("missing", "task", "heatmaps.axes", "letter_case", *OF_TASK)
+DESCENT = {"training.optimizer": list(OPTIMISERS)}
 DRAWING = tuple(f"generator.{key}" for key in Generator.model_fields)
 
 SETTINGS = {
@@ -50,16 +57,26 @@ SETTINGS = {
         [[1], [2], [4], [8], [16], [64]],
         [[], [16]],
         WEIGHTS,
+        is_main=True,
     ),
-    "architecture.activation": Setting(marked("Activation"), "", TRAINABLE, ["relu", "tanh"]),
+    "architecture.activation": Setting(
+        marked("Activation"), "", TRAINABLE, ["relu", "tanh"], when=DESCENT, is_main=True
+    ),
     "architecture.output": Setting(marked("Output")),
-    "training.optimizer": Setting(marked("Optimiser"), pair=["adam", "sgd"]),
+    "training.optimizer": Setting(marked("Optimiser"), pair=["adam", "sgd"], is_main=True),
     "training.learning_rate": Setting(
-        marked("Learning rate"), "", [0.001, 0.01, 0.1, 1], [0.01, 0.001]
+        marked("Learning rate"),
+        "",
+        [0.001, 0.01, 0.1, 1],
+        [0.01, 0.001],
+        when=DESCENT,
+        is_main=True,
     ),
-    "training.epochs": Setting(marked("Epochs")),
-    "training.batch_size": Setting(marked("Batch size"), ALL, [8, 32, 128], [None, 16]),
-    "training.patience": Setting(marked("Early stop after"), marked("never")),
+    "training.epochs": Setting(marked("Epochs"), when=DESCENT),
+    "training.batch_size": Setting(
+        marked("Batch size"), ALL, [8, 32, 128], [None, 16], when=DESCENT
+    ),
+    "training.patience": Setting(marked("Early stop after"), marked("never"), when=DESCENT),
     "training.l1": Setting(marked("L1 penalty"), "", PENALTIES, [0, 0.01]),
     "training.l2": Setting(marked("L2 penalty"), "", PENALTIES, [0, 0.01]),
     "training.penalize_bias": Setting(marked("Penalise biases too")),
@@ -73,11 +90,11 @@ SETTINGS = {
     "letter_case": Setting(marked("Letter case")),
     "generator.size": Setting(marked("Points")),
     "generator.noise": Setting(marked("Noise")),
-    "generator.classes": Setting(marked("Classes")),
+    "generator.classes": Setting(marked("Classes"), when={"dataset": [*ANY_NUMBER_OF_CLASSES]}),
     "generator.seed": Setting(marked("Seed of the data")),
     "heatmaps.resolution": Setting(marked("Resolution")),
     "heatmaps.axes": Setting(marked("Map")),
-    "seed": Setting(marked("Seed"), pair=[42, 43]),
+    "seed": Setting(marked("Seed"), pair=[42, 43], is_main=True),
     "vary": Setting(marked("What to vary")),
     "seeds": Setting("Seeds"),
     "folds": Setting(marked("Folds")),
@@ -203,6 +220,9 @@ def description() -> dict[str, Any]:
     return {
         "settings": settings,
         "names": names,
+        "short": {loss: wording.short_name(loss) for loss in CHOICES["loss"]},
+        "parts": list(wording.PART_NAMES),
+        "attempts": AssignmentChanges.model_fields["attempts"].default,
         "kernels": kernels,
         "reading": reading,
         "columns": {fact: list(_translated(each).items()) for fact, each in COLUMNS.items()},

@@ -219,6 +219,7 @@ class PointsReply(Reply):
     held_out: list[bool]
     categories: list[list[str] | None] = Field(description="For each axis, what 0, 1, … mean.")
     fixed: dict[str, str | float] = Field(description="Where the other features stay.")
+    note: str = Field("", description="That, as a sentence.")
 
 
 class UnitMaps(Reply):

@@ -1,10 +1,14 @@
 /** Signing in with a class's code, a slip or a link, and signing out again. */
 
 import { json, save, send, session } from "./lib/api.js";
-import { button, dialog, field, notice } from "./lib/controls.js";
+import { button, dialog, field, notice, primary, quiet } from "./lib/controls.js";
 import { h } from "./lib/dom.js";
 import { t } from "./lib/i18n.js";
 import { isVisit, startAfresh, storage } from "./lib/storage.js";
+
+const RETURNING = t(
+  "Enter your personal code above, or scan your slip again: your work is still there. The class's code would give you a new, empty seat. If you have lost both, your teacher can give you a new slip for your seat.",
+);
 
 /** A join code has ten letters and digits. Anything else is a slip's token or a key. @param {string} typed */
 async function signIn(typed) {
@@ -70,12 +74,7 @@ export function joinView(trouble) {
     problem.element,
     submit,
     h("h2", t("Been here before?")),
-    h(
-      "p",
-      t(
-        "Enter your personal code above, or scan your slip again: your work is still there. The class's code would give you a new, empty seat. If you have lost both, your teacher can give you a new slip for your seat.",
-      ),
-    ),
+    h("p", RETURNING),
   );
 }
 
@@ -134,7 +133,7 @@ export function accountButton(caller) {
     dialog(
       caller.name,
       caller.role === "seat" && !isVisit() && [advice, code],
-      button(t("Sign out"), signOut, { class: "primary" }),
+      primary(t("Sign out"), signOut),
     );
-  return button(caller.name, open, { class: "quiet", "aria-haspopup": "dialog" });
+  return quiet(caller.name, open, { "aria-haspopup": "dialog" });
 }

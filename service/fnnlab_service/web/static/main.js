@@ -5,7 +5,7 @@ import { accountButton, endedView, joinView, seatReminder, signInFromLink } from
 import { labView } from "./lab/view.js";
 import { lessonsView } from "./lessons/view.js";
 import { connection, json, Problem, session } from "./lib/api.js";
-import { button } from "./lib/controls.js";
+import { quiet } from "./lib/controls.js";
 import { fill, h } from "./lib/dom.js";
 import { language, switchLanguage, t } from "./lib/i18n.js";
 import { current, lastAddress } from "./lib/route.js";
@@ -40,18 +40,8 @@ const offline = h("p.offline", { role: "status" });
 const main = h("main");
 const other = language === "de" ? { lang: "en", name: "English" } : { lang: "de", name: "Deutsch" };
 const brand = h("span.brand", h("img", { src: "static/icon.svg", alt: "" }), "fnnlab");
-document.body.append(
-  h(
-    "header.top",
-    brand,
-    menu,
-    button(other.name, switchLanguage, { lang: other.lang, class: "quiet" }),
-    account,
-    offline,
-  ),
-  reminder,
-  main,
-);
+const languages = quiet(other.name, switchLanguage, { lang: other.lang });
+document.body.append(h("header.top", brand, menu, languages, account, offline), reminder, main);
 
 connection.addEventListener("offline", () => fill(offline, t("No connection. Trying again…")));
 connection.addEventListener("online", () => fill(offline));

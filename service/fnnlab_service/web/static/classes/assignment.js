@@ -3,8 +3,8 @@
 import { downloadButton, termsText } from "../lessons/listing.js";
 import { rich } from "../lessons/question.js";
 import { DIALECT, download, json, pause, send, watch } from "../lib/api.js";
-import { button, notice } from "../lib/controls.js";
-import { fill, h, table } from "../lib/dom.js";
+import { button, notice, quiet } from "../lib/controls.js";
+import { fill, h, redraw, table } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { address } from "../lib/route.js";
 import { boardPanels } from "./board.js";
@@ -12,6 +12,11 @@ import { pauseButton } from "./class.js";
 import { gradebookPanel } from "./gradebook.js";
 import { confirmDeletion, reminders } from "./lifetime.js";
 import { extensionDialog, termsDialog } from "./terms.js";
+
+const RELEASING = t(
+  "Pupils will see the solutions, and can no longer answer, even if you withhold them again. Seats that have been given more time go on without them.",
+);
+const ARCHIVING = t("It closes, and pupils will no longer see it. Its answers and grades stay.");
 
 /** @param {string} path */
 function rehearsal(path) {
@@ -26,29 +31,22 @@ function rehearsal(path) {
     }
     if (status === "running")
       return fill(report, h("p", t("Rehearsing: {ended} of {runs} runs", { ended, runs })));
-    if (!problems.length)
-      return fill(
-        report,
-        status === "finished" && h("p", `✓ ${t("Every variant can be answered.")}`),
-      );
+    const good = status === "finished" && h("p", `✓ ${t("Every variant can be answered.")}`);
+    if (!problems.length) return fill(report, good);
     const rows = problems.map((each) => [each.pseudonym, rich(each.prompt), each.cause]);
+    const warning = t("These seats get new numbers, and lose those that they have typed.");
     fill(
       report,
       table([t("Seat"), t("Question"), "Problem"], rows, t("Rehearse")),
       problems.some((each) => each.can_redraw) &&
-        button(
-          t("Draw these variants again"),
-          () =>
-            confirm(t("These seats get new numbers, and lose those that they have typed.")) &&
-            start(true),
-        ),
+        button(t("Draw these variants again"), () => confirm(warning) && start(true)),
     );
   }
 
-  /** @param {boolean} redraw */
-  const start = (redraw) =>
+  /** @param {boolean} anew */
+  const start = (anew) =>
     problem.guard(async () => {
-      let state = await json(`${path}/rehearsal`, { body: { redraw } });
+      let state = await json(`${path}/rehearsal`, { body: { redraw: anew } });
       for (show(state); state.status === "running"; show(state))
         [state] = await Promise.all([json(`${path}/rehearsal?wait=1`), pause(200)]);
     });
@@ -68,25 +66,16 @@ export async function assignmentPage(page, path, reopen) {
   const [board, problem, rehearse] = [h("div.stack"), notice(), rehearsal(path)];
   const classAddress = address("classes", { class: classroom.id });
 
-  const release = async () => {
-    if (
-      !sample.released &&
-      !confirm(
-        t(
-          "Pupils will see the solutions, and can no longer answer, even if you withhold them again. Seats that have been given more time go on without them.",
-        ),
-      )
-    )
-      return;
-    await json(path, { method: "PATCH", body: { released: !sample.released } });
-    reopen();
-  };
-  const archive = async () => {
-    const warning = t("It closes, and pupils will no longer see it. Its answers and grades stay.");
-    if (!sample.archived && !confirm(warning)) return;
-    await json(path, { method: "PATCH", body: { archived: !sample.archived } });
-    reopen();
-  };
+  /** Only switching it on asks first. @param {"released" | "archived"} key @param {string} warning */
+  const toggle = (key, warning) =>
+    problem.tap(
+      () => json(path, { method: "PATCH", body: { [key]: !sample[key] } }).then(reopen),
+      !sample[key] && warning,
+    );
+  const release = toggle("released", RELEASING);
+  const archive = toggle("archived", ARCHIVING);
+  const link = (/** @type {string} */ view, /** @type {string} */ label, more = {}) =>
+    h("a", { href: address(view, { assignment: sample.id, ...more }) }, label);
   const keys = async () =>
     (await rehearse.start()) && download(`${path}/papers.html?kind=key`, "keys.html");
   const remove = async () => {
@@ -97,43 +86,31 @@ export async function assignmentPage(page, path, reopen) {
   const files = [
     [t("Worksheets"), "papers.html?kind=worksheet", "worksheets.html"],
     [t("Pupils' reports"), "papers.html?kind=report", "reports.html"],
-    [t("Class report"), "class-report.html", "class-report.html"],
-    [t("Grades"), `grades.csv?${DIALECT}`, "grades.csv"],
+    [t("Class report"), "class-report.html"],
+    [t("Grades"), `grades.csv?${DIALECT}`],
   ];
+  const back = h("a", { href: classAddress }, classroom.name);
   const head = h(
     "header.card.stack",
     h(
       "div.bar",
-      h(
-        "div",
-        h("h2", h("a", { href: classAddress }, classroom.name), ` › ${sample.title}`),
-        h("span.hint", termsText(sample)),
-      ),
-      h("a", { href: address("lessons", { assignment: sample.id }) }, t("Lesson with solutions")),
-      sample.has_projector &&
-        h(
-          "a",
-          { href: address("classes", { assignment: sample.id, projector: 1 }) },
-          t("Projector"),
-        ),
+      h("div", h("h2", back, ` › ${sample.title}`), h("span.hint", termsText(sample))),
+      link("lessons", t("Lesson with solutions")),
+      sample.has_projector && link("classes", t("Projector"), { projector: 1 }),
     ),
     h(
       "div.buttons",
       button(t("Rehearse"), rehearse.start),
       pauseButton(classroom, problem),
       button(t("Times and attempts"), () => termsDialog(sample, reopen)),
-      button(sample.released ? t("Withhold solutions") : t("Release solutions"), () =>
-        problem.guard(release),
-      ),
+      button(sample.released ? t("Withhold solutions") : t("Release solutions"), release),
       sample.was_released && button(t("More time for all"), () => extensionDialog(sample)),
-      button(`↓ ${t("Answer keys")}`, () => problem.guard(keys), { class: "quiet" }),
+      quiet(`↓ ${t("Answer keys")}`, problem.tap(keys)),
       files.map(([label, part, name]) =>
-        downloadButton(`↓ ${label}`, `${path}/${part}`, name, problem),
+        downloadButton(`↓ ${label}`, `${path}/${part}`, problem, name),
       ),
-      button(sample.archived ? t("Restore") : t("Archive"), () => problem.guard(archive), {
-        class: "quiet",
-      }),
-      button(t("Delete"), () => problem.guard(remove), { class: "quiet" }),
+      quiet(sample.archived ? t("Restore") : t("Archive"), archive),
+      quiet(t("Delete"), problem.tap(remove)),
     ),
     problem.element,
     rehearse.report,
@@ -141,6 +118,6 @@ export async function assignmentPage(page, path, reopen) {
   );
   fill(page, head, board);
   await watch(page, `${path}/board`, (reply) =>
-    fill(board, gradebookPanel(reply, problem), boardPanels(reply, problem)),
+    redraw(board, gradebookPanel(reply, problem), boardPanels(reply, problem)),
   );
 }

@@ -1,8 +1,8 @@
 /** The live board. */
 
 import { pointsText, rich } from "../lessons/question.js";
-import { button } from "../lib/controls.js";
-import { h, table } from "../lib/dom.js";
+import { quiet } from "../lib/controls.js";
+import { h, list, table } from "../lib/dom.js";
 import { number, t } from "../lib/i18n.js";
 import { NAMES } from "../lib/names.js";
 import { whoIsIt } from "./gradebook.js";
@@ -19,17 +19,12 @@ const STATES = {
 
 /** @param {Schema["Board"]} board @param {Notice} problem */
 export function boardPanels({ assignment, steps, questions, seats, mean, gradebook }, problem) {
-  const sign = (/** @type {keyof STATES} */ state, about = "") =>
-    h(
-      "span",
-      {
-        class: `sign is-${state.replace(" ", "-")}`,
-        role: "img",
-        title: about,
-        "aria-label": `${about} ${STATES[state][1]}`,
-      },
-      STATES[state][0],
-    );
+  /** @param {keyof STATES} state */
+  function sign(state, title = "") {
+    const [symbol, meaning] = STATES[state];
+    const about = { role: "img", title, "aria-label": `${title} ${meaning}` };
+    return h(`span.sign.is-${state.replace(" ", "-")}`, about, symbol);
+  }
   // 4a, 4b: the step, and the question's place in it.
   const labels = questions.map(({ step }, at) => {
     const place = at - questions.findIndex((each) => each.step === step);
@@ -42,9 +37,8 @@ export function boardPanels({ assignment, steps, questions, seats, mean, gradebo
   ];
   const linked = seats.some((seat) => seat.external_id);
   const rows = seats.map((seat) => [
-    button(seat.pseudonym, () => problem.guard(() => markingDialog(assignment, seat)), {
+    quiet(seat.pseudonym, () => problem.guard(() => markingDialog(assignment, seat)), {
       name: seat.id,
-      class: "quiet",
     }),
     ...(linked ? [whoIsIt(seat, gradebook)] : []),
     seat.step === null ? "–" : seat.step + 1,
@@ -60,48 +54,27 @@ export function boardPanels({ assignment, steps, questions, seats, mean, gradebo
   const wrong = questions
     .flatMap((question) => question.wrong.map((each) => ({ ...each, question })))
     .sort((a, b) => b.count - a.count)
-    .map(({ count, answer, question }) =>
-      h(
-        "li",
-        h("b", `${count} ×`),
-        h(
-          "div",
-          h("span.hint", `${question.step + 1}. ${steps[question.step]}`),
-          h("div.hint", rich(question.prompt)),
-          answer,
-        ),
-      ),
-    );
+    .slice(0, 12)
+    .map(({ count, answer, question: { step, prompt } }) => [
+      h("b", `${count} ×`),
+      h("div", h("span.hint", `${step + 1}. ${steps[step]}`), h("div.hint", rich(prompt)), answer),
+    ]);
   const started = seats.filter((seat) => seat.started).length;
-  const keys = /** @type {(keyof STATES)[]} */ (Object.keys(STATES));
+  const states = /** @type {(keyof STATES)[]} */ (Object.keys(STATES));
+  const key = states.map((state) => [sign(state), STATES[state][1]]);
+  const prompts = questions.map(({ prompt }, at) => [h("b", labels[at]), rich(prompt)]);
+  const who = [t("Seat"), ...(linked ? [t("In the LMS")] : [])];
+  const average = mean !== null && pointsText(Number(mean.toFixed(1)), assignment.most_points);
   return h(
     "div.overview",
     h(
       "section.card",
       h("h2", t("{started} of {count} have started", { started, count: seats.length })),
-      h(
-        "p.hint",
-        mean !== null && `Ø ${pointsText(Number(mean.toFixed(1)), assignment.most_points)} · `,
-        t("Tap a seat to mark its answers."),
-      ),
-      table(
-        [t("Seat"), ...(linked ? [t("In the LMS")] : []), t("Step"), columns, t("Points"), ""],
-        rows,
-        t("Seats"),
-      ),
-      h(
-        "ul.legend",
-        keys.map((state) => h("li", sign(state), STATES[state][1])),
-      ),
-      h(
-        "details",
-        h("summary", t("Questions")),
-        h(
-          "ul.asked",
-          questions.map(({ prompt }, at) => h("li", h("b", labels[at]), rich(prompt))),
-        ),
-      ),
+      h("p.hint", average && `Ø ${average} · `, t("Tap a seat to mark its answers.")),
+      table([...who, t("Step"), columns, t("Points"), ""], rows, t("Seats")),
+      list("ul.legend", key),
+      h("details", h("summary", t("Questions")), list("ul.asked", prompts)),
     ),
-    h("section.card", h("h2", t("Most common wrong answers")), h("ul.history", wrong.slice(0, 12))),
+    h("section.card", h("h2", t("Most common wrong answers")), list("ul.history", wrong)),
   );
 }

@@ -27,21 +27,18 @@ export function gradebookPanel({ assignment, seats, gradebook }, problem) {
   for (const { id, pseudonym } of seats)
     if (problems[id]) causes.set(problems[id], [...(causes.get(problems[id]) ?? []), pseudonym]);
   if (roster?.cause) causes.set(`${roster.cause} `, [t("List of members")]);
-  const again = () =>
-    problem.guard(() => send(`/assignments/${assignment.id}/redeliver`, { method: "POST" }));
+  const again = problem.tap(() =>
+    send(`/assignments/${assignment.id}/redeliver`, { method: "POST" }),
+  );
+  const headline = takes_grades
+    ? `${t("Gradebook")}: ${tally.filter(Boolean).join(", ")}`
+    : t("This link takes no grades. Allow them in the activity's settings, and open it again.");
   return h(
     "section.card.gradebook",
     h(
       "div.bar",
-      h(
-        "h2",
-        takes_grades
-          ? `${t("Gradebook")}: ${tally.filter(Boolean).join(", ")}`
-          : t(
-              "This link takes no grades. Allow them in the activity's settings, and open it again.",
-            ),
-      ),
-      button(causes.size ? t("Try again now") : t("Send again"), again, { name: "redeliver" }),
+      h("h2", headline),
+      button(causes.size ? t("Try again now") : t("Send again"), again),
     ),
     notice && h("p.remark", notice),
     [...causes].map(([cause, who]) => h("p.remark", h("b", who.join(", ")), `: ${cause}`)),

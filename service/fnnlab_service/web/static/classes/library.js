@@ -2,8 +2,8 @@
 
 import { downloadButton } from "../lessons/listing.js";
 import { rich } from "../lessons/question.js";
-import { json, Problem, send } from "../lib/api.js";
-import { button, dialog, field, notice } from "../lib/controls.js";
+import { every, json, Problem, send } from "../lib/api.js";
+import { dialog, field, notice, quiet } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 
@@ -19,8 +19,8 @@ export function libraryDialog() {
       "details",
       h("summary", built_in ? title : `${title} (${id})`),
       rich(guide),
-      downloadButton(`${id}.toml`, `/lessons/${id}.toml`, `${id}.toml`, problem),
-      !built_in && button(t("Delete"), remove, { class: "quiet" }),
+      downloadButton(`${id}.toml`, `/lessons/${id}.toml`, problem),
+      !built_in && quiet(t("Delete"), remove),
     );
   }
 
@@ -28,7 +28,7 @@ export function libraryDialog() {
   const change = (action) =>
     problem.guard(async () => {
       await action();
-      fill(list, (await json("/lessons?limit=1000")).items.map(entry));
+      fill(list, (await every("/lessons")).map(entry));
     });
 
   async function upload() {
@@ -44,11 +44,7 @@ export function libraryDialog() {
   }
 
   const file = h("input", { type: "file", onchange: () => change(upload) });
-  dialog(
-    t("Lesson files"),
-    list,
-    field(t("Upload your own lesson"), file),
-    problem.element,
-  ).classList.add("wide");
+  const own = field(t("Upload your own lesson"), file);
+  dialog(t("Lesson files"), list, own, problem.element).classList.add("wide");
   change(() => null);
 }

@@ -1,24 +1,18 @@
 /** A class over the years: its settings, its expiry, a new school year, and what deleting takes. */
 
 import { downloadButton } from "../lessons/listing.js";
-import { DIALECT, json } from "../lib/api.js";
-import { button, checkField, field, formDialog, notice } from "../lib/controls.js";
+import { DIALECT, every, json } from "../lib/api.js";
+import { button, checkField, formDialog, inputField, notice, quiet } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
 import { t, time } from "../lib/i18n.js";
 import { address } from "../lib/route.js";
-import { localTime } from "./terms.js";
+import { countField, momentField } from "./terms.js";
 
 /** @param {Pick<Schema["Classroom"], "name" | "join_limit" | "expires">} classroom */
 export const classFields = ({ name, join_limit, expires }) => [
-  field("Name", h("input", { name: "name", required: true, maxlength: 100, value: name })),
-  field(
-    t("Pupils who may join by code"),
-    h("input", { name: "join_limit", type: "number", min: 0, required: true, value: join_limit }),
-  ),
-  field(
-    t("Delete it with all its work after (optional)"),
-    h("input", { name: "expires", type: "date", value: localTime(expires)?.slice(0, 10) }),
-  ),
+  inputField("Name", "name", { required: true, maxlength: 100, value: name }),
+  countField(t("Pupils who may join by code"), "join_limit", join_limit),
+  momentField(t("Delete it with all its work after (optional)"), "expires", expires, "date"),
 ];
 
 /** @param {Record<string, string>} values */
@@ -37,30 +31,22 @@ export const settingsDialog = (classroom, changed) =>
 
 /** @param {Schema["Classroom"]} classroom @param {Notice} problem */
 export const allGradesButton = ({ id }, problem) =>
-  downloadButton(
-    `↓ ${t("All grades")}`,
-    `/classes/${id}/grades.csv?${DIALECT}`,
-    "grades.csv",
-    problem,
-  );
+  downloadButton(`↓ ${t("All grades")}`, `/classes/${id}/grades.csv?${DIALECT}`, problem);
 
 /** @param {Schema["Classroom"]} classroom @param {() => unknown} changed */
 export async function newYearDialog(classroom, changed) {
   const [path, { last_year }, problem] = [`/classes/${classroom.id}`, classroom, notice()];
   /** @type {Schema["Assignment"][]} */
-  const every = (await json(`${path}/assignments?limit=1000`)).items;
-  const boxes = every
+  const given = await every(`${path}/assignments`);
+  const boxes = given
     .filter((each) => !each.retired)
-    .map(({ id, title, created }) =>
-      checkField(
+    .map(({ id, title, created }) => {
+      const checked = !last_year.length || last_year.includes(id);
+      return checkField(
         `${title} (${time(created)})`,
-        h("input", {
-          type: "checkbox",
-          name: id,
-          checked: !last_year.length || last_year.includes(id),
-        }),
-      ),
-    );
+        h("input", { type: "checkbox", name: id, checked }),
+      );
+    });
   const advice = t(
     "These assignments are archived. Their answers and grades stay here, and pupils no longer see them. Each activity starts afresh, and in the LMS new grades replace the old.",
   );
@@ -76,31 +62,20 @@ export async function newYearDialog(classroom, changed) {
 export function reminders(classroom, problem, changed) {
   const { expires, expires_soon, last_year, by_lti } = classroom;
   const change = (/** @type {string} */ label) =>
-    button(label, () => settingsDialog(classroom, changed), { class: "quiet" });
+    quiet(label, () => settingsDialog(classroom, changed));
+  const line = (/** @type {unknown} */ isUrgent, text = "", /** @type {Child[]} */ ...actions) =>
+    h(isUrgent ? "p.remark.bar" : "p.hint.bar", h("span", text), ...actions);
+  const left = t("Most pupils have left this course. Those who are new start afresh.");
+  const newYear = problem.tap(() => newYearDialog(classroom, changed));
+  const kept = t("This class's work is kept until somebody deletes it.");
   const expiry =
     expires &&
     t("This class is deleted on {time}, with all its work and grades.", { time: time(expires) });
+  const grades = expires_soon && allGradesButton(classroom, problem);
   return [
-    last_year.length > 0 &&
-      h(
-        "p.remark.bar",
-        h("span", t("Most pupils have left this course. Those who are new start afresh.")),
-        button(t("New school year"), () => problem.guard(() => newYearDialog(classroom, changed))),
-      ),
-    expiry
-      ? h(
-          "p",
-          { class: expires_soon ? "remark bar" : "hint bar" },
-          h("span", expiry),
-          expires_soon && allGradesButton(classroom, problem),
-          change(t("Change")),
-        )
-      : by_lti &&
-        h(
-          "p.hint.bar",
-          h("span", t("This class's work is kept until somebody deletes it.")),
-          change(t("Set an expiry date")),
-        ),
+    last_year.length > 0 && line(true, left, button(t("New school year"), newYear)),
+    expiry && line(expires_soon, expiry, grades, change(t("Change"))),
+    !expiry && by_lti && line(false, kept, change(t("Set an expiry date"))),
   ];
 }
 
@@ -112,14 +87,9 @@ export async function confirmDeletion(name, assignments, seats, only = "") {
     .flatMap((list) => list.items)
     .filter((grade) => grade.points !== null && (!only || grade.seat_id === only)).length;
   const runs = seats.reduce((sum, seat) => sum + seat.runs, 0);
-  return confirm(
-    t(
-      "Delete {name} for good? {grades} grade(s) with their answers and {runs} run(s) go with it.",
-      {
-        name,
-        grades,
-        runs,
-      },
-    ),
+  const question = t(
+    "Delete {name} for good? {grades} grade(s) with their answers and {runs} run(s) go with it.",
+    { name, grades, runs },
   );
+  return confirm(question);
 }

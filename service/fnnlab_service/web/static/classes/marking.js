@@ -2,7 +2,7 @@
 
 import { isAbout, questionForm, quoted } from "../lessons/question.js";
 import { json } from "../lib/api.js";
-import { beforeClosing, button, dialog, field, notice, numeric } from "../lib/controls.js";
+import { beforeClosing, dialog, field, notice, numeric, quiet } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { extensionDialog } from "./terms.js";
@@ -16,11 +16,8 @@ function markForm(question, assignment, seat) {
       points = value;
     })
   );
-  const comment = h("input", {
-    name: `comment ${question.id}`,
-    value: question.comment,
-    maxlength: 2000,
-  });
+  const about = { name: `comment ${question.id}`, value: question.comment, maxlength: 2000 };
+  const comment = h("input", about);
 
   /** @param {Schema["QuestionState"]} state */
   function show(state) {
@@ -55,17 +52,13 @@ function markForm(question, assignment, seat) {
   }
 
   let isTouched = false;
+  const onsubmit = async (/** @type {Event} */ event) => {
+    event.preventDefault();
+    isTouched = !(await save());
+  };
   const form = h(
     "form.mark",
-    {
-      oninput: () => {
-        isTouched = true;
-      },
-      onsubmit: async (/** @type {Event} */ event) => {
-        event.preventDefault();
-        isTouched = !(await save());
-      },
-    },
+    { oninput: () => (isTouched = true), onsubmit },
     field(t("Points, of {most}", { most: question.most_points }), box),
     field(t("Comment"), comment),
     h("button", t("Save mark")),
@@ -86,7 +79,7 @@ export async function markingDialog(assignment, seat) {
   const forms = questions.map((each) => markForm(each, path, seat.id));
   const box = dialog(
     seat.pseudonym,
-    button(t("More time or attempts"), () => extensionDialog(assignment, seat), { class: "quiet" }),
+    quiet(t("More time or attempts"), () => extensionDialog(assignment, seat)),
     forms.map((form) => form.element),
   );
   box.classList.add("wide");

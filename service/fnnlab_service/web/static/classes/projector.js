@@ -10,12 +10,7 @@ import { readHeatmap } from "../lib/tensors.js";
 
 /** @param {string} run @param {string} label @param {number} position */
 function thumbnail(run, label, position) {
-  const canvas = h("canvas", {
-    role: "img",
-    "aria-label": label || t("Heatmap"),
-    width: 1,
-    height: 1,
-  });
+  const canvas = h("canvas", { role: "img", "aria-label": label || t("Heatmap") });
   bytes(`/runs/${run}/heatmaps/last.bin`).then(
     (file) => {
       const heatmap = readHeatmap(file);
@@ -42,45 +37,29 @@ export async function projector(page, path) {
     else if (document.fullscreenElement) document.exitFullscreen();
   };
   const toggle = button(t("Full screen"), () => resize(!card.classList.contains("full")));
-  const card = h(
-    "section.card.projector",
-    { onfullscreenchange: () => document.fullscreenElement || resize(false) },
-    h("div.bar", headline, toggle),
-    wall,
-  );
+  const onfullscreenchange = () => document.fullscreenElement || resize(false);
+  const head = h("div.bar", headline, toggle);
+  const card = h("section.card.projector", { onfullscreenchange }, head, wall);
   fill(page, card);
 
-  await watch(
-    page,
-    `${path}/gallery`,
-    (/** @type {Schema["Gallery"]} */ { labels, runs, wins }) => {
-      const results = labels.map((name, at) =>
-        t("{name} first in {wins} of {count}", { name, wins: wins[at], count: runs.length }),
-      );
-      const isRace = runs.length && labels.length > 1;
-      fill(
-        headline,
-        isRace ? results.join(" · ") : t("Finished so far: {count}", { count: runs.length }),
-      );
-      for (const group of runs.filter((each) => !drawn.has(each.join())))
-        drawn.set(
-          group.join(),
-          h(
-            "div",
-            group.map((run, at) => thumbnail(run, labels[at], at)),
-          ),
-        );
-      // So many columns that all tiles fit a screen about twice as wide as it is high.
-      const columns = Math.max(3, Math.ceil(Math.sqrt((2.2 * runs.length) / (labels.length || 1))));
-      wall.style.setProperty("--columns", String(columns));
-      wall.style.setProperty(
-        "--shape",
-        String((columns * (labels.length || 1)) / Math.ceil(runs.length / columns || 1)),
-      );
-      fill(
-        wall,
-        runs.map((group) => drawn.get(group.join())),
-      );
-    },
-  );
+  /** @param {Schema["Gallery"]} gallery */
+  function show({ labels, runs, wins }) {
+    const [count, abreast] = [runs.length, labels.length || 1];
+    const results = labels.map((name, at) =>
+      t("{name} first in {wins} of {count}", { name, wins: wins[at], count }),
+    );
+    const isRace = count && abreast > 1;
+    fill(headline, isRace ? results.join(" · ") : t("Finished so far: {count}", { count }));
+    const tiles = runs.map((group) => {
+      const maps = () => group.map((run, at) => thumbnail(run, labels[at], at));
+      if (!drawn.has(group.join())) drawn.set(group.join(), h("div", maps()));
+      return drawn.get(group.join());
+    });
+    // So many columns that all tiles fit a screen about twice as wide as it is high.
+    const columns = Math.max(3, Math.ceil(Math.sqrt((2.2 * count) / abreast)));
+    wall.style.setProperty("--columns", `${columns}`);
+    wall.style.setProperty("--shape", `${(columns * abreast) / Math.ceil(count / columns || 1)}`);
+    fill(wall, tiles);
+  }
+  await watch(page, `${path}/gallery`, show);
 }

@@ -1,36 +1,35 @@
 /** Giving an assignment, and changing its times and attempts. */
 
-import { json, send } from "../lib/api.js";
-import { checkField, field, formDialog } from "../lib/controls.js";
+import { every, json, send } from "../lib/api.js";
+import { checkField, field, formDialog, inputField } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { address } from "../lib/route.js";
+import { setup } from "../lib/setup.js";
 
-/** As a datetime-local input wants it. @param {string | null} moment */
-export function localTime(moment) {
+/** In the reader's own time. @param {string} label @param {string} name @param {string | null} moment */
+export function momentField(label, name, moment, type = "datetime-local") {
   const date = new Date(moment ?? 0);
-  return (
-    moment &&
-    new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16)
-  );
+  const local = new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString();
+  return inputField(label, name, {
+    type,
+    value: moment && local.slice(0, type === "date" ? 10 : 16),
+  });
 }
 
-/** @param {string} label @param {string} name @param {string | null} moment */
-const momentField = (label, name, moment) =>
-  field(label, h("input", { name, type: "datetime-local", value: localTime(moment) }));
+/** @param {string} label @param {string} name @param {number | null} value */
+export const countField = (label, name, value, min = 0) =>
+  inputField(label, name, { type: "number", min, required: min === 0, value });
 
 /** @param {string | undefined} typed */
 const readMoment = (typed) => (typed ? new Date(typed) : null);
 
 /** @param {Pick<Schema["Assignment"], "title" | "opens" | "due" | "attempts">} terms */
 const termFields = ({ title, opens, due, attempts }) => [
-  field(t("Title (optional)"), h("input", { name: "title", maxlength: 100, placeholder: title })),
+  inputField(t("Title (optional)"), "title", { maxlength: 100, placeholder: title }),
   momentField(t("Opens (optional)"), "opens", opens),
   momentField(t("Due (optional)"), "due", due),
-  field(
-    t("Attempts for each question (empty for no limit)"),
-    h("input", { name: "attempts", type: "number", min: 1, value: attempts }),
-  ),
+  countField(t("Attempts for each question (empty for no limit)"), "attempts", attempts, 1),
 ];
 
 /** @param {Record<string, string>} values */
@@ -44,17 +43,13 @@ const readTerms = ({ title, opens, due, attempts }) => ({
 /** @param {string} classPath */
 export async function assignDialog(classPath) {
   /** @type {Schema["LessonInfo"][]} */
-  const lessons = (await json("/lessons?limit=1000")).items;
-  const choice = h(
-    "select",
-    { name: "lesson" },
-    lessons.map(({ id, title, built_in }) =>
-      h("option", { value: id }, built_in ? title : `${title} (${id})`),
-    ),
+  const lessons = await every("/lessons");
+  const options = lessons.map(({ id, title, built_in }) =>
+    h("option", { value: id }, built_in ? title : `${title} (${id})`),
   );
   const fields = [
-    field(t("Lesson"), choice),
-    ...termFields({ title: "", opens: null, due: null, attempts: 3 }),
+    field(t("Lesson"), h("select", { name: "lesson" }, options)),
+    ...termFields({ title: "", opens: null, due: null, attempts: setup.attempts }),
   ];
   formDialog(t("Assign a lesson"), fields, async (values) => {
     const body = { lesson: values.lesson, ...readTerms(values) };
@@ -76,10 +71,7 @@ export function extensionDialog({ id, was_released }, seat) {
   const { due = null, extra_attempts = 0 } = seat?.extension ?? {};
   const fields = [
     momentField(t("Open until"), "due", due),
-    field(
-      t("More attempts for each question"),
-      h("input", { name: "extra", type: "number", min: 0, value: extra_attempts }),
-    ),
+    countField(t("More attempts for each question"), "extra", extra_attempts),
     was_released &&
       checkField(
         t(

@@ -1,7 +1,7 @@
 /** What a class takes of the server, and freeing it. */
 
 import { send } from "../lib/api.js";
-import { button } from "../lib/controls.js";
+import { quiet } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
 import { language, t } from "../lib/i18n.js";
 
@@ -18,18 +18,8 @@ export function usageLine(classroom, me, problem, changed) {
     "Delete the {runs} run(s) of {name} for good, with its studies and projections? Uploads, answers, marks and grades stay, but an answer that has yet to be checked needs its run again.",
     { runs, name },
   );
-  const free = async () => {
-    await send(`/classes/${id}/runs`, { method: "DELETE" });
-    changed();
-  };
-  return h(
-    "p.hint.bar",
-    h("span", t("Stored: {usage}", { usage: usage(classroom) })),
-    runs > 0 &&
-      me.role !== "instructor" &&
-      button(t("Delete all runs"), () => confirm(question) && problem.guard(free), {
-        name: "free",
-        class: "quiet",
-      }),
-  );
+  const free = () => send(`/classes/${id}/runs`, { method: "DELETE" }).then(changed);
+  const action = quiet(t("Delete all runs"), problem.tap(free, question));
+  const stored = h("span", t("Stored: {usage}", { usage: usage(classroom) }));
+  return h("p.hint.bar", stored, runs > 0 && me.role !== "instructor" && action);
 }

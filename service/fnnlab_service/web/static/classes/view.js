@@ -1,8 +1,8 @@
 /** A teacher's classes. The address chooses the list, one class, an assignment or its projector. */
 
-import { json } from "../lib/api.js";
-import { button, formDialog, notice } from "../lib/controls.js";
-import { fill, h } from "../lib/dom.js";
+import { every, json } from "../lib/api.js";
+import { button, formDialog, notice, primary } from "../lib/controls.js";
+import { fill, h, list } from "../lib/dom.js";
 import { t, time } from "../lib/i18n.js";
 import { address, remember } from "../lib/route.js";
 import { assignmentPage } from "./assignment.js";
@@ -15,43 +15,32 @@ import { usage } from "./usage.js";
 /** @param {Schema["Caller"]} me */
 async function classList(me) {
   /** @type {Schema["Classroom"][]} */
-  const classes = (await json("/classes?limit=1000")).items;
+  const classes = await every("/classes");
+  const fields = () => [...classFields({ name: "", join_limit: 30, expires: null }), seatCount(30)];
   const create = () =>
-    formDialog(
-      t("New class"),
-      [...classFields({ name: "", join_limit: 30, expires: null }), seatCount(30)],
-      async (values) => {
-        const body = { ...readClass(values), seats: Number(values.seats) };
-        /** @type {Schema["Classroom"]} */
-        const made = await json("/classes", { body, once: true });
-        location.hash = address("classes", { class: made.id });
-        offerSlips(me, made.name, made.seats);
-      },
-    );
+    formDialog(t("New class"), fields(), async (values) => {
+      const body = { ...readClass(values), seats: Number(values.seats) };
+      /** @type {Schema["Classroom"]} */
+      const made = await json("/classes", { body, once: true });
+      location.hash = address("classes", { class: made.id });
+      offerSlips(me, made.name, made.seats);
+    });
   const entries = classes.map((classroom) => {
     const { id, name, seat_count, created, expires, expires_soon } = classroom;
-    return h(
-      "li",
+    const expiry = expires && t("Deleted on {time}", { time: time(expires) });
+    return [
       h("a", { href: address("classes", { class: id }) }, name),
-      expires &&
-        h(
-          "span",
-          { class: expires_soon ? "remark" : "hint" },
-          t("Deleted on {time}", { time: time(expires) }),
-        ),
+      expiry && h(expires_soon ? "span.remark" : "span.hint", expiry),
       h("span.hint", `${t("Seats")}: ${seat_count} · ${usage(classroom)} · ${time(created)}`),
-    );
+    ];
   });
-  return h(
-    "section.card",
-    h(
-      "div.bar",
-      h("h2", t("My classes")),
-      button(t("Lesson files"), libraryDialog),
-      me.role !== "instructor" && button(t("New class"), create, { class: "primary" }),
-    ),
-    h("ul.history", entries),
+  const head = h(
+    "div.bar",
+    h("h2", t("My classes")),
+    button(t("Lesson files"), libraryDialog),
+    me.role !== "instructor" && primary(t("New class"), create),
   );
+  return h("section.card", head, list("ul.history", entries));
 }
 
 /** @param {Schema["Caller"]} me */

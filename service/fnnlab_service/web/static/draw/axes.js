@@ -1,6 +1,6 @@
 /** What every plot has: a box, with ticks and names around it. */
 
-import { svg } from "../lib/dom.js";
+import { drawing, svg } from "../lib/dom.js";
 
 /** @typedef {{name?: string, ticks: [number, string][]}} Labels Each tick's position and text. */
 
@@ -27,8 +27,4 @@ export function axes([left, right, top, bottom], across, up, { grid, content }) 
 
 /** A line's look, for a legend. @param {import("../lib/dom.js").Attributes} look */
 export const lineKey = (look) =>
-  svg(
-    "svg.key",
-    { viewBox: "0 0 20 8", "aria-hidden": "true" },
-    svg("path", { d: "M0 4H20", ...look }),
-  );
+  drawing("svg.key", [20, 8], "", svg("path", { d: "M0 4H20", ...look }));

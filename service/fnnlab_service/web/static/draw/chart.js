@@ -1,6 +1,6 @@
 /** Line charts, with a cursor whose values are written out below. */
 
-import { fill, h, pointIn, svg } from "../lib/dom.js";
+import { drawing, fill, h, listen, pointIn, svg } from "../lib/dom.js";
 import { number } from "../lib/i18n.js";
 import { axes, lineKey } from "./axes.js";
 import { extent, linear, logarithmic } from "./scales.js";
@@ -46,11 +46,9 @@ export class Chart {
     const values = lines.flatMap((line, index) => kept[index].map((at) => line.y[at]));
     const exponents = values.filter((value) => value > 0).map(Math.log10);
     const across = linear(x ? extent(x) : [0, Math.max(last, 1)], [LEFT, RIGHT]);
+    const powers = extent(exponents, 0.04).map((power) => 10 ** power);
     const up = log
-      ? logarithmic(
-          extent(exponents, 0.04).map((power) => 10 ** power),
-          [BOTTOM, TOP],
-        )
+      ? logarithmic(powers, [BOTTOM, TOP])
       : linear(span ?? extent(values, 0.05), [BOTTOM, TOP], 4);
     this.across = across;
     const place = (/** @type {Line} */ line, /** @type {number} */ at) => [
@@ -59,9 +57,10 @@ export class Chart {
     ];
     this.cursor = svg("path.cursor");
     const places = across.ticks.filter((tick) => x || Number.isInteger(tick));
-    const picture = svg(
+    const picture = drawing(
       "svg",
-      { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": title },
+      [WIDTH, HEIGHT],
+      title,
       axes(
         [LEFT, RIGHT, TOP, BOTTOM],
         { ticks: places.map((tick) => [across(tick), number(tick)]) },
@@ -70,19 +69,13 @@ export class Chart {
       ),
       lines.map((line, index) => {
         const points = kept[index].map((at) => place(line, at).join(",")).join(" ");
-        const [starX, starY] =
-          line.star == null || line.star >= line.y.length ? [] : place(line, line.star);
-        const star =
-          starX &&
-          svg("text", { x: starX, y: starY, dy: 5, class: `star middle ${line.look}` }, "★");
-        return [svg("polyline", { points, class: `line ${line.look}` }), star];
+        const [x, y] = line.star != null && line.star in line.y ? place(line, line.star) : [];
+        const star = x && svg("text.star.middle", { x, y, dy: 5, class: line.look }, "★");
+        return [svg("polyline.line", { points, class: line.look }), star];
       }),
       this.cursor,
     );
-    if (onPick)
-      picture.addEventListener("click", (event) =>
-        onPick(across.invert(pointIn(picture, event).x)),
-      );
+    listen(picture, "onclick", (event) => onPick?.(across.invert(pointIn(picture, event).x)));
     this.readings = h("ul.legend");
     this.element = h("figure.chart", h("figcaption", title), picture, this.readings);
   }

@@ -1,6 +1,6 @@
 /** Findings, as the API describes them: text, panels of marks, strips of pictures, and a table. */
 
-import { h, svg, table } from "../lib/dom.js";
+import { drawing, figure, h, list, svg, table } from "../lib/dom.js";
 import { number } from "../lib/i18n.js";
 import { axes, lineKey } from "./axes.js";
 import { colour, marker, swatch } from "./marks.js";
@@ -34,11 +34,10 @@ function draw(mark, across, up) {
   const places = (/** @type {number[]} */ values) =>
     values.map((value, at) => `${across(x[at]).toFixed(1)} ${height(value).toFixed(1)}`);
   const [fill, stroke] = [ink(mark), ink(mark)];
-  const shapes = (/** @type {number} */ size) =>
-    svg("path", {
-      d: x.map((_, at) => marker(mark.colour ?? 0, across(x[at]), height(y[at]), size)).join(""),
-      fill,
-    });
+  const shapes = (/** @type {number} */ size) => {
+    const each = x.map((_, at) => marker(mark.colour ?? 0, across(x[at]), height(y[at]), size));
+    return svg("path", { d: each.join(""), fill });
+  };
   if (kind === "star")
     return [svg("text.best.middle", { x: across(x[0]), y: up(y[0]), dy: 7 }, "★")];
   if (kind === "cloud") return [shapes(2.2)];
@@ -48,41 +47,32 @@ function draw(mark, across, up) {
     return [svg("path", { d: bars.join(""), stroke, "stroke-width": width })];
   }
   const [lows, highs] = [places(low ?? []), places(high ?? [])];
-  if (kind === "points")
-    return [
-      svg("path", { d: lows.map((end, at) => `M${end}L${highs[at]}`).join(""), stroke }),
-      shapes(3.6),
-    ];
+  const errors = lows.map((end, at) => `M${end}L${highs[at]}`).join("");
+  if (kind === "points") return [svg("path", { d: errors, stroke }), shapes(3.6)];
   return [
-    low && svg("path", { d: `M${[...lows, ...highs.reverse()].join("L")}Z`, fill, class: "band" }),
-    svg("path", {
-      d: `M${places(y).join("L")}`,
-      stroke,
-      class: `curve ${kind.split(" ")[0]}-kind`,
-    }),
+    low && svg("path.band", { d: `M${[...lows, ...highs.reverse()].join("L")}Z`, fill }),
+    svg("path", { d: `M${places(y).join("L")}`, ...look(mark) }),
     kind === "line" && x.length < 30 && shapes(2.4),
   ];
 }
 
 /** @param {Schema["Mark"]} mark */
+const look = (mark) => ({ stroke: ink(mark), class: `curve ${mark.kind.split(" ")[0]}-kind` });
+
+/** @param {Schema["Mark"]} mark */
 function key(mark) {
   if (mark.kind === "star") return "★";
-  if (!mark.kind.includes("line") && mark.kind !== "dashes")
-    return swatch(mark.colour ?? 0, ink(mark));
-  return lineKey({ stroke: ink(mark), class: `curve ${mark.kind.split(" ")[0]}-kind` });
+  return /line|dashes/.test(mark.kind) ? lineKey(look(mark)) : swatch(mark.colour ?? 0, ink(mark));
 }
 
 /** @param {Schema["Panel"]} panel */
 function chart({ title, x, y, marks }) {
   const [across, up] = [scaleOf(x, [LEFT, RIGHT]), scaleOf(y, [BOTTOM, TOP])];
   const content = marks.map((mark) => draw(mark, across.scale, up.scale));
-  const picture = svg(
-    "svg",
-    { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": title },
-    axes([LEFT, RIGHT, TOP, BOTTOM], across, up, { grid: true, content }),
-  );
-  const legend = marks.filter((mark) => mark.label).map((mark) => h("li", key(mark), mark.label));
-  return h("figure.chart", h("h3", title), picture, h("ul.legend", legend));
+  const plot = axes([LEFT, RIGHT, TOP, BOTTOM], across, up, { grid: true, content });
+  const keys = marks.filter((mark) => mark.label).map((mark) => [key(mark), mark.label]);
+  const picture = drawing("svg", [WIDTH, HEIGHT], title, plot);
+  return h("figure.chart", h("h3", title), picture, list("ul.legend", keys));
 }
 
 /** @param {Schema["Strip"]} strip */
@@ -92,18 +82,14 @@ function tiles({ label, pictures }) {
     paintPicture(canvas, rows.flat(), [rows.length, rows[0].length]);
     return canvas;
   });
-  return h("figure", h("figcaption", label), h("div.strip", canvases));
+  return figure(label, h("div.strip", canvases));
 }
 
 /** @param {Schema["Findings"]} findings */
 export const findingsCard = ({ headline, notes, panels, strips, table: [headers, ...rows] }) =>
   h(
     "section.card.stack.findings",
-    h(
-      "div",
-      h("h2", { "aria-live": "polite" }, headline),
-      notes.map((note) => h("p", note)),
-    ),
+    h("div", h("h2", { "aria-live": "polite" }, headline), ...notes.map((note) => h("p", note))),
     h("div.panels", panels.map(chart)),
     strips.map(tiles),
     headers && table(headers, rows, headline),

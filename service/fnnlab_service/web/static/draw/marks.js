@@ -1,6 +1,6 @@
 /** Colours and shapes of classes, the same as in the library's figures. */
 
-import { h, svg } from "../lib/dom.js";
+import { drawing, list, svg } from "../lib/dom.js";
 import { number, t } from "../lib/i18n.js";
 import { setup } from "../lib/setup.js";
 
@@ -40,19 +40,12 @@ export function marker(label, x, y, size) {
 
 /** @param {number} label @param {string} fill */
 export const swatch = (label, fill = colour(label)) =>
-  svg(
-    "svg.swatch",
-    { viewBox: "0 0 16 16", "aria-hidden": "true" },
-    svg("path", { d: marker(label, 8, 8.5, 5), fill }),
-  );
+  drawing("svg.swatch", [16, 16], "", svg("path", { d: marker(label, 8, 8.5, 5), fill }));
 
 /** @param {string[]} classes @param {Schema["PointsReply"]} points @param {number[] | null} span Of a regression's colours. */
 export function legend(classes, points, span = null) {
   const entries = classes.map((name, label) => [swatch(label), name]);
   if (span) entries.push([swatch(2, LOW), number(span[0])], [swatch(2, HIGH), number(span[1])]);
   if (!span && points.held_out.includes(true)) entries.push([swatch(0, "none"), t("held out")]);
-  return h(
-    "ul.legend",
-    entries.map((entry) => h("li", entry)),
-  );
+  return list("ul.legend", entries);
 }

@@ -1,7 +1,8 @@
 /** A network from top to bottom: its weights as lines, and each hidden unit as its own small map. */
 
-import { h, svg } from "../lib/dom.js";
+import { drawing, h, svg } from "../lib/dom.js";
 import { number, t } from "../lib/i18n.js";
+import { listed } from "../lib/names.js";
 import { colour, marker } from "./marks.js";
 import { paintValues } from "./paint.js";
 
@@ -33,12 +34,8 @@ function lines(weights, from, to, wanted) {
       const share = Math.abs(weight) / strongest;
       const [top, bottom] = [start[1] + TILE / 2, end[1] - TILE / 2];
       const d = `M${start[0]} ${top}C${start[0]} ${top + 30} ${end[0]} ${bottom - 30} ${end[0]} ${bottom}`;
-      return svg("path", {
-        d,
-        class: weight < 0 ? "negative" : "positive",
-        "stroke-width": 0.4 + 3 * share,
-        opacity: 0.15 + 0.7 * share,
-      });
+      const look = { "stroke-width": 0.4 + 3 * share, opacity: 0.15 + 0.7 * share };
+      return svg(weight < 0 ? "path.negative" : "path.positive", { d, ...look });
     });
 }
 
@@ -63,13 +60,10 @@ export function drawNetwork({ inputs, layers }, maps, outputs, chosen, choose) {
   const fitting = (/** @type {string} */ text, /** @type {number} */ count) =>
     text.slice(0, count > 8 ? 5 : count > 4 ? 11 : 22);
 
-  const picture = svg(
+  const picture = drawing(
     "svg",
-    {
-      viewBox: `0 0 ${WIDTH} ${height}`,
-      role: "img",
-      "aria-label": t("The network and its weights"),
-    },
+    [WIDTH, height],
+    t("The network and its weights"),
     layers.map(({ weights }, layer) =>
       lines(
         weights,
@@ -95,17 +89,8 @@ export function drawNetwork({ inputs, layers }, maps, outputs, chosen, choose) {
       const label = t("Layer {layer}, unit {unit}", { layer: layer + 1, unit: unit + 1 });
       const pressed = isChosen(layer, unit);
       const onclick = () => choose(pressed ? null : [layer, unit]);
-      const tile = h(
-        "button",
-        {
-          type: "button",
-          name: label,
-          "aria-label": label,
-          "aria-pressed": String(pressed),
-          onclick,
-        },
-        canvas,
-      );
+      const about = { name: label, "aria-label": label, "aria-pressed": String(pressed), onclick };
+      const tile = h("button", about, canvas);
       Object.assign(tile.style, {
         left: `${(100 * (x - TILE / 2)) / WIDTH}%`,
         top: `${(100 * (y - TILE / 2)) / height}%`,
@@ -114,26 +99,21 @@ export function drawNetwork({ inputs, layers }, maps, outputs, chosen, choose) {
       return tile;
     }),
   );
-  const cut =
-    counts.some((count) => count > MOST_UNITS) &&
-    h("p.hint", t("Only the first {count} units of a layer are drawn.", { count: MOST_UNITS }));
-  return [h("div.network", picture, tiles), chosen && describeUnit(inputs, layers, chosen), cut];
+  const cut = t("Only the first {count} units of a layer are drawn.", { count: MOST_UNITS });
+  return [
+    h("div.network", picture, tiles),
+    chosen && describeUnit(inputs, layers, chosen),
+    Math.max(...counts) > MOST_UNITS && h("p.hint", cut),
+  ];
 }
 
 /** @param {string[]} inputs @param {Schema["LayerReply"][]} layers @param {number[]} chosen */
 function describeUnit(inputs, layers, [layer, unit]) {
-  const list = (/** @type {number[]} */ weights, /** @type {string[]} */ names = []) =>
-    weights
-      .slice(0, 12)
-      .map((weight, at) => `${names[at] ? `${names[at]}: ` : ""}${number(weight)}`)
-      .join("; ") + (weights.length > 12 ? "; …" : "");
-  return h(
-    "p",
-    { role: "status" },
-    t("Weights in: {incoming}. Bias: {bias}. Weights out: {outgoing}.", {
-      incoming: list(layers[layer].weights[unit], layer ? [] : inputs),
-      bias: number(layers[layer].bias[unit]),
-      outgoing: list(layers[layer + 1].weights.map((row) => row[unit])),
-    }),
-  );
+  const { weights, bias } = layers[layer];
+  const text = t("Weights in: {incoming}. Bias: {bias}. Weights out: {outgoing}.", {
+    incoming: listed(weights[unit].map((w, at) => (layer ? "" : `${inputs[at]}: `) + number(w))),
+    bias: number(bias[unit]),
+    outgoing: listed(layers[layer + 1].weights.map((row) => number(row[unit]))),
+  });
+  return h("p", { role: "status" }, text);
 }

@@ -1,6 +1,6 @@
 /** A square plot: a canvas for a heatmap, under an SVG with axes and points. */
 
-import { fill, h, pointIn, svg } from "../lib/dom.js";
+import { drawing, fill, h, pointIn, svg } from "../lib/dom.js";
 import { number } from "../lib/i18n.js";
 import { axes } from "./axes.js";
 import { colour, marker } from "./marks.js";
@@ -40,11 +40,9 @@ export class Plane {
     this.dots = svg("g.dots");
     this.above = svg("g");
     const content = [this.dots, this.above];
-    this.svg = svg(
-      "svg",
-      { viewBox: `0 0 ${SIZE} ${SIZE}`, role: "img", "aria-label": label },
-      axes([LEFT, RIGHT, TOP, BOTTOM], labels(across, this.x), labels(up, this.y), { content }),
-    );
+    const [below, beside] = [labels(across, this.x), labels(up, this.y)];
+    const plot = axes([LEFT, RIGHT, TOP, BOTTOM], below, beside, { content });
+    this.svg = drawing("svg", [SIZE, SIZE], label, plot);
     this.element = h("div.plane", this.canvas, this.svg);
     /** @type {number[][]} */
     this.places = [];
@@ -67,12 +65,8 @@ export class Plane {
     });
     const drawn = [...paths].map(([look, d]) => {
       const [paint, hollow] = look.split(" ");
-      return svg(
-        "path",
-        hollow === "true"
-          ? { d, stroke: paint, class: "hollow" }
-          : { d, fill: paint, class: "solid" },
-      );
+      if (hollow === "true") return svg("path.hollow", { d, stroke: paint });
+      return svg("path.solid", { d, fill: paint });
     });
     fill(this.dots, drawn);
   }

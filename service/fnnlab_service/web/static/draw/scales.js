@@ -33,20 +33,13 @@ export function logarithmic([low, high], range) {
   const decades = Math.log10(high / low);
   const factors = decades > 2 ? [1] : decades > 0.6 ? [1, 2, 5] : null;
   const ticks = [];
-  for (
-    let power = Math.floor(Math.log10(low));
-    10 ** power <= high;
-    power += Math.ceil(decades / 5)
-  ) {
-    ticks.push(...(factors ?? []).map((factor) => factor * 10 ** power));
-  }
-  return Object.assign(
-    (/** @type {number} */ value) => exponents(Math.log10(Math.max(value, low))),
-    {
-      ticks: factors
-        ? ticks.filter((tick) => tick >= low && tick <= high)
-        : linear([low, high], range, 3).ticks,
-      invert: (/** @type {number} */ position) => 10 ** exponents.invert(position),
-    },
-  );
+  const step = Math.ceil(decades / 5);
+  for (let power = Math.floor(Math.log10(low)); factors && 10 ** power <= high; power += step)
+    ticks.push(...factors.map((factor) => factor * 10 ** power));
+  const within = ticks.filter((tick) => tick >= low && tick <= high);
+  const place = (/** @type {number} */ value) => exponents(Math.log10(Math.max(value, low)));
+  return Object.assign(place, {
+    ticks: factors ? within : linear([low, high], range, 3).ticks,
+    invert: (/** @type {number} */ position) => 10 ** exponents.invert(position),
+  });
 }

@@ -61,12 +61,12 @@ export function form(experiment, datasets, set) {
   /** @param {string} label @param {number} at @param {boolean} disabled */
   function axis(label, at, disabled) {
     const pair = [...(effective["heatmaps.axes"] ?? [])];
-    const select = oneOf(features)(`axis ${at}`, pair[at], (name) =>
+    const choose = (/** @type {string} */ name) =>
       set(
         "heatmaps.axes",
         pair.includes(name) ? pair.reverse() : Object.assign(pair, { [at]: name }),
-      ),
-    );
+      );
+    const select = oneOf(features)(`axis ${at}`, pair[at], choose);
     return features.length > 2 && field(label, Object.assign(select, { disabled }));
   }
 

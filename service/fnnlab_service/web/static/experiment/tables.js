@@ -1,7 +1,7 @@
 /** One's own tables: sharing them with a class, along with a link, and deleting them. */
 
-import { json, send, session } from "../lib/api.js";
-import { button, check, checkField, dialog, field, formDialog, notice } from "../lib/controls.js";
+import { every, send, session } from "../lib/api.js";
+import { check, checkField, dialog, field, formDialog, notice, quiet } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { address } from "../lib/route.js";
@@ -14,13 +14,13 @@ export function deleteButton({ id, owner }, deleted) {
       t("Every run on it is deleted too, and a lesson that uses it stops working."),
       () => send(`/datasets/${id}?with_runs=true`, { method: "DELETE" }).then(deleted),
     );
-  return owner === session.caller?.id && button(t("Delete this table"), ask, { class: "quiet" });
+  return owner === session.caller?.id && quiet(t("Delete this table"), ask);
 }
 
 /** @param {Schema["DatasetInfo"]} dataset */
 async function classBoxes(dataset) {
   /** @type {Schema["Classroom"][]} */
-  const classes = (await json("/classes?limit=1000")).items;
+  const classes = await every("/classes");
   const problem = notice();
   const boxes = classes.map(({ id, name }) => {
     const toggle = (/** @type {boolean} */ on) => {

@@ -1,8 +1,8 @@
 /** An experiment on screen: its form, its result and its data, all drawn from the one state. */
 
 import { dataPanel } from "../lab/data.js";
-import { json, oneAtATime } from "../lib/api.js";
-import { button } from "../lib/controls.js";
+import { every, json, oneAtATime } from "../lib/api.js";
+import { button, settingsCard } from "../lib/controls.js";
 import { fill, h, redraw, same } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { SETTINGS, settingText } from "../lib/names.js";
@@ -12,14 +12,10 @@ import { deleteButton } from "./tables.js";
 
 /** @param {Experiment} experiment */
 function refusal({ problem, dataset }) {
-  if (problem?.status === 404 && !dataset)
-    return h(
-      "p.remark",
-      { role: "status" },
-      t(
-        "This link is for a table that has been deleted or is not shared with you. Its owner can share it under Share. Or choose another dataset.",
-      ),
-    );
+  const missing = t(
+    "This link is for a table that has been deleted or is not shared with you. Its owner can share it under Share. Or choose another dataset.",
+  );
+  if (problem?.status === 404 && !dataset) return h("p.remark", { role: "status" }, missing);
   const about = SETTINGS[problem?.field?.replace(/^base\.|\.\d+$/g, "") ?? ""]?.label;
   const words = problem && [about && h("b", `${about}: `), problem.message];
   return h("p.problem", { role: "alert" }, words);
@@ -40,7 +36,7 @@ export function experimentView(layout, keep, { inLesson, fixedData, choose, forg
   /** The latest submission. @type {{request: unknown, path: string} | undefined} */
   let sent;
   let [submitting, isFresh, turn] = [false, false, 0];
-  const panel = h("section.card.settings", { "aria-label": t("Settings") });
+  const panel = settingsCard();
   const [warning, place] = [h("div.stack.outdated"), h("div.stack")];
   const data = h("section.card.data");
 
@@ -67,7 +63,7 @@ export function experimentView(layout, keep, { inLesson, fixedData, choose, forg
     const current = experiment;
     await current.attempt(() => current.resolve());
     const isListed = datasets.some(({ id }) => !current.dataset || id === current.dataset.id);
-    if (!(isFresh && isListed) && !fixedData) datasets = (await json("/datasets?limit=1000")).items;
+    if (!(isFresh && isListed) && !fixedData) datasets = await every("/datasets");
     isFresh = true;
     if (current !== experiment) return;
     if (current.isLive) await showResult();
@@ -93,9 +89,7 @@ export function experimentView(layout, keep, { inLesson, fixedData, choose, forg
 
   /** A second tap, with nothing changed, starts nothing new. @param {boolean} compare */
   async function submit(compare) {
-    const boxes = /** @type {HTMLInputElement[]} */ ([
-      ...panel.querySelectorAll("input, textarea"),
-    ]);
+    const boxes = [...panel.querySelectorAll("input"), ...panel.querySelectorAll("textarea")];
     if (submitting || !boxes.every((box) => box.reportValidity())) return;
     submitting = true;
     const [current, was] = [experiment, experiment.was];

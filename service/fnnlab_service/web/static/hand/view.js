@@ -4,8 +4,17 @@ import { legend, swatch } from "../draw/marks.js";
 import { paintDecision } from "../draw/paint.js";
 import { edges, Plane } from "../draw/plane.js";
 import { datasetChoice } from "../experiment/form.js";
-import { json, oneAtATime } from "../lib/api.js";
-import { button, choice, field, notice, numeric, stepper } from "../lib/controls.js";
+import { every, json, oneAtATime } from "../lib/api.js";
+import {
+  button,
+  choice,
+  field,
+  notice,
+  numeric,
+  primary,
+  quiet,
+  stepper,
+} from "../lib/controls.js";
 import { fill, h, redraw, table } from "../lib/dom.js";
 import { number, percent, t } from "../lib/i18n.js";
 import { named, SETTINGS } from "../lib/names.js";
@@ -17,6 +26,8 @@ import { drawLines } from "./lines.js";
 const DATASETS = ["circle", "xor", "moons", "blobs", "ce-vs-mse", "penguins"];
 const MOST_UNITS = 24;
 const STEEP = 4; // so that a smooth activation still looks much like a step
+
+const isLayer = (/** @type {any} */ it) => [it?.weights?.[0], it?.bias].every(Array.isArray);
 
 /** A new line, turned a little further than the last, and facing the middle. @param {number} unit */
 function newUnit(unit) {
@@ -43,7 +54,6 @@ function startingLayers(classes, count = 3) {
 /** @param {(state: State) => void} keep @param {Schema["Experiment"] | null} preset A lesson's. */
 export function handView(keep = (now) => remember("hand", now), preset = null) {
   const given = preset && flatten(preset.spec);
-  const isFree = (/** @type {string} */ path) => !preset || preset.free.includes(path);
   /** @type {{dataset: string, activation: string, layers: Layer[]}} */
   let state;
   /** @type {Schema["Preview"]} */
@@ -52,21 +62,17 @@ export function handView(keep = (now) => remember("hand", now), preset = null) {
   let plane = null;
   /** @type {Schema["DatasetInfo"][]} */
   let datasets = [];
-  const [controls, tables, picture, score, problem] = [
-    h("div.fields"),
-    h("div"),
-    h("div"),
-    h("h2", { "aria-live": "polite" }),
-    notice(),
-  ];
+  const [controls, tables, picture] = [h("div.fields"), h("div"), h("div")];
+  const [score, problem] = [h("h2", { "aria-live": "polite" }), notice()];
 
   /** The layers before each change, as JSON. @type {string[]} */
   let earlier = [];
   /** The units that "−" took away, for "+" to bring back. @type {{weights: number[], bias: number, out: number[]}[]} */
   let removed = [];
 
+  const rowsOf = (/** @type {string} */ dataset) => given ?? { dataset, "split.test": 0 };
   const settings = () => ({
-    ...(given ?? { dataset: state.dataset, "split.test": 0 }),
+    ...rowsOf(state.dataset),
     "architecture.hidden": [state.layers[0].bias.length],
     "architecture.activation": state.activation,
     initial_weights: state.layers,
@@ -75,21 +81,19 @@ export function handView(keep = (now) => remember("hand", now), preset = null) {
   const evaluate = oneAtATime(async () => {
     keep(state);
     const worked = await problem.guard(async () => {
+      const body = nest({ ...settings(), "heatmaps.resolution": 160 });
       /** @type {Schema["Evaluation"]} */
-      const reply = await json("/networks/evaluate", {
-        body: nest({ ...settings(), "heatmaps.resolution": 160 }),
-      });
-      plane ??= makePlane(reply.scaled_grid);
-      paintDecision(plane.canvas, {
-        width: reply.grid.x.length,
-        height: reply.grid.y.length,
-        argmax: reply.argmax.flat(),
-      });
-      fill(
-        score,
-        t("{share} right", { share: percent(reply.accuracy ?? 0) }),
-        h("span.hint", ` ${SETTINGS.loss.label} ${number(reply.loss)}`),
-      );
+      const {
+        scaled_grid: grid,
+        argmax,
+        accuracy,
+        loss,
+      } = await json("/networks/evaluate", { body });
+      plane ??= makePlane(grid);
+      const cells = { width: grid.x.length, height: grid.y.length, argmax: argmax.flat() };
+      paintDecision(plane.canvas, cells);
+      const share = t("{share} right", { share: percent(accuracy ?? 0) });
+      fill(score, share, h("span.hint", ` ${SETTINGS.loss.label} ${number(loss)}`));
     });
     if (!worked) fill(score);
   });
@@ -153,17 +157,11 @@ export function handView(keep = (now) => remember("hand", now), preset = null) {
 
   function showTables() {
     const [hidden, output] = state.layers;
-    const box = (
-      /** @type {string} */ label,
-      /** @type {number[]} */ list,
-      /** @type {number} */ at,
-    ) =>
-      Object.assign(
-        numeric({ signed: true })(label, list[at], (value) =>
-          change(() => list.splice(at, 1, value)),
-        ),
-        { ariaLabel: label },
-      );
+    /** @param {string} label @param {number[]} values @param {number} at */
+    function box(label, values, at) {
+      const set = (/** @type {number} */ value) => change(() => values.splice(at, 1, value));
+      return Object.assign(numeric({ signed: true })(label, values[at], set), { ariaLabel: label });
+    }
     const flip = (/** @type {number} */ unit) => () => {
       hidden.weights[unit] = hidden.weights[unit].map((w) => -w);
       hidden.bias[unit] *= -1;
@@ -175,91 +173,53 @@ export function handView(keep = (now) => remember("hand", now), preset = null) {
         unit + 1,
         ...weights.map((_, input) => box(`${name}, w${input + 1}`, weights, input)),
         box(`${name}, b`, hidden.bias, unit),
-        button(t("Flip"), () => change(flip(unit)), {
-          name,
-          class: "quiet",
-          "aria-label": `${name}: ${t("Flip")}`,
-        }),
+        quiet(t("Flip"), () => change(flip(unit)), { name, "aria-label": `${name}: ${t("Flip")}` }),
         ...classes.map((each, label) => box(`${name} → ${each}`, output.weights[label], unit)),
       ];
     });
-    const biases = [
-      t("Bias"),
-      "",
-      "",
-      "",
-      "",
-      ...classes.map((each, label) => box(`${t("Bias")} ${each}`, output.bias, label)),
-    ];
+    const biases = classes.map((each, label) => box(`${t("Bias")} ${each}`, output.bias, label));
     const heads = classes.map((each, label) => h("span", "→ ", swatch(label), each));
-    redraw(
-      tables,
-      table([t("Unit"), "w₁", "w₂", "b", "", ...heads], [...units, biases], t("Weights")),
-    );
+    const rows = [...units, [t("Bias"), "", "", "", "", ...biases]];
+    redraw(tables, table([t("Unit"), "w₁", "w₂", "b", "", ...heads], rows, t("Weights")));
   }
 
   function showControls() {
-    const activations = SETTINGS["architecture.activation"];
+    const { dataset, activation, layers } = state;
+    const { label, choices } = SETTINGS["architecture.activation"];
+    const data = datasetChoice(datasets, DATASETS)("dataset", dataset, (dataset) =>
+      open({ dataset, activation }),
+    );
+    const kinds = choice([...named("heaviside"), ...choices])("activation", activation, (chosen) =>
+      change(() => Object.assign(state, { activation: chosen })),
+    );
+    const [width, count] = [SETTINGS["architecture.hidden"].label, layers[0].bias.length];
+    const disabled = earlier.every((each) => each === JSON.stringify(layers));
     redraw(
       controls,
-      !preset &&
-        field(
-          SETTINGS.dataset.label,
-          datasetChoice(datasets, DATASETS)("dataset", state.dataset, (dataset) =>
-            open({ dataset, activation: state.activation }),
-          ),
-        ),
-      !preset &&
-        field(
-          activations.label,
-          choice([...named("heaviside"), ...activations.choices])(
-            "activation",
-            state.activation,
-            (activation) => change(() => Object.assign(state, { activation })),
-          ),
-        ),
-      isFree("architecture.hidden") &&
-        stepper(
-          "units",
-          SETTINGS["architecture.hidden"].label,
-          state.layers[0].bias.length,
-          [1, MOST_UNITS],
-          (count) => change(() => resize(count)),
-        ),
-      button(t("Undo"), () => change(undo), {
-        disabled: earlier.every((each) => each === JSON.stringify(state.layers)),
-      }),
+      !preset && [field(SETTINGS.dataset.label, data), field(label, kinds)],
+      (!preset || preset.free.includes("architecture.hidden")) &&
+        stepper("units", width, count, [1, MOST_UNITS], (to) => change(() => resize(to))),
+      button(t("Undo"), () => change(undo), { disabled }),
     );
   }
 
-  const train = () =>
-    problem.guard(async () => {
-      const run = await json("/runs", { body: nest(settings()) });
-      location.hash = address("lab", { ...settings(), runs: [run.id] });
-    });
+  const train = problem.tap(async () => {
+    const run = await json("/runs", { body: nest(settings()) });
+    location.hash = address("lab", { ...settings(), runs: [run.id] });
+  });
 
   /** @param {State} given */
   async function open({ dataset, activation = "heaviside", layers }) {
     const chosen = DATASETS.includes(dataset) ? dataset : DATASETS[0];
     await problem.guard(async () => {
-      if (!datasets.length) datasets = (await json("/datasets")).items;
-      const data = {
-        ...(given ?? { dataset: chosen, "split.test": 0 }),
-        "architecture.activation": "relu",
-      };
+      if (!datasets.length) datasets = await every("/datasets");
+      const data = { ...rowsOf(chosen), "architecture.activation": "relu" };
       preview = await json("/networks/preview", { body: nest(data) });
-      const usable =
-        layers?.length === 2 &&
-        layers.every(
-          (/** @type {any} */ layer) =>
-            Array.isArray(layer?.weights?.[0]) && Array.isArray(layer.bias),
-        );
+      const start = startingLayers(preview.data.classes.length, given?.["architecture.hidden"][0]);
       state = {
         dataset: chosen,
         activation: given?.["architecture.activation"] ?? activation,
-        layers: usable
-          ? layers
-          : startingLayers(preview.data.classes.length, given?.["architecture.hidden"][0]),
+        layers: layers?.length === 2 && layers.every(isLayer) ? layers : start,
       };
       [plane, earlier, removed] = [null, [], []];
       change(() => {});
@@ -269,16 +229,7 @@ export function handView(keep = (now) => remember("hand", now), preset = null) {
   const hint = t(
     "Each unit is a line, and is on where its arrow points. A class adds up the units by its weights, and the highest sum wins. Drag the handles, or type the weights.",
   );
-  const side = h(
-    "section.card",
-    controls,
-    h("p.hint", hint),
-    tables,
-    problem.element,
-    !preset && button(t("Train from here"), train, { class: "primary" }),
-  );
-  return {
-    element: h("div.halves", h("section.card", score, picture), side),
-    open,
-  };
+  const go = !preset && primary(t("Train from here"), train);
+  const side = h("section.card", controls, h("p.hint", hint), tables, problem.element, go);
+  return { element: h("div.halves", h("section.card", score, picture), side), open };
 }

@@ -1,12 +1,12 @@
 /** One run's column: how it stands, and its maps at the epoch of the slider. */
 
 import { paintDecision, paintProbability, paintValues } from "../draw/paint.js";
-import { edges, Plane } from "../draw/plane.js";
+import { edges } from "../draw/plane.js";
 import { extent } from "../draw/scales.js";
-import { fill, h, redraw } from "../lib/dom.js";
+import { figure, fill, h, redraw } from "../lib/dom.js";
 import { number, percent, t } from "../lib/i18n.js";
-import { NAMES } from "../lib/names.js";
-import { laidOut } from "./data.js";
+import { NAMES, PARTS } from "../lib/names.js";
+import { laidOut, planeOf } from "./data.js";
 import { digitPanel } from "./digits.js";
 
 /** @param {Schema["RunState"]} run */
@@ -19,11 +19,9 @@ export function standing({ status, paused, place }) {
 const scoreText = ({ accuracy, r2 }) =>
   accuracy == null ? `R² ${number(r2 ?? 0)}` : t("{share} right", { share: percent(accuracy) });
 
-const HELD_OUT_FIRST = /** @type {const} */ (["test", "validation", "train"]);
-
 /** The score that says most about new rows, with the name of its part. @param {Schema["Summary"]} summary */
 export function judgedScore(summary) {
-  const part = HELD_OUT_FIRST.find((name) => summary[name]) ?? "train";
+  const part = PARTS.find((name) => summary[name]) ?? "train";
   return `${NAMES[part]}: ${scoreText(summary[part] ?? {})}`;
 }
 
@@ -39,15 +37,10 @@ function maps(feed, first, raw, openRow) {
     edges(first.x, first.width),
     isCurve ? extent(points.y, 0.15) : edges(first.y, first.height),
   ];
-  const [across, up] = names.map((name, axis) => ({
-    name,
-    span: spans[axis],
-    categories: raw.categories[axis],
-  }));
   const titles = data.classes.length
     ? [t("Probability: strong colour is sure"), t("Decision")]
     : [t("Fit")];
-  const planes = titles.map((title) => new Plane(title, across, up));
+  const planes = titles.map((title) => planeOf(title, names, spans, raw));
   for (const plane of planes) {
     plane.showPoints(points, span);
     if (data.classes.length) plane.onPoint((index) => openRow(raw.row[index]));
@@ -58,7 +51,7 @@ function maps(feed, first, raw, openRow) {
     (_, at) => first.x[0] + (at * (first.x[1] - first.x[0])) / (first.width - 1),
   );
   return {
-    figures: planes.map((plane, at) => h("figure", h("figcaption", titles[at]), plane.element)),
+    figures: planes.map((plane, at) => figure(titles[at], plane.element)),
     show(heatmap) {
       if (isCurve) planes[0].showCurve(x, heatmap.values ?? []);
       else if (span) paintValues(planes[0].canvas, heatmap, span);
@@ -72,21 +65,10 @@ function maps(feed, first, raw, openRow) {
 
 /** @param {Feed} feed @param {string} title @param {number} position @param {(feed: Feed, row: number) => void} openRow */
 export function runColumn(feed, title, position, openRow) {
-  const [status, beside, words, pictures] = [
-    h("p.standing"),
-    h("p.yardsticks.hint"),
-    h("div", { role: "status" }),
-    h("div.maps"),
-  ];
-  const element = h(
-    "article",
-    { class: `column run-${position}` },
-    h("h3", title),
-    status,
-    beside,
-    words,
-    pictures,
-  );
+  const [status, beside] = [h("p.standing"), h("p.yardsticks.hint")];
+  const [words, pictures] = [h("div", { role: "status" }), h("div.maps")];
+  const parts = [h("h3", title), status, beside, words, pictures];
+  const element = h(`article.column.run-${position}`, parts);
   /** @type {Heatmap | undefined} */
   let shown;
   /** @type {((heatmap: Heatmap) => void) | undefined} */
@@ -118,20 +100,13 @@ export function runColumn(feed, title, position, openRow) {
     const at = shown?.epoch ?? 0;
     const score = (/** @type {string} */ part) =>
       scoreText({ accuracy: feed.scores[part].accuracy?.[at], r2: feed.scores[part].r2?.[at] });
-    const scores = HELD_OUT_FIRST.map(
-      (part) => feed.scores[part] && `${NAMES[part]}: ${score(part)}`,
-    );
+    const scores = PARTS.map((part) => feed.scores[part] && `${NAMES[part]}: ${score(part)}`);
     const figures = shown ? [t("Epoch {epoch}", { epoch: at }), ...scores] : [];
     fill(beside, captions?.yardsticks);
-    fill(
-      status,
-      [run.status !== "finished" && standing(run), ...figures].filter(Boolean).join(" · "),
-    );
+    const state = run.status === "finished" ? [] : [standing(run)];
+    fill(status, [...state, ...figures].filter(Boolean).join(" · "));
     const remarks = [feed.trouble, ...(captions?.remarks ?? [])].filter(Boolean);
-    redraw(
-      words,
-      remarks.map((text) => h("p.remark", text)),
-    );
+    redraw(words, ...remarks.map((text) => h("p.remark", text)));
   }
   return { element, show };
 }

@@ -3,6 +3,7 @@
 import { choice } from "../lib/controls.js";
 import { h, table } from "../lib/dom.js";
 import { number, t } from "../lib/i18n.js";
+import { listed } from "../lib/names.js";
 import { setup } from "../lib/setup.js";
 
 /** @typedef {Schema["ColumnInfo"]} Column */
@@ -17,8 +18,7 @@ const nameOf = (fact, value) => new Map(setup.columns[fact]).get(value);
 function about({ role, reason, mean, counts }) {
   if (role === "unused" && reason) return nameOf("reason", reason);
   if (mean !== null) return t("mean {mean}", { mean: number(mean) });
-  const values = Object.keys(counts ?? {});
-  return values.slice(0, MOST_EXAMPLES).join(", ") + (values.length > MOST_EXAMPLES ? ", …" : "");
+  return listed(Object.keys(counts ?? {}), ", ", MOST_EXAMPLES);
 }
 
 /** The columns with the roles that a spec gives them. @param {Column[]} columns @param {State} spec @returns {Column[]} */

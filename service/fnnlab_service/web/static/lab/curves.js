@@ -58,19 +58,12 @@ export function gradientCharts(feeds, names, onPick) {
   const lines = (/** @type {(feed: Feed) => number[] | undefined} */ series) =>
     feeds.map((feed, at) => ({ name: names[at], y: series(feed) ?? [], look: `run-${at}` }));
   const depth = Math.max(...feeds.map((feed) => feed.gradientNorms.length));
-  const norms = Array.from(
-    { length: depth },
-    (_, layer) =>
-      new Chart(
-        t("Length of the gradient, layer {layer}", { layer: layer + 1 }),
-        lines((feed) => feed.gradientNorms[layer]),
-        { ...common, log: true },
-      ),
-  );
-  const dead = new Chart(
-    t("Dead units"),
-    lines((feed) => feed.deadShare),
-    { ...common, span: [-0.02, 1.02], format: percent },
-  );
-  return depth > 1 ? [...norms, dead] : norms;
+  const norms = Array.from({ length: depth }, (_, layer) => {
+    const title = t("Length of the gradient, layer {layer}", { layer: layer + 1 });
+    const series = lines((feed) => feed.gradientNorms[layer]);
+    return new Chart(title, series, { ...common, log: true });
+  });
+  const shares = lines((feed) => feed.deadShare);
+  const options = { ...common, span: [-0.02, 1.02], format: percent };
+  return depth > 1 ? [...norms, new Chart(t("Dead units"), shares, options)] : norms;
 }

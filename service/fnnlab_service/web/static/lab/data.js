@@ -3,7 +3,7 @@
 import { legend } from "../draw/marks.js";
 import { Plane } from "../draw/plane.js";
 import { extent } from "../draw/scales.js";
-import { h, table } from "../lib/dom.js";
+import { figure, h, list, table } from "../lib/dom.js";
 import { number, t } from "../lib/i18n.js";
 import { columnTable, withRoles } from "./columns.js";
 import { picture } from "./digits.js";
@@ -17,21 +17,12 @@ export const cellText = (value) => (typeof value === "number" ? number(value, 6)
 /** @param {Schema["DatasetInfo"]} dataset */
 export function describeTable({ columns, preview, notes, rows }) {
   const names = columns.slice(0, MOST_COLUMNS).map((column) => column.name);
-  const cells = preview.map((row, index) => [
-    index + 1,
-    ...row.slice(0, MOST_COLUMNS).map(cellText),
-  ]);
+  const cells = preview.map((row, at) => [at + 1, ...row.slice(0, MOST_COLUMNS).map(cellText)]);
+  const size = { rows, columns: columns.length };
   return [
-    h(
-      "p",
-      t("{rows} rows and {columns} columns. The first rows:", { rows, columns: columns.length }),
-    ),
+    h("p", t("{rows} rows and {columns} columns. The first rows:", size)),
     table(["", ...names], cells, t("The first rows")),
-    notes.length > 0 &&
-      h(
-        "ul.notes",
-        notes.map((note) => h("li", note)),
-      ),
+    notes.length > 0 && list("ul.notes", notes),
   ];
 }
 
@@ -54,48 +45,34 @@ export function laidOut(spec, classes, raw) {
     const y = points.target.map((label) => (2 * (label + 1)) / (classes.length + 1) - 1);
     return { names: [across, ""], points: { ...points, y }, span: null };
   }
-  return {
-    names: [across, spec.target],
-    points: { ...points, y: points.target, target: points.x.map(() => 0) },
-    span: null,
-  };
+  const onACurve = { ...points, y: points.target, target: points.x.map(() => 0) };
+  return { names: [across, spec.target], points: onACurve, span: null };
 }
 
 /** @param {Schema["Preview"]} preview */
 function beforeAndAfter({ spec, data, points: raw, scaled }) {
   const { names, points, span } = laidOut(spec, data.classes, raw);
   const twoFeatures = spec.heatmaps.axes.length === 2;
-  const draw = (
-    /** @type {string} */ title,
-    /** @type {number[]} */ x,
-    /** @type {number[]} */ y,
-  ) => {
+  /** @param {string} title @param {number[]} x @param {number[]} y */
+  const draw = (title, x, y) => {
     let spans = [extent(x, 0.06), extent(y, 0.06)];
     // A unit is as long across as up, which is how the network would see the two features.
     const reach = Math.max(...spans.map(([low, high]) => high - low)) / 2;
     if (twoFeatures)
       spans = spans.map(([low, high]) => [(low + high) / 2 - reach, (low + high) / 2 + reach]);
-    const [across, up] = names.map((name, axis) => ({
-      name,
-      span: spans[axis],
-      categories: raw.categories[axis],
-    }));
-    const plane = new Plane(title, across, up);
+    const plane = planeOf(title, names, spans, raw);
     plane.showPoints({ ...points, x, y }, span);
-    return h("figure", h("figcaption", title), plane.element);
+    return figure(title, plane.element);
   };
-  return [
-    h(
-      "div.pair",
-      draw(t("As measured"), points.x, points.y),
-      draw(
-        t("After scaling"),
-        spread(scaled.x, raw, 0),
-        twoFeatures ? spread(scaled.y, raw, 1) : points.y,
-      ),
-    ),
-    legend(data.classes, raw, span),
-  ];
+  const [x, y] = [spread(scaled.x, raw, 0), twoFeatures ? spread(scaled.y, raw, 1) : points.y];
+  const pair = [draw(t("As measured"), points.x, points.y), draw(t("After scaling"), x, y)];
+  return [h("div.pair", pair), legend(data.classes, raw, span)];
+}
+
+/** @param {string} title @param {string[]} names @param {number[][]} spans @param {Schema["PointsReply"]} points */
+export function planeOf(title, names, spans, { categories }) {
+  const axes = names.map((name, at) => ({ name, span: spans[at], categories: categories[at] }));
+  return new Plane(title, axes[0], axes[1]);
 }
 
 /**

@@ -2,7 +2,7 @@
 
 import { drawNetwork } from "../draw/network.js";
 import { bytes, DIALECT, download, json, oneAtATime } from "../lib/api.js";
-import { button, notice } from "../lib/controls.js";
+import { button, notice, quiet } from "../lib/controls.js";
 import { fill, h, redraw, table } from "../lib/dom.js";
 import { number, t } from "../lib/i18n.js";
 import { NAMES } from "../lib/names.js";
@@ -77,43 +77,21 @@ export function detailTabs(feeds, names, host) {
     const features = feed.run.spec.features.length <= 4 ? feed.run.spec.features : [];
     const shares = page.classes.length <= 4 ? page.classes : [];
     const cells = page.rows.map((row) => [
-      page.classes.length
-        ? button(String(row.row), () => host.openRow(feed, row.row), { class: "quiet" })
-        : row.row,
+      page.classes.length ? quiet(String(row.row), () => host.openRow(feed, row.row)) : row.row,
       NAMES[row.part],
       number(row.loss),
       ...[row.target, row.predicted].map(cellText),
       ...row.outputs.slice(0, shares.length).map((value) => number(value)),
       ...row.inputs.slice(0, features.length).map(cellText),
     ]);
-    const go = (
-      /** @type {string} */ label,
-      /** @type {Partial<typeof rowPage>} */ change,
-      /** @type {boolean} */ disabled,
-    ) =>
-      button(
-        label,
-        () => {
-          Object.assign(rowPage, change);
-          update();
-        },
-        { disabled, name: label + at },
-      );
+    /** @param {string} label @param {Partial<typeof rowPage>} to @param {boolean} disabled */
+    const go = (label, to, disabled) =>
+      button(label, () => Object.assign(rowPage, to) && update(), { disabled });
     const { sort, offset } = rowPage;
+    const heads = [t("Row"), t("Part"), t("Loss"), t("True"), t("Predicted")];
+    heads.push(...shares.map((name) => `p(${name})`), ...features);
     return [
-      table(
-        [
-          t("Row"),
-          t("Part"),
-          t("Loss"),
-          t("True"),
-          t("Predicted"),
-          ...shares.map((name) => `p(${name})`),
-          ...features,
-        ],
-        cells,
-        `${t("Rows")}: ${names[at]}`,
-      ),
+      table(heads, cells, `${t("Rows")}: ${names[at]}`),
       h(
         "div.buttons",
         go(t("Worst first"), { sort: "-loss", offset: 0 }, sort === "-loss"),
@@ -126,20 +104,20 @@ export function detailTabs(feeds, names, host) {
 
   /**
    * A place for each run, which stays as long as its tab is open.
-   * @param {(feed: Feed, epoch: number, at: number) => Child | Promise<Child>} draw @param {typeof fill} put
+   * @param {(feed: Feed, epoch: number, at: number) => Child | Promise<Child>} draw
    */
-  function forEachRun(draw, put = redraw) {
+  function forEachRun(draw) {
     const places = feeds.map(() => h("div"));
     const boxes = places.map((place, at) =>
       h("div", { class: `run-${at}` }, feeds.length > 1 && h("h3", names[at]), place),
     );
     const one = async (/** @type {Feed} */ feed, /** @type {number} */ at) => {
       const epoch = feed.heatmapAt(Math.min(host.epoch(), feed.epochs - 1))?.epoch;
-      if (epoch !== undefined) put(places[at], await draw(feed, epoch, at));
+      if (epoch !== undefined) redraw(places[at], await draw(feed, epoch, at));
     };
     return () => Promise.all(feeds.map(one)).then(() => boxes);
   }
-  const networks = forEachRun(network, fill);
+  const networks = forEachRun(network);
   const networkHint = h(
     "p.hint.all",
     t(

@@ -1,9 +1,9 @@
 /** Following one run: its metrics and heatmaps, as they arrive. */
 
 import { bytes, json, onScreen, Problem, pause } from "../lib/api.js";
+import { PARTS } from "../lib/names.js";
 import { readHeatmap, unpack } from "../lib/tensors.js";
 
-const PARTS = /** @type {const} */ (["train", "validation", "test"]);
 const REST_MS = 200;
 
 export class Feed {
@@ -80,7 +80,7 @@ export class Feed {
 
   /** @param {Schema["MetricsReply"]} metrics */
   #append(metrics) {
-    for (const part of PARTS.filter((name) => metrics[name])) {
+    for (const part of PARTS.filter((name) => metrics[name]).reverse()) {
       this.scores[part] ??= {};
       for (const [name, values] of Object.entries(metrics[part] ?? {})) {
         this.scores[part][name] = (this.scores[part][name] ?? []).concat(values);
@@ -119,7 +119,7 @@ export class Feed {
 
   /** Get the heatmap of an epoch that has no frame. A worker replays the run for it. @param {number} epoch */
   async replay(epoch) {
-    if (this.heatmaps.has(epoch) || epoch >= this.epochs) return;
+    if (this.heatmaps.has(epoch) || !(epoch in this.deadShare)) return;
     try {
       this.heatmaps.set(epoch, readHeatmap(await bytes(`${this.path}/heatmaps/${epoch}.bin`)));
     } catch (error) {

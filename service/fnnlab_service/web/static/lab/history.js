@@ -1,7 +1,7 @@
 /** One's earlier runs, to open again or to delete. */
 
 import { json, send } from "../lib/api.js";
-import { button, dialog, notice } from "../lib/controls.js";
+import { button, dialog, notice, quiet } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
 import { t, time } from "../lib/i18n.js";
 import { settingText } from "../lib/names.js";
@@ -35,7 +35,7 @@ export function historyDialog(open) {
   let runs = [];
   /** @type {number | null} */
   let cursor = null;
-  const more = button(t("Older runs"), () => problem.guard(load), { hidden: true });
+  const more = button(t("Older runs"), problem.tap(load), { hidden: true });
 
   /** @param {Schema["RunState"][]} group */
   function entry(group) {
@@ -49,10 +49,7 @@ export function historyDialog(open) {
         );
     const about = `${time(created)} · ${settingText("target", spec.target)} · ${settingText("seed", spec.seed)}`;
     const remove = async () => {
-      if (!confirm(t("Delete this for good?"))) return;
-      await send(group.length > 1 ? `/studies/${study}` : `/runs/${group[0].id}`, {
-        method: "DELETE",
-      });
+      await send(group[1] ? `/studies/${study}` : `/runs/${group[0].id}`, { method: "DELETE" });
       runs = runs.filter((run) => !group.includes(run));
       show();
     };
@@ -61,16 +58,12 @@ export function historyDialog(open) {
       if (isLarge) location.hash = address("topics", { show: `/studies/${study}` });
       else open(stateOf(group));
     };
+    const lines = outcomes.map((text) => h("span", text));
     return h(
       "li",
-      h(
-        "div",
-        h("b", data.title),
-        h("span.hint", about),
-        outcomes.map((text) => h("span", text)),
-      ),
+      h("div", h("b", data.title), h("span.hint", about), lines),
       button(t("Open"), choose),
-      button(t("Delete"), () => problem.guard(remove), { class: "quiet" }),
+      quiet(t("Delete"), problem.tap(remove, t("Delete this for good?"))),
     );
   }
 

@@ -94,7 +94,7 @@ export async function newRowForm({ path, run: { spec } }, epoch) {
       reply.advice.map((text) => h("p.remark", text)),
     );
   }
-  const go = button(t("Predict"), () => problem.guard(ask));
+  const go = button(t("Predict"), problem.tap(ask));
   return {
     element: h("div", h("div.fields", fields), go, problem.element, answer),
     update: () => answer.hasChildNodes() && problem.guard(ask),

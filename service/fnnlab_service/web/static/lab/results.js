@@ -3,9 +3,9 @@
 import { legend } from "../draw/marks.js";
 import { json } from "../lib/api.js";
 import { button, notice } from "../lib/controls.js";
-import { fill, h, redraw, same } from "../lib/dom.js";
+import { fill, h, listen, redraw, same } from "../lib/dom.js";
 import { number, t } from "../lib/i18n.js";
-import { NAMES, SETTINGS, settingText, valueText } from "../lib/names.js";
+import { applies, NAMES, SETTINGS, SHORT, settingText, valueText } from "../lib/names.js";
 import { address, flatten } from "../lib/route.js";
 import { outcomeView } from "../topics/outcome.js";
 import { runColumn } from "./column.js";
@@ -16,13 +16,6 @@ import { Feed } from "./feed.js";
 import { solution } from "./solution.js";
 
 const PLAY_MS = 220;
-const MAIN = [
-  "architecture.hidden",
-  "architecture.activation",
-  "training.optimizer",
-  "training.learning_rate",
-  "seed",
-];
 const WHEN_SET = ["derived.degree", "training.l1", "training.l2", "split.train"];
 
 /** The setting in which the runs differ, if any. @param {Schema["RunState"][]} runs */
@@ -38,7 +31,7 @@ export function runNames(runs) {
   const path = varied(runs) ?? "loss";
   return runs.map(({ spec }) => {
     const value = flatten(spec)[path];
-    if (path === "loss") return [NAMES[value], value.toUpperCase().replace("_", " ")];
+    if (path === "loss") return [NAMES[value], SHORT[value]];
     return [settingText(path, value), valueText(path, value)];
   });
 }
@@ -46,9 +39,9 @@ export function runNames(runs) {
 /** The main settings that the runs share. Comparing losses has defaults of its own. @param {Schema["RunState"][]} runs */
 function madeWith(runs) {
   const [spec, last] = [runs[0], runs[runs.length - 1]].map((run) => flatten(run.spec));
-  const shown = spec["training.optimizer"] === "exact" ? MAIN.slice(2, 3) : MAIN;
-  const paths = [...shown, ...WHEN_SET.filter((path) => !same(spec[path], SETTINGS[path].default))];
-  const shared = paths.filter((path) => same(spec[path], last[path]));
+  const main = Object.keys(SETTINGS).filter((path) => SETTINGS[path].is_main);
+  const paths = [...main, ...WHEN_SET.filter((path) => !same(spec[path], SETTINGS[path].default))];
+  const shared = paths.filter((path) => applies(path, spec) && same(spec[path], last[path]));
   return shared.map((path) => settingText(path, spec[path])).join(" · ");
 }
 
@@ -65,12 +58,8 @@ export function resultsView(runs, { wanted, picked, withCaveat }) {
   const problem = notice();
   const columns = feeds.map((feed, at) => runColumn(feed, titles[at], at, openRow));
   const details = detailTabs(feeds, names, { epoch: () => epoch, pick, openRow });
-  const [headline, key, curves, readout] = [
-    h("h2", { "aria-live": "polite" }),
-    h("div.footnotes"),
-    h("div.curves"),
-    h("span.readout"),
-  ];
+  const [headline, readout] = [h("h2", { "aria-live": "polite" }), h("span.readout")];
+  const [key, curves] = [h("div.footnotes"), h("div.curves")];
 
   const { data, spec } = runs[0];
   const subject = `${data.title} · ${settingText("target", spec.target)}`;
@@ -99,23 +88,15 @@ export function resultsView(runs, { wanted, picked, withCaveat }) {
   /** @type {import("../draw/chart.js").Chart[]} */
   let charts = [];
 
-  const slider = h("input", {
-    type: "range",
-    min: 0,
-    max: 0,
-    "aria-label": t("Epoch"),
-    oninput: () => pick(stops[slider.valueAsNumber]),
-  });
+  const slider = h("input", { type: "range", min: 0, max: 0, "aria-label": t("Epoch") });
+  listen(slider, "oninput", () => pick(stops[slider.valueAsNumber]));
   const play = button(t("Play"), () => (player ? halt() : start()), { class: "play" });
   const jump = button(`★ ${t("First 100%")}`, () => pick(firstPerfect()), {
     disabled: true,
     hidden: !runs[0].data.classes.length,
   });
-  const stop = button(t("Stop"), () =>
-    problem.guard(() =>
-      Promise.all(feeds.map(({ path }) => json(`${path}/cancel`, { method: "POST" }))),
-    ),
-  );
+  const cancel = () => feeds.map(({ path }) => json(`${path}/cancel`, { method: "POST" }));
+  const stop = button(t("Stop"), () => problem.guard(() => Promise.all(cancel())));
   const firstPerfect = () =>
     Math.min(...feeds.map((feed) => feed.firstPerfect ?? Number.POSITIVE_INFINITY));
 
@@ -170,10 +151,7 @@ export function resultsView(runs, { wanted, picked, withCaveat }) {
     ends = complete;
     if (!solved) {
       charts = feeds.some((feed) => feed.epochs) ? scoreCharts(feeds, names, pick) : [];
-      fill(
-        curves,
-        charts.map((chart) => chart.element),
-      );
+      fill(curves, ...charts.map((chart) => chart.element));
     } else if (ended && !replayed && feeds.every((feed) => feed.epochs > 1)) {
       const solutions = feeds.map((feed, at) =>
         solution(feed, feeds.length > 1 ? names[at] : "", at),
@@ -186,36 +164,23 @@ export function resultsView(runs, { wanted, picked, withCaveat }) {
     if (ended && !replayed) {
       // Each run is also to be seen at the moment when another first got everything right, or ended.
       replayed = true;
-      const moments = feeds.flatMap((feed) => [
-        feed.firstPerfect ?? 0,
-        Math.max(feed.epochs - 1, 0),
-      ]);
-      problem.guard(() =>
-        Promise.all(
-          feeds.flatMap((feed) => [...new Set(moments)].map((each) => feed.replay(each))),
-        ),
-      );
+      const moments = new Set(feeds.flatMap((feed) => [feed.firstPerfect ?? 0, feed.epochs - 1]));
+      const replays = feeds.flatMap((feed) => [...moments].map((each) => feed.replay(each)));
+      problem.guard(() => Promise.all(replays));
     }
   }
 
   /** @param {Feed} feed @param {number} row */
   function openRow(feed, row) {
     problem.guard(async () => {
+      const query = `row=${row}&epoch=${feed.heatmapAt(epoch)?.epoch}`;
       /** @type {Schema["Predictions"]} */
-      const { rows, classes } = await json(
-        `${feed.path}/predictions?row=${row}&epoch=${feed.heatmapAt(epoch)?.epoch}`,
-      );
-      const logits = [...(rows[0].logits.length === 1 ? [0] : []), ...rows[0].logits].map((z) =>
-        Number(z.toFixed(3)),
-      );
+      const { rows, classes } = await json(`${feed.path}/predictions?${query}`);
+      const rounded = rows[0].logits.map((z) => Number(z.toFixed(3)));
+      const logits = rounded.length === 1 ? [0, ...rounded] : rounded;
       const range = Math.max(5, Math.ceil(Math.max(...logits.map(Math.abs))));
-      location.hash = address("softmax", {
-        logits,
-        target: classes.indexOf(String(rows[0].target)),
-        range,
-        classes,
-        row,
-      });
+      const target = classes.indexOf(String(rows[0].target));
+      location.hash = address("softmax", { logits, target, range, classes, row });
     });
   }
 
@@ -227,13 +192,7 @@ export function resultsView(runs, { wanted, picked, withCaveat }) {
     caveat,
     !solved && h("div.transport", play, slider, readout, jump, stop),
     problem.element,
-    h(
-      "div",
-      { class: `board of-${runs.length}` },
-      columns.map((column) => column.element),
-      key,
-      curves,
-    ),
+    h(`div.board.of-${runs.length}`, ...columns.map((column) => column.element), key, curves),
     details.element,
   );
   fill(headline, subject);
@@ -250,18 +209,9 @@ export function resultsView(runs, { wanted, picked, withCaveat }) {
 
 /** @param {Schema["RunState"]} run @param {Schema["PointsReply"]} points */
 function footnotes({ spec, data }, points) {
-  const fixed = Object.entries(points.fixed).map(
-    ([name, value]) => `${name} = ${typeof value === "number" ? number(value) : value}`,
-  );
   return [
     legend(data.classes, points, laidOut(spec, data.classes, points).span),
-    fixed.length > 0 &&
-      h(
-        "p.hint",
-        t("The map is a slice. The other features stay at typical values: {values}", {
-          values: fixed.slice(0, 12).join("; ") + (fixed.length > 12 ? "; …" : ""),
-        }),
-      ),
+    points.note && h("p.hint", points.note),
     data.classes.length > 0 &&
       h("p.hint", t("Tap a point to see its logits in the softmax explorer.")),
   ];

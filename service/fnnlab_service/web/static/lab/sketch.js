@@ -2,7 +2,8 @@
 
 import { swatch } from "../draw/marks.js";
 import { Plane } from "../draw/plane.js";
-import { button, dialog, field, notice, numeric } from "../lib/controls.js";
+import { fold } from "../experiment/form.js";
+import { button, dialog, field, notice, numeric, primary } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { sendTable } from "./upload.js";
@@ -28,18 +29,11 @@ export function sketchDialog(earlier, done) {
   let label = 0;
   const problem = notice();
   const count = h("p.hint", { role: "status" });
-  const plane = new Plane(
-    t("Tap to add a point"),
-    { name: "x1", span: [0, 100] },
-    { name: "x2", span: [0, 100] },
-  );
-  const use = button(
-    t("Use these points"),
-    async () => {
-      if (await problem.guard(async () => done(await uploadSketch(points), points))) box.close();
-    },
-    { class: "primary" },
-  );
+  const [across, up] = ["x1", "x2"].map((name) => ({ name, span: [0, 100] }));
+  const plane = new Plane(t("Tap to add a point"), across, up);
+  const use = primary(t("Use these points"), async () => {
+    if (await problem.guard(async () => done(await uploadSketch(points), points))) box.close();
+  });
 
   /** @param {() => unknown} change */
   function edit(change) {
@@ -54,43 +48,21 @@ export function sketchDialog(earlier, done) {
   plane.svg.addEventListener("click", (event) => add(plane.at(event)));
   plane.element.classList.add("tappable");
 
-  const classes = CLASSES.map((name, at) =>
-    h(
-      "label.check",
-      h("input", {
-        type: "radio",
-        name: "class",
-        checked: at === 0,
-        onchange: () => {
-          label = at;
-        },
-      }),
-      swatch(at),
-      name,
-    ),
-  );
-  const coordinates = ["x1", "x2"].map((name, at) =>
-    field(
-      name,
-      numeric()(name, typed[at], (value) => {
-        typed[at] = value;
-      }),
-    ),
-  );
+  const classes = CLASSES.map((name, at) => {
+    const about = { type: "radio", name: "class", checked: at === 0, onchange: () => (label = at) };
+    return h("label.check", h("input", about), swatch(at), name);
+  });
+  const coordinates = ["x1", "x2"].map((name, at) => {
+    const set = (/** @type {number} */ value) => typed.splice(at, 1, value);
+    return field(name, numeric()(name, typed[at], set));
+  });
+  const addTyped = button(t("Add"), () => add(typed));
   const box = dialog(
     t("Draw points"),
     h("fieldset", h("legend", t("Class")), classes),
     plane.element,
     count,
-    h(
-      "details",
-      h("summary", t("Type a point")),
-      h(
-        "div.fields",
-        coordinates,
-        button(t("Add"), () => add(typed)),
-      ),
-    ),
+    fold(t("Type a point"), coordinates, addTyped),
     problem.element,
     h(
       "div.buttons",

@@ -1,7 +1,7 @@
 /** Uploading a table: see how it is read, correct a guess, then keep it. */
 
 import { json } from "../lib/api.js";
-import { button, choice, dialog, field, notice, numeric, textBox } from "../lib/controls.js";
+import { choice, dialog, field, notice, numeric, primary, textBox } from "../lib/controls.js";
 import { fill, h, redraw } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { setup } from "../lib/setup.js";
@@ -42,21 +42,16 @@ export function uploadDialog(done) {
   let options = {};
   let asked = 0;
 
-  const keep = button(
-    t("Use this table"),
-    async () => {
-      keep.disabled = true;
-      const file = input.files?.[0];
-      const kept =
-        file &&
-        (await problem.guard(async () =>
-          done(await sendTable("/datasets?reuse=true", file, options)),
-        ));
-      if (kept) box.close();
-      keep.disabled = false;
-    },
-    { class: "primary", disabled: true },
-  );
+  async function use() {
+    const file = /** @type {File} */ (input.files?.[0]);
+    keep.disabled = true;
+    await problem.guard(async () => {
+      done(await sendTable("/datasets?reuse=true", file, options));
+      box.close();
+    });
+    keep.disabled = false;
+  }
+  const keep = primary(t("Use this table"), use, { disabled: true });
 
   /** @param {string} name @returns {(value: any) => void} */
   const set = (name) => (value) => {
@@ -80,10 +75,8 @@ export function uploadDialog(done) {
     /** @param {string} name @param {string} role */
     const cast = (name, role) => {
       options.target = role === "target" ? name : suggested.target;
-      move(name, { feature: "features", unused: "leave_out" }[role] ?? "", [
-        "features",
-        "leave_out",
-      ]);
+      const lists = { feature: "features", unused: "leave_out" };
+      move(name, Object(lists)[role], Object.values(lists));
     };
     const targets = choice(columns.map(({ name }) => asItIs(name)));
     redraw(

@@ -7,7 +7,7 @@ import { experimentView } from "../experiment/view.js";
 import { button, choice, controlOf, field } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
-import { SETTINGS, settingsWith } from "../lib/names.js";
+import { applies, SETTINGS, settingsWith } from "../lib/names.js";
 import { address, remember } from "../lib/route.js";
 import { historyDialog } from "./history.js";
 import { sketchDialog, uploadSketch } from "./sketch.js";
@@ -21,7 +21,7 @@ const paths = (section, keys) => keys.split(" ").map((key) => `${section}.${key}
 const FIRST = [...paths("architecture", "hidden activation"), "training.learning_rate", "seed"];
 const DATA = [...paths("split", "validation test train"), "normalize", "missing"];
 const TRAINING = paths("training", "optimizer epochs batch_size patience l1 l2 penalize_bias");
-const NOT_FOR_EXACT = /activation|learning_rate|epochs|batch_size|patience/;
+const GENERATOR = paths("generator", "size noise seed classes");
 
 class LabExperiment extends Experiment {
   /** @param {State} state */
@@ -92,15 +92,10 @@ export function labView() {
   /** @type {Parameters<typeof experimentView>[0]} */
   function layout(setting, problem) {
     const { effective, dataset } = experiment;
-    const isExact = effective["training.optimizer"] === "exact";
     const some = (/** @type {string[]} */ list) =>
-      list
-        .filter((path) => !(isExact && NOT_FOR_EXACT.test(path)))
-        .flatMap((path) => setting(path));
+      list.filter((path) => applies(path, effective)).flatMap((path) => setting(path));
     const hint = (/** @type {string} */ text) => h("p.hint.wide", text);
     const isUpload = Boolean(dataset?.owner) && !experiment.drawn;
-    const hasClasses = ["blobs", "spiral"].includes(effective.dataset);
-    const generator = paths("generator", `size noise seed${hasClasses ? " classes" : ""}`);
     const asksCase = experiment.problem?.field === "letter_case" || effective.letter_case;
     return [
       h(
@@ -122,7 +117,7 @@ export function labView() {
         fold(
           t("Data and split"),
           !isUpload && some(["target", "task"]),
-          some(["features", "heatmaps.axes", ...(dataset?.suggested.generator ? generator : [])]),
+          some(["features", "heatmaps.axes", ...(dataset?.suggested.generator ? GENERATOR : [])]),
           some([...DATA, ...paths("derived", "degree sine")]),
           hint(t("A number of rows below 1 is a share of the table.")),
         ),

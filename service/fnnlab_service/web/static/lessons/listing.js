@@ -1,7 +1,7 @@
 /** What pupils and teachers both see of assignments. */
 
 import { download } from "../lib/api.js";
-import { button } from "../lib/controls.js";
+import { quiet } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
 import { t, time } from "../lib/i18n.js";
 
@@ -25,6 +25,6 @@ export function assignmentList(assignments, href, ...actions) {
   );
 }
 
-/** @param {string} label @param {string} path @param {string} name @param {Notice} problem */
-export const downloadButton = (label, path, name, problem) =>
-  button(label, () => problem.guard(() => download(path, name)), { class: "quiet" });
+/** @param {string} label @param {string} path @param {Notice} problem @param {string} [name] */
+export const downloadButton = (label, path, problem, name) =>
+  quiet(label, () => problem.guard(() => download(path, name)));

@@ -65,13 +65,8 @@ function entry({ id, kind, options, multiple, rule }, answer, change) {
       ...options.map((option, at) => h("label.check", boxes[at], rich(option))),
     ];
   }
-  const attributes = {
-    name: id,
-    "aria-label": t("Your answer"),
-    maxlength: 5000,
-    autocomplete: "off",
-  };
-  const box = kind === "text" ? h("textarea", { ...attributes, rows: 5 }) : h("input", attributes);
+  const about = { name: id, "aria-label": t("Your answer"), maxlength: 5000, autocomplete: "off" };
+  const box = kind === "text" ? h("textarea", { ...about, rows: 5 }) : h("input", about);
   box.value = String(answer ?? "");
   box.addEventListener("input", () => change(box.value));
   return box;
@@ -91,12 +86,8 @@ export function questionForm(question, sheet) {
   let answer = !sheet || !question.open ? (question.checked ?? question.answer) : question.answer;
   /** Those on screen. @type {string[]} */
   let runs = [];
-  const [said, saving, clash, problem] = [
-    h("div", { role: "status" }),
-    h("span.hint"),
-    h("div", { role: "alert" }),
-    notice(),
-  ];
+  const [said, clash] = [h("div", { role: "status" }), h("div", { role: "alert" })];
+  const [saving, problem] = [h("span.hint"), notice()];
 
   /** Save the answer, or with POST have it checked. @param {string} method @returns {Promise<boolean>} */
   async function submit(method, hasWaited = false) {
@@ -170,13 +161,8 @@ export function questionForm(question, sheet) {
   }
 
   const check = h("button.primary", t("Check"));
-  const fields = h(
-    "fieldset",
-    h("legend", rich(question.prompt)),
-    entry(question, answer, change),
-    check,
-    saving,
-  );
+  const legend = h("legend", rich(question.prompt));
+  const fields = h("fieldset", legend, entry(question, answer, change), check, saving);
   /** @param {Event} event */
   async function onsubmit(event) {
     event.preventDefault();
@@ -186,13 +172,6 @@ export function questionForm(question, sheet) {
     check.disabled = false;
   }
   show();
-  const element = h(
-    "form.card.question",
-    { "data-question": question.id, onsubmit },
-    fields,
-    clash,
-    problem.element,
-    said,
-  );
-  return { element, follow };
+  const about = { "data-question": question.id, onsubmit };
+  return { element: h("form.card.question", about, fields, clash, problem.element, said), follow };
 }

@@ -1,7 +1,7 @@
 /** A pupil's assignments, and one of them step by step. A teacher sees a sample, with solutions. */
 
 import { handView } from "../hand/view.js";
-import { json, send } from "../lib/api.js";
+import { every, json, send } from "../lib/api.js";
 import { button, notice } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
@@ -23,6 +23,10 @@ const VIEWS = {
   steps: stepsView,
   topics: topicsView,
 };
+
+const ATTEMPTS = t(
+  "Each new answer that you check uses an attempt. If you leave one unchecked, it is checked when the assignment closes.",
+);
 
 /** @param {Schema["Caller"]} me */
 export function lessonsView(me) {
@@ -53,7 +57,7 @@ export function lessonsView(me) {
       ...start,
       ...kept,
       ...(view === "lab" && { runs }),
-      ...(layers ? { layers } : {}),
+      ...Object(layers && { layers }),
     });
     stages.set(key, fresh);
     fill(fresh.element, made.element);
@@ -70,31 +74,20 @@ export function lessonsView(me) {
     const isDone = (/** @type {number} */ at) =>
       of(at).length > 0 &&
       of(at).every((each) => (each.kind === "text" ? each.answer : each.correct));
+    const terms = [
+      termsText(sheet),
+      me.preview && t("Preview: nothing counts, and no grade is sent."),
+      !answerable && pointsText(sheet.points, sheet.most_points),
+    ];
+    const links = sheet.steps.map(({ title }, at) => {
+      const about = { href: link(at), title, "aria-current": at === position && "step" };
+      return h("a", about, at + 1, isDone(at) && " ✓");
+    });
     const heading = h(
       "header.card.bar",
-      h(
-        "div",
-        h("h2", sheet.title),
-        h(
-          "span.hint",
-          termsText(sheet),
-          me.preview && ` · ${t("Preview: nothing counts, and no grade is sent.")}`,
-          !answerable && ` · ${pointsText(sheet.points, sheet.most_points)}`,
-        ),
-      ),
-      h(
-        "nav",
-        { "aria-label": t("Steps") },
-        sheet.steps.map(({ title }, at) =>
-          h(
-            "a",
-            { href: link(at), title, "aria-current": at === position && "step" },
-            at + 1,
-            isDone(at) && " ✓",
-          ),
-        ),
-      ),
-      me.class_id && downloadButton(t("My report"), `${path}/papers.html`, "report.html", problem),
+      h("div", h("h2", sheet.title), h("span.hint", terms.filter(Boolean).join(" · "))),
+      h("nav", { "aria-label": t("Steps") }, links),
+      me.class_id && downloadButton(t("My report"), `${path}/papers.html`, problem, "report.html"),
       me.class_id && !me.only_assignment && h("a", { href: "#/lessons?all=1" }, t("All lessons")),
     );
     if (!step) return [heading];
@@ -107,36 +100,16 @@ export function lessonsView(me) {
     const next = sheet.steps[position + 1];
     const jump = (/** @type {string} */ label, /** @type {string} */ to) =>
       button(label, () => page.querySelector(to)?.scrollIntoView());
-    return [
-      heading,
-      h(
-        "div",
-        { class: step.view ? "lesson" : "lesson plain" },
-        h("section.card", h("h2", `${position + 1}. ${step.title}`), rich(step.text)),
-        stage(sheet, position, tellForms),
-        h(
-          "div.stack",
-          forms.map((form) => form.element),
-          answerable &&
-            of(position).some((each) => each.kind !== "text") &&
-            h(
-              "p.hint",
-              t(
-                "Each new answer that you check uses an attempt. If you leave one unchecked, it is checked when the assignment closes.",
-              ),
-            ),
-          next &&
-            h(
-              "a.card.onward",
-              { href: link(position + 1) },
-              t("Next: {title}", { title: next.title }),
-            ),
-        ),
-        step.view &&
-          forms.length > 0 &&
-          h("div.jumps", jump(t("Experiment"), ".stage"), jump(t("Question"), ".question")),
-      ),
-    ];
+    const asked = h(
+      "div.stack",
+      forms.map((form) => form.element),
+      answerable && of(position).some((each) => each.kind !== "text") && h("p.hint", ATTEMPTS),
+      next && h("a.card.onward", { href: link(position + 1) }, t("Next: {title}", next)),
+    );
+    const jumps = h("div.jumps", jump(t("Experiment"), ".stage"), jump(t("Question"), ".question"));
+    const text = h("section.card", h("h2", `${position + 1}. ${step.title}`), rich(step.text));
+    const work = [text, stage(sheet, position, tellForms), asked, forms.length > 0 && jumps];
+    return [heading, step.view ? h("div.lesson", work) : h("div.lesson.plain", text, asked)];
   }
 
   /** @param {State} state */
@@ -144,12 +117,10 @@ export function lessonsView(me) {
     let id = assignment;
     if (!id) {
       /** @type {Schema["Assignment"][]} */
-      const every = me.class_id
-        ? (await json(`/classes/${me.class_id}/assignments?limit=1000`)).items
-        : [];
-      const open = every.filter((each) => each.state === "open");
+      const given = me.class_id ? await every(`/classes/${me.class_id}/assignments`) : [];
+      const open = given.filter((each) => each.state === "open");
       if (all || open.length !== 1)
-        return [assignmentList(every, (each) => address("lessons", { assignment: each.id }))];
+        return [assignmentList(given, (each) => address("lessons", { assignment: each.id }))];
       id = open[0].id;
     }
     await Promise.allSettled(unsaved);

@@ -14,6 +14,7 @@ export class Problem extends Error {
 
 /** Sends "offline", "online", "paused" and "refused". */
 export const connection = new EventTarget();
+const announce = (/** @type {string} */ name) => connection.dispatchEvent(new Event(name));
 
 export const session = {
   /** @type {Schema["Caller"] | undefined} */
@@ -62,15 +63,13 @@ export async function send(path, { body, method = body ? "POST" : "GET", bearer,
       signal: AbortSignal.timeout(form ? 600_000 : 40_000), // a tablet's sleep can leave it hanging
     });
     if (reply && ![502, 503, 504].includes(reply.status)) {
-      connection.dispatchEvent(
-        new Event(reply.headers.has("X-Class-Paused") ? "paused" : "online"),
-      );
-      if (reply.status === 401 && !bearer) connection.dispatchEvent(new Event("refused"));
+      announce(reply.headers.has("X-Class-Paused") ? "paused" : "online");
+      if (reply.status === 401 && !bearer) announce("refused");
       if (reply.ok) return reply;
       throw new Problem(await reply.json().catch(() => unanswered(reply.status)));
     }
     if (once) throw new Problem(unanswered(503));
-    connection.dispatchEvent(new Event("offline"));
+    announce("offline");
     await pause(delay * (1 + Math.random() / 2));
   }
 }
@@ -104,6 +103,12 @@ async function ready(path, options) {
 /** @param {string} path @param {Options} options @returns {Promise<any>} */
 export const json = async (path, options = {}) => (await ready(path, options)).json();
 
+/** Every item of a list, however many pages it has. @param {string} path @returns {Promise<any[]>} */
+export async function every(path, cursor = "") {
+  const { items, next } = await json(`${path}?limit=1000${cursor}`);
+  return next ? [...items, ...(await every(path, `&cursor=${next}`))] : items;
+}
+
 /** Deleted runs, and somebody else's, are left out. @param {string[]} ids @returns {Promise<Schema["RunState"][]>} */
 export async function findRuns(ids) {
   const found = await Promise.allSettled(
@@ -123,8 +128,9 @@ export function save(name, content) {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
-/** @param {string} path @param {string} name */
-export const download = async (path, name) => save(name, await (await ready(path, {})).blob());
+/** @param {string} path */
+export const download = async (path, name = path.replace(/^[^?]*\/|\?.*/g, "")) =>
+  save(name, await (await ready(path, {})).blob());
 
 /**
  * One call at a time. Calls made meanwhile are merged into one more, so a drag cannot flood the server.

@@ -12,6 +12,15 @@ export const field = (label, control) => h("label.field", h("span", label), cont
 export const button = (label, onclick, attributes = {}) =>
   h("button", { type: "button", onclick, ...attributes }, label);
 
+/** A button of little weight, or the one that matters most. @type {(typeof button)[]} */
+export const [quiet, primary] = ["quiet", "primary"].map(
+  (look) => (label, onclick, more) => button(label, onclick, { class: look, ...more }),
+);
+
+/** @param {Child[]} content */
+export const settingsCard = (...content) =>
+  h("section.card.settings", { "aria-label": t("Settings") }, ...content);
+
 /** @param {[any, string][]} options Values and their labels. @returns {Control} */
 export const choice = (options) => (name, value, change) => {
   const known = options.some(([each]) => same(each, value));
@@ -84,24 +93,15 @@ const anything = (name, value, change) => {
 
 /** @type {Control} */
 export const check = (name, value, change) =>
-  h("input", {
-    type: "checkbox",
-    name,
-    checked: Boolean(value),
-    onchange: (/** @type {any} */ { target }) => change(target.checked),
-  });
+  listen(h("input", { type: "checkbox", name, checked: Boolean(value) }), "onchange", (event) =>
+    change(event.target.checked),
+  );
 
 /** The control for a setting as the service describes it. @param {Partial<import("./setup.js").Setting>} setting @returns {Control} */
 export function controlOf({ kind = "", choices = [], signed, empty }) {
   const digits = numeric({ whole: kind === "integer", signed, empty });
-  const byKind = {
-    choice: choice(choices),
-    boolean: check,
-    sizes,
-    integer: digits,
-    number: digits,
-  };
-  return Object(byKind)[kind] ?? anything;
+  const byKind = { choice: choice(choices), boolean: check, sizes };
+  return Object(byKind)[kind] ?? (["integer", "number"].includes(kind) ? digits : anything);
 }
 
 /** @param {string} label @param {Child} box */
@@ -112,67 +112,50 @@ export const checkField = (label, box) => h("label.check", box, label);
  * @param {string} name @param {string} label @param {number} value @param {number[]} limits @param {(value: number) => void} change
  */
 export function stepper(name, label, value, [least, most], change) {
-  const step = (
-    /** @type {string} */ sign,
-    /** @type {number} */ to,
-    /** @type {string} */ spoken,
-  ) =>
-    button(sign, () => change(to), {
-      name: name + sign,
-      disabled: to < least || to > most,
-      "aria-label": spoken,
-    });
-  return h(
-    "div.field",
-    { role: "group", "aria-label": label },
-    h("span", label),
-    h(
-      "div.stepper",
-      step("−", value - 1, t("Fewer")),
-      h("output", value),
-      step("+", value + 1, t("More")),
-    ),
-  );
+  /** @param {string} sign @param {number} to @param {string} spoken */
+  function step(sign, to, spoken) {
+    const disabled = to < least || to > most;
+    return button(sign, () => change(to), { name: name + sign, disabled, "aria-label": spoken });
+  }
+  const [fewer, more] = [step("−", value - 1, t("Fewer")), step("+", value + 1, t("More"))];
+  const row = h("div.stepper", fewer, h("output", value), more);
+  return h("div.field", { role: "group", "aria-label": label }, h("span", label), row);
 }
 
-/** A place for the API's refusals. `guard` runs an action and shows what it throws. */
+/** A place for the API's refusals. */
 export function notice() {
   const element = h("p.problem", { role: "alert" });
-  return {
-    element,
-    /** @param {() => Promise<unknown>} action */
-    async guard(action) {
-      try {
-        await action();
-        fill(element);
-        return true;
-      } catch (error) {
-        if (!(error instanceof Error && "status" in error)) throw error;
-        fill(element, error.message);
-        return false;
-      }
-    },
-  };
+
+  /** Run an action, and show what it throws. @param {() => unknown} action */
+  async function guard(action) {
+    try {
+      await action();
+      fill(element);
+      return true;
+    } catch (error) {
+      if (!(error instanceof Error && "status" in error)) throw error;
+      fill(element, error.message);
+      return false;
+    }
+  }
+
+  /** A button's listener, which first asks the question if there is one. @param {() => unknown} action @param {string | false} question */
+  const tap =
+    (action, question = false) =>
+    () =>
+      (!question || confirm(question)) && guard(action);
+  return { element, guard, tap };
 }
 
 /** @param {string} title @param {Child[]} content */
 export function dialog(title, ...content) {
+  const close = () => box.dispatchEvent(new Event("cancel", { cancelable: true })) && box.close();
+  const head = h("header", h("h2", title), button(t("Close"), close));
   /** @type {HTMLDialogElement} */
-  const element = h(
-    "dialog",
-    { "aria-label": title, onclose: () => element.remove() },
-    h(
-      "header",
-      h("h2", title),
-      button(t("Close"), () => {
-        if (element.dispatchEvent(new Event("cancel", { cancelable: true }))) element.close();
-      }),
-    ),
-    ...content,
-  );
-  document.body.append(element);
-  element.showModal();
-  return element;
+  const box = h("dialog", { "aria-label": title, onclose: () => box.remove() }, head, ...content);
+  document.body.append(box);
+  box.showModal();
+  return box;
 }
 
 /** Close and Escape ask `mayClose` first. @param {HTMLDialogElement} element @param {() => boolean | Promise<boolean>} mayClose */
@@ -184,6 +167,10 @@ export function beforeClosing(element, mayClose) {
 }
 
 /** @typedef {ReturnType<typeof notice>} Notice */
+
+/** For a dialog that is sent as a whole. @param {string} label @param {string} name @param {State} attributes */
+export const inputField = (label, name, attributes) =>
+  field(label, h("input", { name, ...attributes }));
 
 /**
  * A dialog that closes once `submit` has taken its fields, and shows a refusal otherwise.

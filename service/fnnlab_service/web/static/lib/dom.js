@@ -119,18 +119,26 @@ function update(old, fresh) {
 /** @param {Child[]} headers @param {Child[][]} rows The first cell of each is its heading. @param {string} label */
 export function table(headers, rows, label) {
   const head = headers.map((cell) => (cell === "" ? h("td") : h("th", { scope: "col" }, cell)));
-  const body = rows.map(([first, ...rest]) =>
-    h(
-      "tr",
-      h("th", { scope: "row" }, first),
-      rest.map((cell) => h("td", cell)),
-    ),
-  );
-  return h(
-    "div.scrolls",
-    { tabindex: 0, role: "group", "aria-label": label },
-    h("table", h("thead", h("tr", head)), h("tbody", body)),
-  );
+  const body = rows.map(([first, ...rest]) => {
+    const cells = rest.map((cell) => h("td", cell));
+    return h("tr", h("th", { scope: "row" }, first), cells);
+  });
+  const grid = h("table", h("thead", h("tr", head)), h("tbody", body));
+  return h("div.scrolls", { tabindex: 0, role: "group", "aria-label": label }, grid);
+}
+
+/** @param {string} selector @param {Child[]} items */
+export const list = (selector, items) =>
+  h(/** @type {"ul"} */ (selector), ...items.map((item) => h("li", item)));
+
+/** @param {Child} caption @param {Child[]} content */
+export const figure = (caption, ...content) => h("figure", h("figcaption", caption), ...content);
+
+/** An SVG of this size in its own units. Without a label it is decoration. @param {string} selector @param {number[]} size @param {string} label @param {Child[]} content */
+export function drawing(selector, size, label, ...content) {
+  const about = label ? { role: "img", "aria-label": label } : { "aria-hidden": "true" };
+  const element = svg(selector, { viewBox: `0 0 ${size.join(" ")}`, ...about }, ...content);
+  return /** @type {SVGSVGElement} */ (element);
 }
 
 /** A pointer's position in an SVG's own coordinates. @param {SVGSVGElement} element @param {MouseEvent} event */

@@ -1,37 +1,46 @@
-/** MathML, with less typing. In a list of parts, a number is a number and a string an operator. */
+/** MathML, written almost as on paper: formula`{∂ L} / {∂ z_${at}} = ${p} − ${y}`. */
 
-import { mathml } from "./dom.js";
+import { h, mathml } from "./dom.js";
 import { number } from "./i18n.js";
 
-/** @typedef {Element | string | number} Part */
+/** @type {Record<string, string>} */
+const JOINS = { _: "msub", "^": "msup", "/": "mfrac" };
 
-/** @param {Part} part */
-function element(part) {
-  if (typeof part === "number") return mathml("mn", number(part, 4));
-  return typeof part === "string" ? mathml("mo", { stretchy: "false" }, part) : part;
+/** Braces group, and a list of values is their sum. @param {readonly string[]} texts @param {any[]} values @returns {Element} */
+export function math(texts, ...values) {
+  const words = (/** @type {string} */ text) => text.match(/[\p{L}\d]+|\S/gu) ?? [];
+  const tokens = texts.flatMap((text, at) => [...words(text), ...values.slice(at, at + 1)]);
+
+  /** @param {string} before @returns {Node} */
+  function atom(before = "") {
+    const token = tokens.shift();
+    if (token === "{") return group();
+    if (token instanceof Node) return token.cloneNode(true);
+    if (Array.isArray(token)) return math(["", ...token.slice(1).map(() => "+"), ""], ...token);
+    if (token < 0 && (/^[+−·]$/.test(before) || tokens[0] === "^")) return math`(${token})`;
+    if (Number.isFinite(Number(token))) return mathml("mn", number(Number(token), 4));
+    return /^\p{L}/u.test(token) ? mathml("mi", token) : mathml("mo", { stretchy: "false" }, token);
+  }
+
+  function group() {
+    /** @type {Node[]} */
+    const parts = [];
+    while (tokens.length && tokens[0] !== "}") {
+      const join = JOINS[tokens[0]] && JOINS[tokens.shift()];
+      parts.push(join ? mathml(join, parts.pop(), atom()) : atom(parts.at(-1)?.textContent ?? ""));
+    }
+    tokens.shift();
+    return mathml("mrow", parts);
+  }
+  return group();
 }
 
-/** @param {Part[]} parts */
-export const row = (...parts) => mathml("mrow", parts.map(element));
+/** A line of its own. @param {readonly string[]} texts @param {any[]} values */
+export const formula = (texts, ...values) =>
+  h("p", mathml("math", { displaystyle: "true" }, math(texts, ...values)));
 
-/** @param {Part[]} parts */
-export const formula = (...parts) => mathml("math", { displaystyle: "true" }, row(...parts));
-
-/** A variable, with an index if one is given. @param {string} name @param {string | number} [index] */
-export function symbol(name, index) {
-  const letter = mathml("mi", name);
-  const below = mathml(typeof index === "number" ? "mn" : "mi", {}, index);
-  return index === undefined ? letter : mathml("msub", letter, below);
+/** @param {string} title @param {Child} lines */
+export function working(title, lines, text = "") {
+  const about = { tabindex: 0, role: "group", "aria-label": title };
+  return h("div", h("h3", title), text && h("p", text), h("div.working.scrolls", about, lines));
 }
-
-/** @param {Part} above @param {Part} below */
-export const fraction = (above, below) => mathml("mfrac", element(above), element(below));
-
-/** @param {Part} base @param {Part} exponent */
-export const power = (base, exponent) => mathml("msup", element(base), element(exponent));
-
-/** A number that can follow an operator: in brackets if it is negative. @param {number} value */
-export const term = (value) => (value < 0 ? row("(", value, ")") : row(value));
-
-/** @param {Part[]} terms */
-export const sum = (terms) => terms.flatMap((each, index) => (index ? ["+", each] : [each]));

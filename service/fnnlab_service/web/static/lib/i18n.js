@@ -3,7 +3,7 @@ import { isVisit, reload } from "./storage.js";
 
 export const language = document.documentElement.lang;
 
-/** @param {string} message @param {Record<string, string | number>} values */
+/** @param {string} message @param {State} values */
 export function t(message, values = {}) {
   return (setup.messages[message] ?? message).replace(/\{(\w+)\}/g, (_, name) => {
     const value = values[name];

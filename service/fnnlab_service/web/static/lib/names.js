@@ -3,10 +3,16 @@
 import { number } from "./i18n.js";
 import { setup } from "./setup.js";
 
-export const { names: NAMES, settings: SETTINGS } = setup;
+export const { names: NAMES, short: SHORT, settings: SETTINGS, parts: PARTS } = setup;
 
 /** @param {string[]} values @returns {[string, string][]} */
 export const named = (...values) => values.map((value) => [value, NAMES[value]]);
+
+/** @param {string} path @param {State} spec By dotted path. */
+export const applies = (path, spec) =>
+  Object.entries(SETTINGS[path]?.when ?? {}).every(
+    ([other, values]) => spec[other] == null || values.includes(spec[other]),
+  );
 
 /** Those that can be varied in this way. @param {"pair" | "series"} way @returns {[string, string][]} */
 export const settingsWith = (way) =>
@@ -23,13 +29,12 @@ export function valueText(path, value) {
   const parts = Array.isArray(value)
     ? value.map((each) => valueText(path, each))
     : Object.entries(value ?? {}).map(([inner, each]) => settingText(inner, each));
-  return (
-    parts.slice(0, 12).join(path === "architecture.hidden" ? ", " : "; ") +
-      (parts[12] ? " …" : "") ||
-    empty ||
-    "–"
-  );
+  return listed(parts, path === "architecture.hidden" ? ", " : "; ") || empty || "–";
 }
+
+/** The first few of many. @param {string[]} texts */
+export const listed = (texts, separator = "; ", most = 12) =>
+  [...texts.slice(0, most), ...(texts.length > most ? ["…"] : [])].join(separator);
 
 /** "Hidden units: 8" @param {string} path @param {any} value @param {Schema["DatasetInfo"][]} datasets */
 export function settingText(path, value, datasets = []) {

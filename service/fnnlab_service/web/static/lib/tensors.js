@@ -13,16 +13,10 @@ export function unpack(file) {
   const start = 8 + new DataView(file.buffer, file.byteOffset).getUint32(0, true);
   /** @type {Record<string, {dtype: keyof TYPES, shape: number[], data_offsets: number[]}>} */
   const header = JSON.parse(new TextDecoder().decode(file.subarray(8, start)));
-  const entries = Object.entries(header).map(
-    ([
-      name,
-      {
-        dtype,
-        shape,
-        data_offsets: [from, to],
-      },
-    ]) => [name, { shape, data: new TYPES[dtype](file.slice(start + from, start + to).buffer) }],
-  );
+  const entries = Object.entries(header).map(([name, { dtype, shape, data_offsets }]) => {
+    const [from, to] = data_offsets.map((offset) => start + offset);
+    return [name, { shape, data: new TYPES[dtype](file.slice(from, to).buffer) }];
+  });
   return Object.fromEntries(entries);
 }
 
@@ -55,8 +49,6 @@ export function readHeatmap(file) {
   if (argmax) return { ...place, totals: summed(totals), argmax: summed(argmax) };
   if (exact) return { ...place, values: exact.data };
   const [low, high] = range.data;
-  return {
-    ...place,
-    values: Float64Array.from(summed(values), (v) => low + (v / 65535) * (high - low)),
-  };
+  const value = (/** @type {number} */ level) => low + (level / 65535) * (high - low);
+  return { ...place, values: Float64Array.from(summed(values), value) };
 }

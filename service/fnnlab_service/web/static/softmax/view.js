@@ -4,12 +4,13 @@ import { bars } from "../draw/bars.js";
 import { Chart } from "../draw/chart.js";
 import { colour, swatch } from "../draw/marks.js";
 import { json, oneAtATime } from "../lib/api.js";
-import { button, field, notice, numeric, stepper } from "../lib/controls.js";
+import { button, field, notice, numeric, settingsCard, stepper } from "../lib/controls.js";
 import { fill, h, redraw } from "../lib/dom.js";
-import { formula, fraction, power, row, symbol } from "../lib/formula.js";
+import { formula, working } from "../lib/formula.js";
 import { number, t } from "../lib/i18n.js";
+import { SHORT } from "../lib/names.js";
 import { remember } from "../lib/route.js";
-import { working, workings } from "./workings.js";
+import { workings } from "./workings.js";
 
 /** The logit of the true class and of one other, as shares of the range. All the rest are like the lower. */
 const CASES = [
@@ -25,69 +26,49 @@ const CASES = [
 function figures({ probabilities, cce, mse, sweep, logistic }, { logits, target }, name) {
   const byClass = (/** @type {number[]} */ values) =>
     values.map((value, at) => ({ name: name(at), value, colour: colour(at) }));
-  const both = (/** @type {number[]} */ first, /** @type {number[]} */ second) => [
-    { name: "CCE", y: first, look: "run-0" },
-    { name: "MSE", y: second, look: "run-1" },
-  ];
-  const losses = [
-    { name: "CCE", value: cce.loss, look: "run-0" },
-    { name: "MSE", value: mse.loss, look: "run-1" },
-  ];
-  const gradient = (/** @type {string} */ loss, /** @type {Schema["LossSteps"]} */ steps) =>
-    bars(
-      t("Gradient of {loss}, length {length}", { loss, length: number(steps.gradient_norm) }),
-      byClass(steps.gradient),
-      [-1, 1],
-    );
+  const [losses, z] = [Object.entries({ cce, mse }), logits[target]];
+  const look = (/** @type {number} */ at) => ({ name: SHORT[losses[at][0]], look: `run-${at}` });
+  const values = losses.map(([, { loss }], at) => ({ ...look(at), value: loss }));
+  const gradients = losses.map(([loss, { gradient, gradient_norm }]) => {
+    const facts = { loss: SHORT[loss], length: number(gradient_norm) };
+    return bars(t("Gradient of {loss}, length {length}", facts), byClass(gradient), [-1, 1]);
+  });
+  /** @param {string} title @param {number[][]} curves @param {number[]} here */
+  function swept(title, curves, here) {
+    const lines = curves.map((y, at) => ({ ...look(at), y }));
+    return new Chart(title, lines, { x: sweep?.logit }).pointAt(z, here).element;
+  }
   const curves = sweep && [
-    new Chart(t("Loss against the true class's logit"), both(sweep.cce, sweep.mse), {
-      x: sweep.logit,
-    }).pointAt(logits[target], [cce.loss, mse.loss]),
-    new Chart(
+    swept(t("Loss against the true class's logit"), [sweep.cce, sweep.mse], [cce.loss, mse.loss]),
+    swept(
       t("Gradient against the true class's logit"),
-      both(sweep.cce_gradient, sweep.mse_gradient),
-      { x: sweep.logit },
-    ).pointAt(logits[target], [cce.gradient[target], mse.gradient[target]]),
-  ];
-  const twoClasses = logistic && [
-    new Chart(t("The logistic function"), [{ name: "σ", y: logistic.sigma, look: "run-0" }], {
-      x: logistic.z,
-    }).pointAt(logistic.difference, [logistic.probability]).element,
-    working(t("With two classes, only the difference of the logits counts"), [
-      formula(
-        symbol("p", target + 1),
-        "=",
-        symbol("σ"),
-        "(",
-        logistic.difference,
-        ")",
-        "=",
-        fraction(1, row(1, "+", power(symbol("e"), -logistic.difference))),
-        "=",
-        logistic.probability,
-      ),
-    ]),
+      [sweep.cce_gradient, sweep.mse_gradient],
+      [cce.gradient[target], mse.gradient[target]],
+    ),
   ];
   return [
     bars(t("Probabilities"), byClass(probabilities), [0, 1]),
-    bars(t("Loss"), losses, [0, Math.max(1, cce.loss, ...(sweep?.cce ?? []))]),
-    gradient("CCE", cce),
-    gradient("MSE", mse),
-    ...(curves ?? []).map((chart) => chart.element),
-    ...(twoClasses ?? []),
+    bars(t("Loss"), values, [0, Math.max(1, cce.loss, ...(sweep?.cce ?? []))]),
+    gradients,
+    curves,
+    logistic && twoClasses(logistic, target),
   ];
+}
+
+/** @param {Schema["LogisticCurve"]} curve @param {number} target */
+function twoClasses({ z: x, sigma: y, difference: d, probability: p }, target) {
+  const chart = new Chart(t("The logistic function"), [{ name: "σ", y, look: "run-0" }], { x });
+  const line = formula`p_${target + 1} = σ(${d}) = 1 / {1 + e^${-d}} = ${p}`;
+  const title = t("With two classes, only the difference of the logits counts");
+  return [chart.pointAt(d, [p]).element, working(title, line)];
 }
 
 /** @param {(state: State) => void} keep */
 export function softmaxView(keep = (state) => remember("softmax", state)) {
   /** @type {Logits} */
   let state;
-  const [controls, pictures, written, problem] = [
-    h("div"),
-    h("div.card.tiles"),
-    h("div.card.tiles"),
-    notice(),
-  ];
+  const [controls, problem] = [h("div"), notice()];
+  const [pictures, written] = [h("div.card.tiles"), h("div.card.tiles")];
   const refusal = h("p.problem", { role: "alert" });
   const name = (/** @type {number} */ at) => [swatch(at), String(state.classes?.[at] ?? at + 1)];
 
@@ -95,11 +76,10 @@ export function softmaxView(keep = (state) => remember("softmax", state)) {
     const asked = structuredClone(state);
     keep(asked);
     const worked = await problem.guard(async () => {
-      const reply = await json("/softmax", {
-        body: { logits: asked.logits, target: asked.target, range: asked.range },
-      });
+      const { logits, target, range } = asked;
+      const reply = await json("/softmax", { body: { logits, target, range } });
       fill(pictures, figures(reply, asked, name));
-      fill(written, workings(reply, asked.target));
+      fill(written, workings(reply, target));
     });
     if (!worked) for (const place of [pictures, written]) fill(place);
   });
@@ -107,13 +87,13 @@ export function softmaxView(keep = (state) => remember("softmax", state)) {
   /** @param {Partial<Logits>} changes */
   function change(changes) {
     const { logits, range } = { ...state, ...changes };
-    const value = logits.find((z) => Math.abs(z) > range);
+    const value = logits.find((z) => Math.abs(z) > range) ?? 0;
     const text = t("{value} lies outside the range ±{range}. Nothing was changed.", {
-      value: value ?? 0,
+      value,
       range,
     });
-    fill(refusal, value !== undefined && text);
-    if (value === undefined) {
+    fill(refusal, value !== 0 && text);
+    if (!value) {
       // Other numbers are no longer those of a row.
       Object.assign(state, (changes.logits || "target" in changes) && { row: undefined }, changes);
       state.target = Math.min(state.target, logits.length - 1);
@@ -154,20 +134,14 @@ export function softmaxView(keep = (state) => remember("softmax", state)) {
   function showControls() {
     const { logits, range, row: source } = state;
     const resize = (/** @type {number} */ length) =>
-      change({
-        logits: Array.from({ length }, (_, at) => state.logits[at] ?? 0),
-        classes: undefined,
-      });
+      change({ logits: Array.from({ length }, (_, at) => logits[at] ?? 0), classes: undefined });
     const preset = (/** @type {typeof CASES[0]} */ { label, own, rival }) => {
-      const share = (/** @type {number} */ at) =>
-        at === state.target
-          ? own
-          : at === Number(state.target === 0)
-            ? rival
-            : Math.min(own, rival);
+      const shares = { [Number(state.target === 0)]: rival, [state.target]: own };
+      const share = (/** @type {number} */ at) => shares[at] ?? Math.min(own, rival);
       const apply = () => change({ logits: logits.map((_, at) => share(at) * range) });
       return button(label, apply, { name: label });
     };
+    const rangeBox = numeric()("range", range, (value) => change({ range: value }));
     redraw(
       controls,
       h(
@@ -178,10 +152,7 @@ export function softmaxView(keep = (state) => remember("softmax", state)) {
       h(
         "div.fields",
         stepper("count", t("Classes"), logits.length, [2, Math.max(10, logits.length)], resize),
-        field(
-          t("Range ±"),
-          numeric()("range", range, (value) => change({ range: value })),
-        ),
+        field(t("Range ±"), rangeBox),
       ),
       h("div.fields", CASES.map(preset)),
       source !== undefined &&
@@ -202,15 +173,6 @@ export function softmaxView(keep = (state) => remember("softmax", state)) {
     change({});
   }
 
-  const side = h(
-    "section.card.settings",
-    { "aria-label": t("Settings") },
-    controls,
-    refusal,
-    problem.element,
-  );
-  return {
-    element: h("div.lab.explorer", side, h("div.stack", pictures, written)),
-    open,
-  };
+  const side = settingsCard(controls, refusal, problem.element);
+  return { element: h("div.lab.explorer", side, h("div.stack", pictures, written)), open };
 }

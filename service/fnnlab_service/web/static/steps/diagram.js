@@ -1,6 +1,6 @@
 /** The small network, with the numbers that are known so far. */
 
-import { svg } from "../lib/dom.js";
+import { drawing, svg } from "../lib/dom.js";
 import { number, t } from "../lib/i18n.js";
 
 const [WIDTH, ROW, BOX_WIDTH, BOX_HEIGHT] = [620, 104, 92, 64];
@@ -21,32 +21,22 @@ export function diagram({ layers, input_names, classes, spec }, done) {
     const active = now.layer === at && ["z", "gradient", "update"].includes(now.kind);
     const shown =
       active && now.kind === "gradient" ? gradient : has("update", at) ? after : before.weights;
+    const look = active ? { "stroke-width": 2.5 } : { "stroke-width": 1.2, opacity: 0.45 };
     const links = before.weights.flatMap((weights, unit) =>
       weights.map((weight, input) => {
         const [[left, y1], [right, y2]] = [centre(at, input), centre(at + 1, unit)];
         const [x1, x2] = [left + BOX_WIDTH / 2, right - BOX_WIDTH / 2];
-        return {
-          line: svg("line", {
-            x1,
-            y1,
-            x2,
-            y2,
-            class: weight < 0 ? "negative" : "positive",
-            "stroke-width": active ? 2.5 : 1.2,
-            opacity: active ? 1 : 0.45,
-          }),
-          label:
-            (active || layers.length < 3) &&
-            svg(
-              "text",
-              {
-                x: x1 + 0.76 * (x2 - x1),
-                y: y1 + 0.76 * (y2 - y1) + 4,
-                class: `middle halo${active ? " strong" : ""}`,
-              },
-              number(shown[unit][input], 2),
-            ),
-        };
+        const near = { x: x1 + 0.76 * (x2 - x1), y: y1 + 0.76 * (y2 - y1) + 4 };
+        const text = number(shown[unit][input], 2);
+        const label = svg("text.middle.halo", { ...near, class: active && "strong" }, text);
+        const line = svg(weight < 0 ? "line.negative" : "line.positive", {
+          x1,
+          y1,
+          x2,
+          y2,
+          ...look,
+        });
+        return { line, label: (active || layers.length < 3) && label };
       }),
     );
     return [...links.map((link) => link.line), ...links.map((link) => link.label)];
@@ -56,19 +46,12 @@ export function diagram({ layers, input_names, classes, spec }, done) {
   function box(level, unit, name, facts, active) {
     const [x, y] = centre(level, unit);
     const lines = facts.filter(Boolean);
+    const [top, first] = [y - BOX_HEIGHT / 2, y + 4 - ((lines.length - 1) / 2) * 17];
+    const frame = { x: x - BOX_WIDTH / 2, y: top, width: BOX_WIDTH, height: BOX_HEIGHT, rx: 10 };
     return [
-      svg("rect", {
-        x: x - BOX_WIDTH / 2,
-        y: y - BOX_HEIGHT / 2,
-        width: BOX_WIDTH,
-        height: BOX_HEIGHT,
-        rx: 10,
-        class: active ? "unit active" : "unit",
-      }),
-      svg("text.middle", { x, y: y - BOX_HEIGHT / 2 - 6 }, name?.slice(0, 15)),
-      ...lines.map((line, at) =>
-        svg("text.middle.strong", { x, y: y + 4 + (at - (lines.length - 1) / 2) * 17 }, line),
-      ),
+      svg(active ? "rect.unit.active" : "rect.unit", frame),
+      svg("text.middle", { x, y: top - 6 }, name?.slice(0, 15)),
+      ...lines.map((line, at) => svg("text.middle.strong", { x, y: first + at * 17 }, line)),
     ];
   }
   const inputs = layers[0].inputs.map((x, at) =>
@@ -82,24 +65,10 @@ export function diagram({ layers, input_names, classes, spec }, done) {
         has("signal", at) && `δ = ${number(signal[unit], 2)}`,
       ];
       const name = at === layers.length - 1 ? (classes[unit] ?? spec.target) : undefined;
-      return box(
-        at + 1,
-        unit,
-        name,
-        facts,
-        now.layer === at && ["z", "a", "signal"].includes(now.kind),
-      );
+      const active = now.layer === at && ["z", "a", "signal"].includes(now.kind);
+      return box(at + 1, unit, name, facts, active);
     }),
   );
-  return svg(
-    "svg.diagram",
-    {
-      viewBox: `0 0 ${WIDTH} ${height}`,
-      role: "img",
-      "aria-label": t("The network and its weights"),
-    },
-    edges,
-    inputs,
-    units,
-  );
+  const title = t("The network and its weights");
+  return drawing("svg.diagram", [WIDTH, height], title, edges, inputs, units);
 }

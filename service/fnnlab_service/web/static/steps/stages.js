@@ -1,188 +1,122 @@
 /** One training step, cut into stages, each with its calculation written out. */
 
-import { formula, fraction, power, row, sum, symbol, term } from "../lib/formula.js";
+import { formula, math } from "../lib/formula.js";
 import { t } from "../lib/i18n.js";
 import { NAMES } from "../lib/names.js";
 
+/** @typedef {"inputs" | "z" | "a" | "loss" | "signal" | "gradient" | "update"} Kind */
+/** @typedef {ReturnType<typeof stage>} Stage */
+
+/** @param {Kind} kind @param {string} title @param {string} text @param {Element[]} lines @param {number} layer From 0. */
+const stage = (kind, title, text, lines, layer = -1) => ({ kind, title, text, lines, layer });
+
+/** @param {number[]} left @param {number[]} right */
+const products = (left, right) =>
+  left.map((each, at) => math`${each < 0 ? math`(${each})` : each} · ${right[at]}`);
+
 /**
- * @typedef {object} Stage
- * @property {"inputs" | "z" | "a" | "loss" | "signal" | "gradient" | "update"} kind
- * @property {number} layer From 0; −1 for none.
- * @property {string} title
- * @property {string} text
- * @property {Element[]} lines
+ * A line for each weight. w₁₂ leads from input 2 to unit 1; the last of a unit is its bias.
+ * @param {number[][]} values @param {(name: Element, unit: number, input: number) => Element} line
  */
+const forEachWeight = (values, line) =>
+  values.flatMap((row, unit) =>
+    row.map((_, input) => {
+      const isBias = input === row.length - 1;
+      return line(isBias ? math`b_${unit + 1}` : math`w_{${unit + 1} ${input + 1}}`, unit, input);
+    }),
+  );
 
-/** @param {number} left @param {number} right */
-const product = (left, right) => row(term(left), "·", term(right));
-
-/** w₁₂ leads from input 2 to unit 1; the last of a unit is its bias. @param {number} unit @param {number} input @param {number} inputs */
-const weightName = (unit, input, inputs) =>
-  input === inputs ? symbol("b", unit + 1) : symbol("w", 10 * (unit + 1) + input + 1);
-
-/** @param {Schema["TracedLayer"]} layer @param {number} at @returns {Stage[]} */
-function forward({ inputs, before, z, a, activation }, at) {
-  const facts = { layer: at + 1 };
+/** @param {Schema["TracedLayer"]} layer @param {number} at */
+function forward({ inputs, before: { weights, bias }, z, a, activation }, at) {
+  const powers = z.map((each) => math`e^${each}`);
   const applied = (/** @type {number} */ unit) =>
     activation === "softmax"
-      ? [
-          fraction(
-            power(symbol("e"), z[unit]),
-            row(...sum(z.map((each) => power(symbol("e"), each)))),
-          ),
-        ]
-      : [symbol(NAMES[activation]), "(", z[unit], ")"];
+      ? math`${powers[unit]} / ${powers}`
+      : math`${NAMES[activation]} (${z[unit]})`;
   return [
-    {
-      kind: "z",
-      layer: at,
-      title: t("Layer {layer}: weighted sums", facts),
-      text: t("Each unit multiplies its inputs by its weights, and adds its bias."),
-      lines: z.map((value, unit) =>
-        formula(
-          symbol("z", unit + 1),
-          "=",
-          ...sum([
-            ...inputs.map((x, i) => product(before.weights[unit][i], x)),
-            term(before.bias[unit]),
-          ]),
-          "=",
-          value,
-        ),
+    stage(
+      "z",
+      t("Layer {layer}: weighted sums", { layer: at + 1 }),
+      t("Each unit multiplies its inputs by its weights, and adds its bias."),
+      z.map(
+        (sum, j) => formula`z_${j + 1} = ${products(weights[j], inputs)} + ${bias[j]} = ${sum}`,
       ),
-    },
-    {
-      kind: "a",
-      layer: at,
-      title: t("Layer {layer}: activations", facts),
-      text: t("The activation function turns each sum into the unit's output."),
-      lines: a.map((value, unit) =>
-        formula(symbol("a", unit + 1), "=", ...applied(unit), "=", value),
-      ),
-    },
+      at,
+    ),
+    stage(
+      "a",
+      t("Layer {layer}: activations", { layer: at + 1 }),
+      t("The activation function turns each sum into the unit's output."),
+      a.map((value, j) => formula`a_${j + 1} = ${applied(j)} = ${value}`),
+      at,
+    ),
   ];
 }
 
-/** @param {Schema["Trace"]} trace @param {number} at @returns {Stage[]} */
+/** @param {Schema["Trace"]} trace @param {number} at */
 function backward({ layers, target, spec }, at) {
   const [{ signal, slope, a, gradient, inputs }, above] = [layers[at], layers[at + 1]];
-  const errors = a.map((value, unit) => row("(", value, "−", term(target[unit]), ")"));
+  const errors = a.map((value, j) => math`${value} − ${target[j] ?? 0}`);
   const throughSoftmax = spec.loss === "mse" && spec.architecture.output === "softmax";
-  const origin = (/** @type {number} */ unit) => {
-    if (slope)
-      return [
-        "(",
-        ...sum(above.signal.map((delta, next) => product(above.before.weights[next][unit], delta))),
-        ")",
-        "·",
-        term(slope[unit]),
-      ];
-    if (!throughSoftmax) return [a[unit], "−", term(target[unit])];
-    return [
-      a[unit],
-      "·",
-      "(",
-      errors[unit].cloneNode(true),
-      "−",
-      "(",
-      ...sum(a.map((p, i) => row(p, "·", /** @type {Element} */ (errors[i].cloneNode(true))))),
-      ")",
-      ")",
-    ];
+  const origin = (/** @type {number} */ j) => {
+    const outgoing = above?.before.weights.map((row) => row[j]);
+    if (slope) return math`(${products(outgoing, above.signal)}) · ${slope[j]}`;
+    const weighted = a.map((p, i) => math`${p} · (${errors[i]})`);
+    return throughSoftmax ? math`${a[j]} · ((${errors[j]}) − (${weighted}))` : errors[j];
   };
   const why = slope
     ? t("The error signals above come back through the weights, times the slope of the activation.")
     : throughSoftmax
       ? t("With squared error, the error is passed back through softmax, which weakens it.")
       : t("At the output, the error signal is simply output minus target.");
-  const facts = { layer: at + 1 };
+  const rule = t(
+    "A weight's gradient is its unit's error signal times its input. For a bias, the input is 1.",
+  );
+  const signals = signal.map((value, j) => formula`δ_${j + 1} = ${origin(j)} = ${value}`);
+  const gradients = forEachWeight(
+    gradient,
+    (w, j, i) => formula`{∂L} / {∂ ${w}} = ${signal[j]} · ${inputs[i] ?? 1} = ${gradient[j][i]}`,
+  );
   return [
-    {
-      kind: "signal",
-      layer: at,
-      title: t("Layer {layer}: error signals", facts),
-      text: why,
-      lines: signal.map((value, unit) =>
-        formula(symbol("δ", unit + 1), "=", .../** @type {any[]} */ (origin(unit)), "=", value),
-      ),
-    },
-    {
-      kind: "gradient",
-      layer: at,
-      title: t("Layer {layer}: gradients", facts),
-      text: t(
-        "A weight's gradient is its unit's error signal times its input. For a bias, the input is 1.",
-      ),
-      lines: gradient.flatMap((values, unit) =>
-        values.map((value, input) =>
-          formula(
-            fraction(row("∂", symbol("L")), row("∂", weightName(unit, input, inputs.length))),
-            "=",
-            product(signal[unit], inputs[input] ?? 1),
-            "=",
-            value,
-          ),
-        ),
-      ),
-    },
+    stage("signal", t("Layer {layer}: error signals", { layer: at + 1 }), why, signals, at),
+    stage("gradient", t("Layer {layer}: gradients", { layer: at + 1 }), rule, gradients, at),
   ];
 }
 
-/** @param {Schema["Trace"]} trace @returns {Stage[]} */
+/** @param {Schema["TracedLayer"]} layer @param {number} at @param {number} rate */
+function update({ before, gradient, after }, at, rate) {
+  const old = before.weights.map((row, j) => [...row, before.bias[j]]);
+  const lines = forEachWeight(
+    after,
+    (w, j, i) => formula`${w} ← ${old[j][i]} − ${rate} · ${gradient[j][i]} = ${after[j][i]}`,
+  );
+  const text = t(
+    "Each weight moves against its gradient, by the learning rate times the gradient.",
+  );
+  return stage("update", t("Layer {layer}: the update", { layer: at + 1 }), text, lines, at);
+}
+
+/** @param {Schema["Trace"]} trace */
 export function stages(trace) {
   const { layers, target, spec, loss, loss_after } = trace;
   const outputs = layers[layers.length - 1].a;
-  const squares = outputs.map((p, unit) => power(row("(", p, "−", term(target[unit]), ")"), 2));
+  const squares = outputs.map((p, j) => math`{(${p} − ${target[j]})}^2`);
   const measured =
-    spec.loss === "mse"
-      ? [fraction(1, 2), "(", ...sum(squares), ")"]
-      : ["−", "ln", outputs[target.indexOf(1)]];
-  const updates = layers.map(({ before, gradient, after, inputs }, at) => ({
-    kind: /** @type {const} */ ("update"),
-    layer: at,
-    title: t("Layer {layer}: the update", { layer: at + 1 }),
-    text: t("Each weight moves against its gradient, by the learning rate times the gradient."),
-    lines: after.flatMap((values, unit) =>
-      values.map((value, input) =>
-        formula(
-          weightName(unit, input, inputs.length),
-          "←",
-          before.weights[unit][input] ?? before.bias[unit],
-          "−",
-          product(spec.training.learning_rate, gradient[unit][input]),
-          "=",
-          value,
-        ),
-      ),
-    ),
-  }));
+    spec.loss === "mse" ? math`1/2 (${squares})` : math`−ln ${outputs[target.indexOf(1)]}`;
+  const row = t("The network gets the scaled features x, and should give the targets y.");
   return [
-    {
-      kind: "inputs",
-      layer: -1,
-      title: t("The row"),
-      text: t("The network gets the scaled features x, and should give the targets y."),
-      lines: [
-        ...layers[0].inputs.map((x, at) => formula(symbol("x", at + 1), "=", x)),
-        ...target.map((y, at) => formula(symbol("y", at + 1), "=", y)),
-      ],
-    },
+    stage("inputs", t("The row"), row, [
+      ...layers[0].inputs.map((x, at) => formula`x_${at + 1} = ${x}`),
+      ...target.map((y, at) => formula`y_${at + 1} = ${y}`),
+    ]),
     ...layers.flatMap(forward),
-    {
-      kind: "loss",
-      layer: -1,
-      title: NAMES[spec.loss],
-      text: t("One number says how wrong the outputs are."),
-      lines: [formula(symbol("L"), "=", ...measured, "=", loss)],
-    },
+    stage("loss", NAMES[spec.loss], t("One number says how wrong the outputs are."), [
+      formula`L = ${measured} = ${loss}`,
+    ]),
     ...layers.flatMap((_, fromTop) => backward(trace, layers.length - 1 - fromTop)),
-    ...updates,
-    {
-      kind: "loss",
-      layer: -1,
-      title: t("Did it help?"),
-      text: t("The loss on this row, before and after the step."),
-      lines: [formula(symbol("L"), ":", loss, "→", loss_after)],
-    },
+    ...layers.map((layer, at) => update(layer, at, spec.training.learning_rate)),
+    stage("loss", t("Did it help?"), t("The loss on this row, before and after the step."), [
+      formula`L : ${loss} → ${loss_after}`,
+    ]),
   ];
 }

@@ -24,8 +24,5 @@ export function outcomeView(path) {
     }
   }
   problem.guard(follow).then(() => waiting.remove());
-  const close = () => {
-    closed = true;
-  };
-  return { element, close };
+  return { element, close: () => (closed = true) };
 }

@@ -27,15 +27,9 @@ function readSeries(text, kind) {
 /** @param {Record<string, any[]>} vary @param {(vary: Record<string, any[]>) => void} change */
 export function seriesFields(vary, change) {
   const [[path, values] = []] = Object.entries(vary);
-  const shown = [values]
-    .flat()
-    .map((each) =>
-      Array.isArray(each)
-        ? each.join("x") || "0"
-        : typeof each === "number"
-          ? number(each, 9)
-          : each,
-    );
+  const word = (/** @type {any} */ each) =>
+    Array.isArray(each) ? each.join("x") || "0" : Number.isFinite(each) ? number(each, 9) : each;
+  const shown = [values].flat().map(word);
   const choose = (/** @type {string} */ each) => change({ [each]: SETTINGS[each].series });
   const box = textBox(
     h("textarea", { name: "values", rows: 2, spellcheck: "false" }, shown.join("; ")),

@@ -5,8 +5,8 @@ import { shareDialog } from "../experiment/tables.js";
 import { experimentView } from "../experiment/view.js";
 import { historyDialog } from "../lab/history.js";
 import { uploadDialog } from "../lab/upload.js";
-import { json } from "../lib/api.js";
-import { button, choice, field } from "../lib/controls.js";
+import { every } from "../lib/api.js";
+import { button, choice, field, quiet } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { SETTINGS } from "../lib/names.js";
@@ -57,15 +57,14 @@ export function topicsView(keep) {
         "div.buttons",
         !keep && button(t("My runs"), () => historyDialog(inLab)),
         !keep && button(t("Share"), () => shareDialog("topics", experiment)),
-        Object.keys(settings).length > 0 &&
-          button(t("Reset to the example"), () => show(topic?.id), { class: "quiet" }),
+        Object.keys(settings).length > 0 && quiet(t("Reset to the example"), () => show(topic?.id)),
       ),
     ];
   }
 
   /** @param {State} state */
   async function open(state) {
-    if (!topics.length) topics = (await json("/topics")).items;
+    if (!topics.length) topics = await every("/topics");
     const topic = topics.find(({ id }) => id === state.topic);
     experiment = new TopicExperiment(topic ?? (state.show ? undefined : topics[0]), state);
     await view.open(experiment);
