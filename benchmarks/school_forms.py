@@ -6,6 +6,7 @@ They are model-drawn, as SVG paths in a box 100 high, and share no code with the
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -50,7 +51,10 @@ AMERICAN = [
     ("7", "M0 0 L62 0 L18 100"),
     ("7", "M0 18 L2 1 L58 0 Q38 46 32 100"),
     ("8", "M52 12 C38 -8 2 0 5 24 C8 46 58 52 56 78 C54 108 2 106 3 78 C4 56 36 40 52 12"),
-    ("8", "M30 0 C-2 0 -2 45 30 45 C62 45 62 0 30 0 M30 45 C-10 45 -10 100 30 100 C70 100 70 45 30 45"),
+    (
+        "8",
+        "M30 0C-2 0 -2 45 30 45C62 45 62 0 30 0 M30 45C-10 45 -10 100 30 100C70 100 70 45 30 45",
+    ),
     ("9", "M54 14 C42 -8 0 -4 0 26 C0 58 48 56 54 22 M54 2 L54 100"),
     ("9", "M58 10 C40 -10 0 6 4 30 C10 54 48 44 58 10 L38 100"),
 ]
@@ -67,7 +71,7 @@ def strokes_of(path: str) -> list[np.ndarray]:
             continue
         points = [strokes[-1][-1], *points]
         while len(points) > 1:  # de Casteljau
-            points = [(1 - t) * a + t * b for a, b in zip(points, points[1:], strict=False)]
+            points = [(1 - t) * a + t * b for a, b in pairwise(points)]
         strokes[-1] += list(points[0])
     return [np.array(each) for each in strokes]
 

@@ -9,12 +9,15 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from fnnlab_shared.datasets.generators import ANY_NUMBER_OF_CLASSES, generate
+from fnnlab_shared.datasets.handwriting import handwriting, mnist
+from fnnlab_shared.datasets.pictures import picture_settings
 from fnnlab_shared.datasets.table import Table
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.limits import Limits, at_most
 from fnnlab_shared.specs.run import Generator
 
+PICTURES = {"handwriting": (handwriting, 5500), "mnist": (mnist, 4000)}  # and their training rows
 _in_use = WeakValueDictionary[tuple[str, str], Table]()  # so that a study's runs share theirs
 
 
@@ -68,7 +71,11 @@ def catalogue() -> dict[str, Dataset]:
     datasets = {}
     for name, entry in entries.items():
         file = entry.pop("file", None)
-        datasets[name] = Dataset(name, load=partial(_read, file) if file else None, **entry)
+        load: Callable[[], Table] | None = partial(_read, file) if file else None
+        if name in PICTURES:
+            load, rows = PICTURES[name]
+            entry["suggested"] = picture_settings(rows, **entry["suggested"])
+        datasets[name] = Dataset(name, load=load, **entry)
     return datasets
 
 

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import DTypeLike
 
-from fnnlab_shared.datasets.splits import TRAIN, assign_parts, part_sizes
+from fnnlab_shared.datasets.splits import TRAIN, parts_of, sizes_of
 from fnnlab_shared.datasets.table import Column, Table
 from fnnlab_shared.datasets.unlabelled import complete_rows
 from fnnlab_shared.maths.arrays import Floats, Integers
@@ -78,8 +78,8 @@ class Examples:
     def __init__(self, table: Table, spec: RunSpec) -> None:
         self.spec = spec
         chosen = Selection.of(table, spec)
-        self.part_sizes = part_sizes(spec.split, len(chosen.targets), len(chosen.classes) or 1)
-        self.parts = assign_parts(chosen.strata, spec.split, self.part_sizes, spec.seed)
+        self.parts = parts_of(table, chosen.source_rows, chosen.strata, spec.split, spec.seed)
+        self.part_sizes = sizes_of(self.parts)
         training, derived = self.parts == TRAIN, spec.derived
         self.selection = chosen = chosen.filled_from(training) if spec.missing == "fill" else chosen
         self.encoding = Encoding.fit(

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fnnlab_shared.datasets.table import Table
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
 from fnnlab_shared.maths.arrays import Integers
@@ -82,3 +83,46 @@ def _apportion(total: int, available: Integers) -> Integers:
     while counts.sum() < total:
         counts[np.argmax(np.where(counts < available - 1, fair - counts, -np.inf))] += 1
     return counts
+
+
+def parts_of(table: Table, rows: Integers, labels: Integers, split: Split, seed: int) -> Integers:
+    """Like `assign_parts`, for some rows of a table, and heeding the columns that `split` names."""
+    classes, free = int(labels.max()) + 1, np.ones(len(rows), bool)
+    if not (split.by or split.only_training):
+        return assign_parts(labels, split, part_sizes(split, len(rows), classes), seed)
+    if split.only_training:
+        marks = table.column(split.only_training, "split.only_training")
+        free = np.array([marks.text(value) != "1" for value in marks.values[rows].tolist()])
+    parts, held_out = np.full(len(rows), TRAIN, np.uint8), split.model_copy(update={"train": None})
+    if split.by:
+        groups = table.column(split.by, "split.by").values[rows[free]]
+        parts[free] = _by_groups(np.unique(groups, return_inverse=True)[1], held_out, seed)
+    else:
+        sizes = part_sizes(held_out, int(free.sum()), classes)
+        parts[free] = assign_parts(labels[free], held_out, sizes, seed)
+    pool, used = parts == TRAIN, Split(train=split.train, seed=split.seed)
+    parts[pool] = assign_parts(labels[pool], used, part_sizes(used, int(pool.sum()), classes), seed)
+    return parts
+
+
+def _by_groups(groups: Integers, split: Split, seed: int) -> Integers:
+    """Whole groups are held out, as many as come nearest to the size that was asked for."""
+    count, asked = len(np.unique(groups)), {"validation": split.validation, "test": split.test}
+    shares = {
+        name: size / max(len(groups), 1) if size >= 1 else size for name, size in asked.items()
+    }
+    counts = {name: share and max(1, round(share * count)) for name, share in shares.items()}
+    if (needed := int(sum(counts.values())) + (split.folds or 1)) > count:
+        detail = _(
+            "This split needs {needed:,} groups of rows, and {name!r} has {count:,}.",
+            needed=needed,
+            name=split.by,
+            count=count,
+        )
+        raise Invalid(detail, field="split")
+    split = split.model_copy(update=counts)
+    return assign_parts(np.zeros(count, int), split, part_sizes(split, count, 1), seed)[groups]
+
+
+def sizes_of(parts: Integers) -> dict[str, int]:
+    return dict(zip(PARTS, np.bincount(parts, minlength=len(PARTS)).tolist(), strict=False))

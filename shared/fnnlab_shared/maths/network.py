@@ -53,6 +53,7 @@ class Descent(NamedTuple):
     v: Floats
     l1: Penalty
     l2: Penalty
+    decay: float = 0.0  # the share of the first rate that each step takes off
 
 
 def forward(layers: Layers, signals: Signals) -> None:
@@ -81,8 +82,8 @@ def backward(layers: Layers, signals: Signals, descent: Descent) -> None:
 
 def step(descent: Descent, t: int) -> None:
     """Move the weights against the gradient, for the t-th time."""
-    w, g, pull, m, v, rate = descent.w, descent.g, descent.pull, descent.m, descent.v, descent.rate
-    l1, l2 = descent.l1, descent.l2
+    w, g, pull, m, v = descent.w, descent.g, descent.pull, descent.m, descent.v
+    rate, l1, l2 = descent.rate * (1 - descent.decay * (t - 1)), descent.l1, descent.l2
     if l2.strength[0]:  # the run has this penalty
         assign(pull, l2.effect, w, l2.strength)
     assign((w, m, v), descent.optimiser.update, w, g, pull, m, v, rate, t)

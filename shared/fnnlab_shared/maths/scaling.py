@@ -21,6 +21,9 @@ class Scaling:
         """`rows` is (rows, features). Pass training rows only, or the held-out ones leak in."""
         if method == "none":
             return cls(np.zeros(rows.shape[1]), np.ones(rows.shape[1]))
+        if method == "common":  # for pixels: one scale for all, and 0 stays 0
+            largest = max(-rows.min(), rows.max()) or 1
+            return cls(np.zeros(rows.shape[1]), np.full(rows.shape[1], float(largest)))
         low, high = rows.min(axis=0), rows.max(axis=0)
         if method == "tempered":
             # As "standard", but a pixel that is nearly always 0 must not shout when it is not.

@@ -6,9 +6,9 @@ from the same weights and see the same rows in the same order.
 
 import numpy as np
 
-from fnnlab_shared.maths.arrays import Integers
+from fnnlab_shared.maths.arrays import Floats, Integers
 
-WEIGHTS, SPLIT, BATCHES, PULLS = range(4)
+WEIGHTS, SPLIT, BATCHES, PULLS, AUGMENTATION = range(5)
 STRETCH = 0x9E3779B97F4A7C15  # odd: stretches that lie a power of two apart would be alike
 
 
@@ -22,6 +22,11 @@ def for_weights(seed: int) -> np.random.Generator:
 
 def for_pulls(seed: int, first_step: int) -> np.random.Generator:
     return np.random.Generator(_stream(seed, PULLS, first_step))
+
+
+def for_augmentation(seed: int, epoch: int, shape: tuple[int, int]) -> Floats:
+    """From −1 to 1."""
+    return 2 * np.random.Generator(_stream(seed, AUGMENTATION, epoch)).random(shape) - 1
 
 
 def split_order(seed: int, rows: int) -> Integers:

@@ -17,6 +17,7 @@ SECONDS_PER_WEIGHT_AND_ROW = 4e-11  # a multiplication and an addition
 SECONDS_PER_UNIT_AND_ROW = 3e-10
 SECONDS_PER_CLASS_AND_ROW = 3e-9
 SECONDS_PER_UPDATED_WEIGHT = 1e-9
+SECONDS_PER_WARPED_PIXEL = 2e-9
 SECONDS_PER_LAYER = 1e-7
 SECONDS_PER_CALL = 1e-4  # from Python, for a frame or a decomposition
 HEATMAP_COMPRESSION = 0.25
@@ -95,12 +96,13 @@ class Cost:
         rows = self.part_sizes["train"]
         held_out = sum(self.part_sizes.values()) - rows
         measuring = self.step_seconds(rows) + self.forward_seconds(held_out)
-        steps = rows / self.batch if self.batch < rows else 0
+        steps = rows / self.batch if self.batch < rows or self.spec.augment.enabled else 0
         if self.is_exact:
             rounds = 2 * self.inputs if self.spec.training.l1 else 1
             reading = 2 * rows * self.inputs**2 * SECONDS_PER_FACTORED_NUMBER
             return 4 * measuring + reading + rounds * self.solving_seconds
-        return measuring + steps * self.step_seconds(self.batch)
+        warping = self.spec.augment.enabled * rows * self.inputs * SECONDS_PER_WARPED_PIXEL
+        return measuring + warping + steps * self.step_seconds(self.batch)
 
     @property
     def seconds(self) -> float:

@@ -8,7 +8,7 @@ from functools import cached_property
 from fnnlab_shared.datasets.catalogue import Dataset, built_in, catalogue
 from fnnlab_shared.datasets.defaults import count_inputs
 from fnnlab_shared.datasets.examples import Examples, Selection
-from fnnlab_shared.datasets.splits import part_sizes
+from fnnlab_shared.datasets.splits import part_sizes, parts_of, sizes_of
 from fnnlab_shared.datasets.table import Table
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
@@ -17,6 +17,7 @@ from fnnlab_shared.maths.losses import LOSSES
 from fnnlab_shared.maths.optimisers import OPTIMISERS
 from fnnlab_shared.planning import budget, columns
 from fnnlab_shared.planning.cost import Cost
+from fnnlab_shared.planning.pictures import image_of, settle_augment
 from fnnlab_shared.planning.suggested import suggested_for, usual_task
 from fnnlab_shared.results.progress import ENGINE_VERSION
 from fnnlab_shared.specs.bandits import BanditSpec
@@ -113,7 +114,7 @@ def complete(
     settled = columns.settle(parse(RunRequest, settings), table, target, task)
     spec = parse(RunSpec, merged(settings, settled) | {"dataset": dataset.id})
     _check_kind(spec)
-    return dataset, table, spec
+    return dataset, table, settle_augment(dataset, spec, asked)
 
 
 def found_dataset(name: str, find: Callable[[str], Dataset | None]) -> Dataset:
@@ -141,7 +142,10 @@ def weigh(dataset: Dataset, table: Table, spec: RunSpec, limits: Limits) -> tupl
     inputs += count_derived(chosen.is_category.count(False), spec.derived.degree, spec.derived.sine)
     at_most(limits.max_columns, inputs, _("inputs"), "derived.degree")
     at_most(limits.max_input_values, rows * inputs, _("input values"), "features")
-    sizes = part_sizes(spec.split, rows, classes or 1)
+    if spec.split.by or spec.split.only_training:
+        sizes = sizes_of(parts_of(table, chosen.source_rows, chosen.strata, spec.split, spec.seed))
+    else:
+        sizes = part_sizes(spec.split, rows, classes or 1)
     if spec.initial_weights is not None:
         check_shapes(spec.initial_weights, Examples(table, spec).layer_sizes)
 
@@ -152,12 +156,11 @@ def weigh(dataset: Dataset, table: Table, spec: RunSpec, limits: Limits) -> tupl
 def data_of(
     dataset: Dataset, features: list[str], classes: list[str], rows: dict[str, int], dropped: int
 ) -> RunData:
-    whole_picture = dataset.image and features == dataset.suggested["features"]
     return RunData(
         title=dataset.title,
         credit=dataset.credit,
         uploaded=dataset.uploaded,
-        image=dataset.image if whole_picture else None,
+        image=image_of(dataset, features),
         classes=classes,
         rows=rows,
         dropped_rows=dropped,

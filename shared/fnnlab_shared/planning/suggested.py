@@ -25,6 +25,8 @@ def suggested_for(
     else:
         suggested = _still_suitable(dataset, table, task, "features" in asked or bool(left_out))
     suggested["features"] = [column.name for column in usual] or None
+    if dataset.image and "augment" in asked:  # on or off, so that a comparison changes only that
+        suggested["normalize"] = "common"
     if task == "autoencoder":
         suggested |= defaults.for_autoencoder(len(table), len(features))
     if task == "regression":  # values compress far less
@@ -62,7 +64,8 @@ def _still_suitable(
     """The dataset's own suggestions, less those that the user's choices have made unsuitable."""
     suggested = dict(dataset.suggested)
     if task != suggestions.task_of(table.column(suggested["target"])):  # as for every autoencoder
-        return {key: suggested[key] for key in ("generator", "split") if key in suggested}
+        pixels = ["normalize"] if dataset.image else []
+        return {key: suggested[key] for key in ("generator", "split", *pixels) if key in suggested}
     if has_own_features:
         suggested["heatmaps"] = {
             k: v for k, v in suggested.get("heatmaps", {}).items() if k != "axes"

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 else:
     ActivationName, OutputName = Literal[*CHOICES["activation"]], Literal[*OUTPUTS]
     LossName, OptimizerName = Literal[*CHOICES["loss"]], Literal[*CHOICES["optimizer"]]
-Normalize = Literal["minmax", "standard", "tempered", "none"]
+Normalize = Literal["minmax", "standard", "tempered", "common", "none"]
 Missing = Literal["fill", "drop"]
 Task = Literal["classification", "regression", "autoencoder"]
 
@@ -55,6 +55,12 @@ class Split(Request):
     fold: Count = Field(1, description="With `folds`, the one that is the validation part.")
     seed: Seed | None = Field(None, description="For the split, in place of the run's.")
     score_test: bool = Field(True, description="False: the test rows are set aside, unseen.")
+    by: Name | None = Field(
+        None, description="A column, such as the writer. Rows with one value stay in one part."
+    )
+    only_training: Name | None = Field(
+        None, description="A column. Rows with 1 there are never held out, nor counted in a share."
+    )
 
     @property
     def validates(self) -> bool:
@@ -77,10 +83,22 @@ class Derived(Request):
     sine: bool = Field(False, description="sin(π x) of each.")
 
 
+class Augment(Request):
+    """Each step sees its training pictures changed by chance, by up to so much either way."""
+
+    enabled: bool = True
+    shift: float = Field(0.05, ge=0, le=0.5, description="As a share of the picture's side.")
+    turn: float = Field(10.0, ge=0, le=180, description="In degrees.")
+    slant: float = Field(0.25, ge=0, le=1, description="So far sideways for each pixel up.")
+    scale: float = Field(0.15, ge=0, le=0.5, description="As a share of the width, and the height.")
+    bend: float = Field(0.1, ge=0, le=0.5, description="At the edge, as a share of the side.")
+
+
 class Training(Request):
     epochs: Count = 300
     optimizer: OptimizerName = Field("adam", description="`exact` solves a linear regression.")
     learning_rate: float = Field(0.01, gt=0, le=LARGEST_FACTOR)
+    decay: bool = Field(False, description="The rate falls evenly to 0 by the last step.")
     batch_size: Count | None = Field(None, description="Rows in one step; null for all of them.")
     l1: float = Field(0.0, ge=0, le=LARGEST_FACTOR)
     l2: float = Field(0.0, ge=0, le=LARGEST_FACTOR)
@@ -143,6 +161,7 @@ class RunRequest(Request):
     )
     normalize: Normalize = "minmax"
     derived: Derived = Derived()
+    augment: Augment = Field(Augment(enabled=False), description="Only for pictures.")
     split: Split = Split()
     architecture: Architecture = Architecture()
     initial_weights: list[LayerWeights] | None = Field(None, description="In place of random ones.")

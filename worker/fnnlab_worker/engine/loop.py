@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from fnnlab_shared.maths.arrays import Floats, Formula, Integers, assign, same, take
 from fnnlab_shared.maths.network import Descent, Layers, Signals, backward, forward, measure, step
+from fnnlab_shared.maths.warping import blend, origin
 
 TRAINING = 0  # the first part
 
@@ -20,6 +21,16 @@ class Rows(NamedTuple):
     blocks: Integers  # the part, first row and end of each block that is measured
     batch_size: int
     batches: int  # in an epoch
+
+
+class Pictures(NamedTuple):
+    """For augmentation."""
+
+    side: int  # 0 if there is none
+    places: Floats  # the x and the y of each pixel
+    at: Integers  # room for each pixel's origin
+    onward: Floats  # across and down from there
+    varied: Floats  # room for a batch's inputs
 
 
 class Log(NamedTuple):
@@ -40,10 +51,14 @@ class Run(NamedTuple):
     block: Signals  # room for a block's rows
     batch: Signals  # and for a batch's
     log: Log
+    pictures: Pictures
 
 
-def train(run: Run, orders: Integers, start: int, stop: int) -> None:
-    """Do the tasks from `start` to `stop`. `orders` are the shuffled rows of their epochs."""
+def train(run: Run, orders: Integers, moves: Floats, start: int, stop: int) -> None:
+    """Do the tasks from `start` to `stop`.
+
+    `orders` are the shuffled rows of their epochs, and `moves` say how each row is warped in them.
+    """
     blocks, batches, size = len(run.rows.blocks), run.rows.batches, run.rows.batch_size
     first_epoch = start // (blocks + batches)
     for position in range(start, stop):
@@ -51,20 +66,36 @@ def train(run: Run, orders: Integers, start: int, stop: int) -> None:
         if task < blocks:
             measure_block(run, task, epoch - first_epoch)
         else:
-            batch = task - blocks
-            if batches > 1:  # otherwise, measuring has just found the gradient of all rows
-                find_gradient(run, orders[epoch - first_epoch, batch * size : (batch + 1) * size])
+            batch, entry = task - blocks, epoch - first_epoch
+            if batches > 1 or run.pictures.side:  # otherwise, measuring has just found the gradient
+                find_gradient(run, orders[entry, batch * size : (batch + 1) * size], moves[entry])
             step(run.descent, epoch * batches + batch + 1)
 
 
-def find_gradient(run: Run, batch: Integers) -> None:
+def find_gradient(run: Run, batch: Integers, moves: Floats) -> None:
     """Of the mean loss of these training rows, so many at a time as there is room for."""
     run.descent.g[:] = 0
     room = len(run.batch.share)
     for start in range(0, len(batch), room):
-        load(run.batch, run.rows, TRAINING, batch[start : start + room], len(batch))
+        chosen = batch[start : start + room]
+        load(run.batch, run.rows, TRAINING, chosen, len(batch))
+        if run.pictures.side:
+            vary(run.pictures, run.rows.inputs[TRAINING], chosen, moves)
+            take(run.batch.a[0], run.pictures.varied, run.rows.in_order[: len(chosen)])
         forward(run.layers, run.batch)
         backward(run.layers, run.batch, run.descent)
+
+
+def vary(pictures: Pictures, inputs: Floats, chosen: Integers, moves: Floats) -> None:
+    """Finding origins is a loop of its own, since that one can take many pixels at once."""
+    side, at, x, y = pictures.side, pictures.at, pictures.places[0], pictures.places[1]
+    across, down = pictures.onward[0], pictures.onward[1]
+    for n in range(len(chosen)):
+        picture, move, varied = inputs[chosen[n]], moves[chosen[n]], pictures.varied[n]
+        for i in range(len(at)):
+            at[i], across[i], down[i] = origin(move, side, x[i], y[i])
+        for i in range(len(at)):
+            varied[i] = blend(picture, side, at[i], across[i], down[i])
 
 
 def measure_block(run: Run, block: int, entry: int) -> None:

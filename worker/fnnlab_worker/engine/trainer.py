@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from fnnlab_shared.datasets.augmentation import Augmentation
 from fnnlab_shared.maths.arrays import Floats, whole_lanes, zeros
 from fnnlab_shared.maths.seeds import BatchOrder
+from fnnlab_shared.maths.warping import places
 from fnnlab_shared.maths.weights import layers_of
 from fnnlab_shared.models.model import Answers
 from fnnlab_shared.models.network import Network
@@ -24,6 +26,11 @@ LOG_BYTES = 1_500_000
 def _room(rows: int) -> int:
     """For the rows in as few blocks as will do, all of about the same size."""
     return whole_lanes(-(-rows // -(-rows // BLOCK_ROWS)))
+
+
+def _pictures(side: int, rows: int) -> loop.Pictures:
+    origins = np.zeros(side * side, np.uint32), np.zeros((2, side * side), np.float32)
+    return loop.Pictures(side, places(side), *origins, np.ones((rows, side**2 + 1), np.float32))
 
 
 class CompiledNetwork(Network):
@@ -58,9 +65,15 @@ class Trainer:
         columns = (zeros((entries, *shape), np.float32) for shape in shapes)
         self.log = loop.Log(scores, zeros((len(scores), room), np.float32), *columns)
         signals = network.signals(room), network.signals(_room(batch))
-        self.run = loop.Run(network.layers, self.descent, self.rows, *signals, self.log)
+        self.augmentation = Augmentation(network.examples)
+        pictures = _pictures(self.augmentation.side, _room(batch))
+        if network.spec.training.decay:
+            self.descent = self.descent._replace(decay=1 / (network.spec.training.epochs * batches))
+        self.run = loop.Run(network.layers, self.descent, self.rows, *signals, self.log, pictures)
         self.train = compiled(loop.train, self.run)
-        self.order_of = lru_cache(1)(BatchOrder(network.spec.seed, sizes[0] * (batches > 1)).of)
+        self.shuffles = batches > 1 or pictures.side > 0
+        self.order_of = lru_cache(1)(BatchOrder(network.spec.seed, sizes[0] * self.shuffles).of)
+        self.moves_of = lru_cache(1)(self.augmentation.moves)
         self.position, self.tasks = 0, len(blocks) + batches
 
     def advance(self, seconds: float, last_epoch: int) -> Readings | None:
@@ -75,8 +88,10 @@ class Trainer:
             (first + len(log.means)) * self.tasks,
             last_epoch * self.tasks + blocks,
         )
-        epochs = range(first, (stop - 1) // self.tasks + 1) if self.rows.batches > 1 else ()
-        self.train(np.array([self.order_of(e) for e in epochs], np.int64, ndmin=2), start, stop)
+        epochs = range(first, (stop - 1) // self.tasks + 1) if self.shuffles else ()
+        orders = np.array([self.order_of(e) for e in epochs], np.int64, ndmin=2)
+        moves = np.array([self.moves_of(e) for e in epochs], np.float32, ndmin=3)
+        self.train(orders, moves, start, stop)
         # The entries whose last block was measured in this stretch.
         done = slice(*((each - blocks) // self.tasks + 1 - first for each in (start, stop)))
         readings = self._read(done) if done.stop > done.start else None
