@@ -17,7 +17,7 @@ from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.limits import Limits, at_most
 from fnnlab_shared.specs.run import Generator
 
-PICTURES = {"handwriting": (handwriting, 5500), "mnist": (mnist, 4000)}  # and their training rows
+PICTURES = {"handwriting": (handwriting, 6000), "mnist": (mnist, 4000)}  # and their training rows
 _in_use = WeakValueDictionary[tuple[str, str], Table]()  # so that a study's runs share theirs
 
 

@@ -11,7 +11,7 @@ from fnnlab_shared.datasets.table import Column, Table
 
 SIDE = MNIST.side
 PIXELS = [f"p{y}_{x}" for y in range(SIDE) for x in range(SIDE)]
-PICTURES_SEEN = 200_000  # pictures times epochs
+PICTURES_SEEN = 240_000  # pictures times epochs
 MOST_EPOCHS = 250
 
 
@@ -37,12 +37,12 @@ def picture_settings(rows: int, target: str, split: dict[str, Any]) -> dict[str,
         "split": split,
         "normalize": "common",
         "augment": {"enabled": True},
-        "architecture": {"hidden": [128, 64]},
+        "architecture": {"hidden": [192, 96]},
         "training": {
             "epochs": min(math.ceil(PICTURES_SEEN / rows), MOST_EPOCHS),
             "learning_rate": 0.004,
             "decay": True,
             "batch_size": 64,
         },
-        "heatmaps": {"resolution": 2, "frames": 8, "axes": PIXELS[middle : middle + 2]},
+        "heatmaps": {"resolution": 2, "frames": 6, "axes": PIXELS[middle : middle + 2]},
     }

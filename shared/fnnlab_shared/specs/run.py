@@ -88,10 +88,10 @@ class Augment(Request):
 
     enabled: bool = True
     shift: float = Field(0.05, ge=0, le=0.5, description="As a share of the picture's side.")
-    turn: float = Field(10.0, ge=0, le=180, description="In degrees.")
-    slant: float = Field(0.25, ge=0, le=1, description="So far sideways for each pixel up.")
-    scale: float = Field(0.15, ge=0, le=0.5, description="As a share of the width, and the height.")
-    bend: float = Field(0.1, ge=0, le=0.5, description="At the edge, as a share of the side.")
+    turn: float = Field(12.0, ge=0, le=180, description="In degrees.")
+    slant: float = Field(0.3, ge=0, le=1, description="So far sideways for each pixel up.")
+    scale: float = Field(0.2, ge=0, le=0.5, description="As a share of the width, and the height.")
+    bend: float = Field(0.15, ge=0, le=0.5, description="At the edge, as a share of the side.")
 
 
 class Training(Request):
