@@ -12,7 +12,7 @@ from fnnlab_shared.datasets.table import Column, Table
 SIDE = MNIST.side
 PIXELS = [f"p{y}_{x}" for y in range(SIDE) for x in range(SIDE)]
 PICTURES_SEEN = 240_000  # pictures times epochs
-MOST_EPOCHS = 250
+MOST_EPOCHS, FEW = 250, 2000
 
 
 def picture_table(pixels: Pixels, target: str, labels: Sequence[str], **more: Any) -> Table:
@@ -40,9 +40,9 @@ def picture_settings(rows: int, target: str, split: dict[str, Any]) -> dict[str,
         "architecture": {"hidden": [192, 96]},
         "training": {
             "epochs": min(math.ceil(PICTURES_SEEN / rows), MOST_EPOCHS),
-            "learning_rate": 0.004,
+            "learning_rate": 0.004 if rows > FEW else 0.002,
             "decay": True,
-            "batch_size": 64,
+            "batch_size": 64 if rows > FEW else 32,
         },
         "heatmaps": {"resolution": 2, "frames": 6, "axes": PIXELS[middle : middle + 2]},
     }
