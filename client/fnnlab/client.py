@@ -192,8 +192,8 @@ class Client:
     def bandits(self) -> Iterator[Bandit]:
         return (Bandit(self._transport, s) for s in self._transport.pages(BanditState, "/bandits"))
 
-    def new_game(self, **settings: int) -> Game:
-        """Machines to play by hand. Settings: how many `arms`, and how many `steps`."""
+    def new_game(self, **settings: Any) -> Game:
+        """Machines to play by hand. Settings: how many `arms`, how many `steps`, and a `name`."""
         state = self._transport.fetch(GameState, "POST", "/games", body=settings)
         return Game(self._transport, state)
 

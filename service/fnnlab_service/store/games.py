@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from hashlib import sha256
 from secrets import SystemRandom
 
 import orjson
@@ -12,7 +13,7 @@ from fnnlab_shared.errors import Conflict, Invalid, existing
 from fnnlab_shared.i18n import _
 from fnnlab_shared.maths.bandits import gaps
 from fnnlab_shared.specs.bandits import ARM_NAMES, GameRequest, GameState, Pull
-from fnnlab_shared.store.connection import Connection, Fields, Script, new_id
+from fnnlab_shared.store.connection import Connection, Fields, Script, new_id, spelt
 
 LOT = SystemRandom()  # it has no seed from which a chance or a reward could be worked out
 
@@ -23,6 +24,10 @@ def draw_chances(arms: int) -> list[float]:
     twentieths = [best, *LOT.sample(range(2, best - 1), arms - 1)]
     LOT.shuffle(twentieths)
     return [each / 20 for each in twentieths]
+
+
+def named_id(owner: str, asked: GameRequest) -> str:
+    return spelt(sha256(f"{owner} {asked.arms} {asked.steps} {asked.name}".encode()).digest()[:16])
 
 
 @dataclass(frozen=True)
@@ -39,7 +44,8 @@ class Games:
 
     def create(self, owner: Owner, asked: GameRequest) -> str:
         chances = orjson.dumps(draw_chances(asked.arms)).decode()
-        order = {"id": new_id(), "fields": {"chances": chances, "steps": asked.steps, "pulls": ""}}
+        fields = {"chances": chances, "steps": asked.steps, "pulls": ""}
+        order = {"id": named_id(owner.id, asked) if asked.name else new_id(), "fields": fields}
         return self._submissions.place("add_game", [(owner, RECORD_BYTES, order)])[0]
 
     def get(self, ids: Sequence[str]) -> list[StoredGame]:

@@ -7,6 +7,7 @@ import numpy as np
 from fnnlab_service.store.games import StoredGame
 from fnnlab_service.store.runs import StoredBandit
 from fnnlab_service.store.store import Store
+from fnnlab_service.studies.bandit_findings import SYMBOLS
 from fnnlab_shared.datasets.table import Column, Table
 from fnnlab_shared.errors import Conflict, Invalid, existing
 from fnnlab_shared.i18n import _, translated
@@ -14,7 +15,15 @@ from fnnlab_shared.maths.bandits import POLICIES
 from fnnlab_shared.packing import Arrays, unpack
 from fnnlab_shared.planning.resolve import Work
 from fnnlab_shared.results.bandits import as_reply, seconds_for
-from fnnlab_shared.specs.bandits import ARM_NAMES, BanditRequest, BanditSpec, GameRequest, Policy
+from fnnlab_shared.specs.bandits import (
+    ARM_NAMES,
+    GAME_ARMS,
+    MOST_POLICIES,
+    BanditRequest,
+    BanditSpec,
+    GameRequest,
+    Policy,
+)
 from fnnlab_shared.specs.limits import MEGABYTE, Limits, at_most
 from fnnlab_shared.specs.replies import RunData
 
@@ -93,7 +102,6 @@ def rematch(store: Store, game: StoredGame, limits: Limits) -> StoredBandit:
 
 def description() -> dict[str, Any]:
     """For the page's forms."""
-    labels = {"epsilon": "ε", "c": "c"}
     return {
         "armNames": ARM_NAMES,
         "game": GameRequest().model_dump(),
@@ -102,5 +110,7 @@ def description() -> dict[str, Any]:
             kind: {"label": translated(rule.title), "usual": rule.usual}
             for kind, rule in POLICIES.items()
         },
-        "labels": labels,
+        "symbols": SYMBOLS,
+        "gameArms": GAME_ARMS,
+        "mostPolicies": MOST_POLICIES,
     }

@@ -11,6 +11,7 @@ from flask import Blueprint, Response, abort, make_response, render_template, re
 from fnnlab_service.http.framing import protect
 from fnnlab_service.http.lab import lab
 from fnnlab_service.http.replies import send_zipped
+from fnnlab_service.studies import bandits
 from fnnlab_service.studies.settings import description
 from fnnlab_shared.i18n import LANGUAGES, language, translations
 from fnnlab_shared.plots import palette
@@ -31,6 +32,7 @@ def index() -> Response:
     setup = {
         "messages": translations(code, "web"),
         **description(),
+        "bandits": bandits.description(),
         "colours": palette.COLOURS,
         "markers": palette.MARKERS,
         "valueColours": palette.VALUE_COLOURS,

@@ -11,6 +11,7 @@ from fnnlab_shared.specs.run import Seed
 from fnnlab_shared.specs.summary import Status
 
 ARM_NAMES = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+GAME_ARMS, MOST_POLICIES = (2, 8), 6
 Chance = Annotated[float, Field(ge=0, le=1)]
 PolicyKind = Literal[tuple(POLICIES)]  # type: ignore[valid-type]
 
@@ -39,7 +40,9 @@ class BanditRequest(Request):
         description="Each one's chance of a win.",
     )
     policy: Policy | None = Field(None, description="Without it or rivals, one of each kind.")
-    rivals: list[Policy] = Field([], max_length=5, description="More, on the same machines.")
+    rivals: list[Policy] = Field(
+        [], max_length=MOST_POLICIES - 1, description="More, on the same machines."
+    )
     steps: Annotated[int, Field(ge=1, le=100_000), WHOLE] = 1000
     repeats: Annotated[int, Field(ge=1, le=100_000), WHOLE] = 200
     seed: Seed = 42
@@ -88,8 +91,11 @@ class BanditState(Reply):
 class GameRequest(Request):
     """The service draws the chances, and keeps them to itself until the last pull."""
 
-    arms: Annotated[int, Field(ge=2, le=8), WHOLE] = 4
+    arms: Annotated[int, Field(ge=GAME_ARMS[0], le=GAME_ARMS[1]), WHOLE] = 4
     steps: Annotated[int, Field(ge=1, le=500), WHOLE] = 50
+    name: Annotated[str, Field(min_length=1, max_length=100)] | None = Field(
+        None, description="If you have a game of this name and size, you get that. As in a lesson."
+    )
 
 
 class Pull(Request):

@@ -6,12 +6,13 @@ from typing import Annotated, Any, Literal
 from pydantic import ConfigDict, Field
 
 from fnnlab_shared.specs.base import Moment, Reply, Request
+from fnnlab_shared.specs.findings import Findings
 from fnnlab_shared.specs.lms import ExternalId, Gradebook, Label
 from fnnlab_shared.specs.run import LARGEST_INTEGER, LayerWeights, Name
 from fnnlab_shared.specs.summary import Status
 
 Kind = Literal["number", "choice", "goal", "text"]
-View = Literal["lab", "softmax", "hand", "steps", "topics"]
+View = Literal["lab", "softmax", "hand", "steps", "topics", "game", "bandits"]
 Version = Annotated[
     int | None,
     Field(
@@ -241,6 +242,9 @@ class Gallery(Reply):
     classes: list[str]
     runs: list[list[str]]
     wins: list[int] = Field(description="For each label, how often its run led.")
+    findings: Findings | None = Field(
+        None, description="With a game: the class against algorithms."
+    )
 
 
 class RehearsalProblem(Reply):

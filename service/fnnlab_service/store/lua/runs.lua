@@ -168,9 +168,10 @@ end
 
 local function add_game(encoded)
   local order = cjson.decode(encoded)[1]
+  local name = key('game', order.id)
+  if redis.call('EXISTS', name) == 1 then return {'accepted', {order.id}, 0} end
   local refused = refusal(order)
   if refused then return {refused, {}, 0} end
-  local name = key('game', order.id)
   set_fields(name, order.fields)
   set_fields(name, {owner = order.owner, class = order.class, created = order.created, bytes = order.bytes})
   bill(order.owner, order.bytes)

@@ -22,6 +22,7 @@ const isSeat = () => me.role === "seat";
 
 /** What a pupil's first screen does not need is loaded when it is opened. */
 const classesView = async () => (await import("./classes/view.js")).classesView(me);
+const banditsView = async () => (await import("./bandits/view.js")).banditsView();
 
 /** @type {Record<string, {title: string, make: () => View | Promise<View>, listed?: () => boolean, view?: View | Promise<View>}>} */
 const VIEWS = {
@@ -32,6 +33,7 @@ const VIEWS = {
   hand: { title: t("By hand"), make: handView },
   steps: { title: t("Step through"), make: stepsView },
   topics: { title: t("Topics"), make: () => topicsView() },
+  bandits: { title: t("Bandits"), make: banditsView },
 };
 
 const menu = h("nav", { "aria-label": t("Views") });

@@ -1,5 +1,6 @@
 /** For the wall: every seat's heatmaps and the result across seeds, with no names. */
 
+import { findingsCard } from "../draw/findings.js";
 import { paintProbability, paintValues } from "../draw/paint.js";
 import { extent } from "../draw/scales.js";
 import { bytes, Problem, watch } from "../lib/api.js";
@@ -43,7 +44,8 @@ export async function projector(page, path) {
   fill(page, card);
 
   /** @param {Schema["Gallery"]} gallery */
-  function show({ labels, runs, wins }) {
+  function show({ labels, runs, wins, findings }) {
+    if (findings) return fill(wall, findingsCard(findings));
     const [count, abreast] = [runs.length, labels.length || 1];
     const results = labels.map((name, at) =>
       t("{name} first in {wins} of {count}", { name, wins: wins[at], count }),

@@ -16,12 +16,25 @@ import { pointsText, questionForm, rich, unsaved } from "./question.js";
 
 /** @typedef {{element: HTMLElement, changed: (state: State) => void}} Stage */
 
+/** A view that is loaded when a step needs it. @param {(keep: Stage["changed"]) => Promise<import("../main.js").View>} load */
+const later = (load) => (/** @type {Stage["changed"]} */ keep) => {
+  const element = h("div");
+  const open = async (/** @type {State} */ state) => {
+    const view = await load(keep);
+    fill(element, view.element);
+    view.open(state);
+  };
+  return { element, open };
+};
+
 const VIEWS = {
   lab: presetLab,
   hand: handView,
   softmax: softmaxView,
   steps: stepsView,
   topics: topicsView,
+  game: later(async (keep) => (await import("../bandits/game.js")).gameView(keep)),
+  bandits: later(async (keep) => (await import("../bandits/policies.js")).policiesView(keep, true)),
 };
 
 const ATTEMPTS = t(
