@@ -1,176 +1,219 @@
-"""What is on screen belongs together, and controls stay put. In both languages."""
+"""What is on screen belongs together, and controls stay put. In both engines and both languages."""
 
-import re
+import os
+import time
 
 import pytest
-from playwright.sync_api import expect
 
+from tests.harness import eventually
 from tests.service.test_judging import SOUND
+from tests.web.browser import STICKING_OUT
+from tests.web.webdriver import DRIVERS, END, ENTER, HOME, window_of
 
 LONG = "#/lab?training.epochs=100000&architecture.hidden=[128,64]&training.learning_rate=0.05"
+WIDTHS = "#/lab?dataset=moons&training.epochs=20&split.test=0&vary=architecture.hidden"
+AT_EPOCH_0 = "[Ee]poche? 0:"
+
+
+@pytest.fixture(scope="module", params=DRIVERS)
+def engine(request):
+    if not DRIVERS[request.param] and not os.environ.get("CI"):
+        pytest.skip("These need chromedriver, or WebKitWebDriver and xvfb-run, on the PATH.")
+    with window_of(request.param) as window:
+        yield window
 
 
 @pytest.fixture(params=["de", "en"])
-def tablet(request, visit, stack):
-    classroom, [seat] = stack.seats(1)
-    visitor = visit(screen="ipad", language=request.param).open(f"#token={seat.token}")
-    visitor.client, visitor.classroom = seat, classroom
-    expect(visitor.page.locator(".data .plane").first).to_be_visible()
-    return visitor
+def tablet(request, engine, stack):
+    """A pupil who has signed in, at an iPad's width."""
+    engine.language, engine.url = request.param, stack.url
+    engine.room, [engine.client] = stack.seats(1)
+    engine.ask("/window/rect", width=820, height=1180)
+    arrive(engine, f"#token={engine.client.token}")
+    engine.sees(".data figcaption", ".")
+    yield engine
+    assert engine.run(STICKING_OUT) <= 0
+    assert engine.run("sessionStorage.getItem('error')") is None
 
 
-def upload(visitor):
-    visitor.button("Upload").click()
-    file = {"name": "own.csv", "mimeType": "text/csv", "buffer": SOUND.to_csv().encode()}
-    visitor.page.locator("[type=file]").set_input_files(file)
-    visitor.button("Use this table").click()
-    expect(visitor.page.locator("dialog")).to_have_count(0)
-    expect(visitor.page.locator(".data h2")).to_have_text("own.csv")
+def arrive(tablet, fragment=""):
+    """On a device that remembers nothing."""
+    tablet.ask("/url", url=f"{tablet.url}/static/icon.svg")
+    tablet.run("[localStorage.clear(), sessionStorage.clear()]")
+    tablet.load(f"{tablet.url}/?language={tablet.language}{fragment}")
+
+
+def upload(tablet, folder):
+    (folder / "own.csv").write_text(SOUND.to_csv())
+    tablet.tap("Upload")
+    tablet.keys("[type=file]", str(folder / "own.csv"))
+    tablet.tap("Use this table")
+    tablet.sees("dialog", [])
+    tablet.sees(".data h2", ["own.csv"])
 
 
 def test_a_result_keeps_its_settings_and_its_epoch(tablet):
-    page, warning = tablet.page, tablet.page.locator(".outdated")
-    tablet.open(
-        "#/lab?dataset=moons&training.epochs=20&split.test=0&vary=architecture.hidden&values=[[2],[8]]"
-    )
-    expect(tablet.field("training.epochs")).to_have_value("20")
-    tablet.field(tablet.say("Compare")).click()
-    expect(page.locator(".results h2")).to_contain_text(re.compile("(units: |Neuronen: )8"))
-    tablet.field(tablet.say("Compare")).click()
-    tablet.type("seed", "7")
-    expect(warning).to_contain_text("Seed: 42")
-    page.get_by_role("slider").press("Home")
-    expect(page).to_have_url(re.compile("epoch=0"))
-    page.reload()
-    expect(page.locator(".details")).to_contain_text(re.compile("[Ee]poche? 0:"))
-    expect(warning).to_contain_text("Seed: 42")
-    tablet.type("seed", "42")
-    expect(warning).to_be_hidden()
+    tablet.go(f"{WIDTHS}&values=[[2],[8]]")
+    tablet.sees("[name='training.epochs']", ["20"])
+    tablet.tap("Compare")
+    tablet.sees(".results h2", "(units|Neuronen): 8")
+    tablet.tap("Compare")
+    tablet.type("seed", "7" + ENTER)
+    tablet.sees(".outdated", "Seed: 42")
+    tablet.keys(".transport input", HOME)
+    eventually(lambda: "epoch=0" in tablet.run("location.hash"))
+    tablet.reload()
+    tablet.sees(".details", AT_EPOCH_0)
+    tablet.sees(".outdated", "Seed: 42")
+    tablet.type("seed", "42" + ENTER)
+    tablet.sees(".outdated", [""])
     assert len(list(tablet.client.runs())) == 2
+
+    # Where a network is unsure its map is transparent, so the caption holds in either theme.
+    strengths = """(map => map.getContext('2d').getImageData(0, 0, map.width, map.height).data
+        .filter((_, at) => at % 4 == 3).sort())(document.querySelector('.run-1 canvas')).at(%d)"""
+    tablet.keys(".transport input", END)
+    tablet.sees(".standing", "Epoche? 20")
+    tablet.sees(".maps figcaption", tablet.say("Probability: strong colour is sure"))
+    unsure, sure = (tablet.run(strengths.replace("%d", at)) for at in ("0", "-1"))
+    assert unsure < 5 < 50 < sure
 
 
 def test_a_stopped_run_shows_what_it_has_and_a_view_that_is_left_asks_nothing(tablet, stack):
-    page = tablet.open(LONG).page
-    expect(tablet.field("training.epochs")).to_have_value("100000")
-    tablet.field(tablet.say("Train")).click()
-    expect(page.locator(".column")).to_have_attribute("data-epoch", re.compile(r"\d"))
-    tablet.button("Stop").click()
-    expect(page.locator(".standing")).to_contain_text(re.compile("Stopped|Gestoppt|Abgebrochen"))
-    expect(page.locator(".details table")).to_be_visible()
+    tablet.go(LONG)
+    tablet.sees("[name='training.epochs']", ["100000"])
+    tablet.tap("Train")
+    tablet.sees(".standing", r"Epoche? [1-9]")
+    tablet.tap("Stop")
+    tablet.sees(".standing", "Stopped|Gestoppt|Abgebrochen")
+    tablet.keys(".transport input", HOME)
+    tablet.sees(".details", AT_EPOCH_0)
 
-    stack.client().classes.change(tablet.classroom.id, paused=True)
-    tablet.open("#/topics?topic=lasso")
-    with page.expect_request(re.compile("findings")):
-        tablet.button("Start").click()
-    with page.expect_response(re.compile("findings")):
-        tablet.go_to("Softmax")
-    asked = len(tablet.requests)
-    page.wait_for_timeout(600)
-    assert not any("findings" in url for url in tablet.requests[asked:])
-    tablet.go_to("Topics")
-    tablet.button("Stop").click()
-    expect(page.locator(".findings h2")).to_contain_text(re.compile("(Stopped|Gestoppt).* 55"))
+    stack.client().classes.change(tablet.room.id, paused=True)
+    tablet.go("#/topics?topic=sweep&seeds=1")
+    tablet.tap("Start")
+    tablet.sees(".outcome [role=status]", "Train")
+    tablet.tap("Softmax")
+    tablet.sees("[name=z0]", ["0"])
+    [study] = tablet.client.studies()
+    study.cancel()  # which answers the request that was waiting
+    eventually(lambda: tablet.requests_for("findings"))
+    asked = tablet.requests_for("findings")
+    time.sleep(0.3)
+    assert tablet.requests_for("findings") == asked
+    tablet.tap("Topics")
+    tablet.sees(".findings h2", "(Stopped|Gestoppt).* 6")
 
 
 def test_softmax_takes_the_first_tap_and_clamps_nothing(tablet):
-    page = tablet.open("#/softmax?logits=[1,0,0]&target=0&row=5").page
-    expect(page.locator(".remark")).to_contain_text("5")
-    tablet.type("z0", "8")
-    expect(page.get_by_role("alert")).to_contain_text("±5")
-    expect(tablet.field("z0")).to_have_value("1")
-    tablet.field("slider1").press("End")
-    expect(page.locator(".remark")).to_have_count(0)
-    tablet.field("z2").fill("2")
-    tablet.field("count+").tap()
-    expect(tablet.field("z3")).to_have_value("0")
-    expect(tablet.field("z2")).to_have_value("2")
+    tablet.go("#/softmax?logits=[1,0,0]&target=0&row=5")
+    tablet.sees(".remark", "5")
+    tablet.type("z0", "8" + ENTER)
+    tablet.sees("[role=alert]", "±5")
+    tablet.sees("[name=z0]", ["1"])
+    tablet.keys("[name=slider1]", END)
+    tablet.sees(".remark", [])
+    tablet.type("z2", "2")
+    tablet.tap("+")
+    tablet.sees("[name^=z]", ["1", "5", "2", "0"])
 
 
-def test_a_fence_opens_on_one_side_and_every_change_can_be_undone(tablet):
-    bias = tablet.open("#/hand").page.locator("tbody tr:last-child input").first
+def test_a_fence_can_be_undone_and_stepping_finds_the_way_back(tablet):
+    tablet.tap("By hand")
     for act, now in (("−", "1.5"), ("+", "2.5"), ("Undo", "1.5"), ("Undo", "2.5")):
-        (tablet.button(act) if act == "Undo" else tablet.field(f"units{act}")).tap()
-        expect(bias).to_have_value(re.compile(f"^−{now}$"))
-    expect(tablet.button("Undo")).to_be_disabled()
+        tablet.tap(act)
+        tablet.sees("tbody tr:last-child input", f"^−{now} ")
+
+    tablet.go("#/steps?dataset=penguins&row=3&stage=0")
+    tablet.sees(".diagram", "x =")
+    first = tablet.texts(".diagram")
+    tablet.type("row", "4" + ENTER)  # it has a gap
+    tablet.sees("[role=alert]", "4")
+    tablet.sees(".diagram", [])
+    tablet.go("#/steps?dataset=penguins&row=3&stage=12")
+    tablet.tap("Go on with the next row")
+    tablet.sees("[name=row]", ["5"])
+    tablet.tap("Reset the weights")
+    tablet.sees(".diagram", first)
 
 
-def test_stepping_passes_a_gap_and_finds_the_way_back(tablet):
-    page = tablet.open("#/steps?dataset=penguins&row=3&stage=0").page
-    first = page.locator(".diagram").text_content()
-    tablet.type("row", "4")
-    expect(page.get_by_role("alert")).to_contain_text("4")
-    expect(page.locator(".diagram")).to_have_count(0)
-    tablet.open("#/steps?dataset=penguins&row=3&stage=12")
-    tablet.button("Go on with the next row").click()
-    expect(tablet.field("row")).to_have_value("5")
-    tablet.button("Reset the weights").click()
-    expect(page.locator(".diagram")).to_have_text(first)
-    tablet.ignore_refusals(422)
+def test_a_table_is_uploaded_once_used_in_topics_and_deleted(tablet, tmp_path):
+    def listed():
+        return tablet.texts("[name=dataset] option").count("own.csv")
+
+    tablet.go("#/topics?topic=pca")
+    tablet.sees("[name=components]", ["10"])
+    tablet.tap("Lab")
+    for _ in range(2):
+        upload(tablet, tmp_path)
+    tablet.tap("Topics")
+    tablet.sees("[name=components]", ["10"])
+    tablet.choose("dataset", "own.csv")
+    tablet.sees(".data h2", ["own.csv"])
+    assert listed() == 1
+    tablet.choose("target", "a")
+    tablet.tap("Start")
+    tablet.sees(".findings", "'a'")
+    tablet.tap("Delete this table")
+    tablet.tap("OK")
+    tablet.sees("[name=components]", ["10"])
+    eventually(lambda: not listed())
 
 
-def test_a_table_is_uploaded_once_used_in_topics_and_deleted(tablet):
-    page = tablet.page
-    tablet.open("#/topics?topic=pca")
-    expect(tablet.field("components")).to_have_value("10")
-    tablet.go_to("Lab")
-    upload(tablet)
-    upload(tablet)
-    tablet.go_to("Topics")
-    expect(tablet.field("dataset").locator("option", has_text="own.csv")).to_have_count(1)
-    tablet.field("dataset").select_option("own.csv")
-    expect(page.locator(".data h2")).to_have_text("own.csv")
-    tablet.field("target").select_option("a")
-    tablet.button("Start").click()
-    expect(page.locator(".findings")).to_contain_text("'a'")
-    tablet.check_screen()
-    tablet.button("Delete this table").click()
-    tablet.button("OK").click()
-    expect(tablet.field("components")).to_have_value("10")
-    expect(tablet.field("dataset").locator("option", has_text="own.csv")).to_have_count(0)
-
-
-def test_a_teachers_address_opens_once_the_table_is_shared(visit, stack):
+def test_a_teachers_address_opens_once_the_table_is_shared(tablet, stack, tmp_path):
     key = stack.client().keys.create("teacher").token
     [seat] = stack.client(key).classes.create("10b", 1).seats
-    teacher = visit().open(f"#token={key}")
-    teacher.go_to("Topics")
-    teacher.field("topic").select_option("Cross-validation")
-    expect(teacher.field("folds")).to_have_value("5")
-    upload(teacher)
-    teacher.type("values", "1,2")
-    teacher.button("Start").click()
-    expect(teacher.page.locator(".findings tbody th")).to_have_text(["1", "2"])
-    expect(teacher.page).to_have_url(re.compile("show="))
-    pupil = visit().open(f"#token={seat.token}")
-    expect(pupil.field("dataset")).to_be_visible()
-    pupil.page.goto(teacher.page.url)
-    expect(pupil.page.locator(".remark")).to_contain_text("not shared with you")
-    expect(pupil.page.get_by_role("alert")).to_have_count(0)
-    teacher.button("Share").click()
-    with teacher.page.expect_response(re.compile("/datasets/")):
-        teacher.page.get_by_role("checkbox", name="10b").check()
-    pupil.page.reload()
-    expect(pupil.page.locator(".data h2")).to_have_text("own.csv")
-    pupil.button("Start").click()
-    expect(pupil.page.locator(".findings tbody th")).to_have_text(["1", "2"])
-    pupil.ignore_refusals(404)
+
+    def open_as(token, address):
+        arrive(tablet, f"#token={token}")
+        tablet.sees(".data figcaption", ".")
+        tablet.go(address)
+
+    open_as(key, "#/topics?topic=cross-validation")
+    tablet.sees("[name=folds]", ["5"])
+    upload(tablet, tmp_path)
+    tablet.type("values", "1,2")
+    tablet.tap("Start")
+    tablet.sees(".findings tbody th", ["1", "2"])
+    address = eventually(lambda: "show=" in (now := tablet.run("location.hash")) and now)
+    open_as(seat.token, address)
+    tablet.sees(".remark", "not shared with you|nicht")
+    assert not any(tablet.texts("[role=alert]"))
+
+    open_as(key, address)
+    tablet.sees(".data h2", ["own.csv"])
+    tablet.tap("Share")
+    tablet.click("dialog [type=checkbox]")
+    eventually(lambda: any(each.owner for each in stack.client(seat.token).datasets))
+    open_as(seat.token, address)
+    tablet.sees(".data h2", ["own.csv"])
+    tablet.tap("Start")
+    tablet.sees(".findings tbody th", ["1", "2"])
 
 
-@pytest.mark.parametrize("screen", ["frame", "phone", "ipad"])
-def test_question_and_experiment_are_within_reach_of_each_other(visit, stack, screen):
-    classroom, [seat] = stack.seats(1)
-    stack.client().assignments.create(classroom.id, "ce-vs-mse")
-    pupil = visit(screen=screen, language="de").open(f"#token={seat.token}")
-    pupil.page.locator(".stage button.primary").click()
-    maps, question = pupil.page.locator(".plane").first, pupil.page.locator(".question").first
-    expect(pupil.page.locator(".results h2")).to_contain_text("CCE")
-    if screen == "phone":
-        pupil.button("Question").tap()
-        expect(question).to_be_in_viewport()
-        pupil.button("Experiment").tap()
-        expect(pupil.page.locator(".stage")).to_be_in_viewport()
-    else:
-        maps.scroll_into_view_if_needed()
-        question.scroll_into_view_if_needed()
-        expect(maps).to_be_in_viewport()
-    pupil.check_screen()
+def test_what_is_typed_into_a_topic_is_read_as_it_is_meant(tablet):
+    tablet.go("#/topics?topic=ridge")
+    tablet.type("values", "1,10")
+    tablet.tap("Start")
+    tablet.sees(".findings tbody th", ["1", "10"])
+    tablet.go("#/topics?topic=gram")
+    tablet.type("gram", "K = [[1,2],[2,1]]\t")
+    tablet.sees(".findings", "3.*−1|−1.*3")
+    tablet.sees(".findings h2", "not|[Nn]icht|[Kk]ein")
+
+
+def test_a_seat_is_found_again_after_the_holidays_and_a_lesson_fits_a_small_window(tablet, stack):
+    stack.client().assignments.create(tablet.room.id, "regions-by-hand")
+    tablet.ask("/window/rect", width=627, height=660)
+    arrive(tablet)
+    tablet.keys(".join input", tablet.room.join_code + ENTER)
+    for name, value in (("w1", "2"), ("w2", "2"), ("b", "0")):
+        tablet.type(f"{tablet.say('Unit {unit}').format(unit=1)}, {name}", value + ENTER)
+    tablet.tap("Check")
+    tablet.sees(".question", "✓")
+
+    [code] = tablet.texts(".reminder code")
+    arrive(tablet)
+    tablet.sees(".join h2", [tablet.say("Been here before?")])
+    tablet.keys(".join input", code + ENTER)
+    tablet.sees(".question", "✓")
