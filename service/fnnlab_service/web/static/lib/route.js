@@ -38,14 +38,14 @@ let pending = 0;
 export function remember(view, state) {
   const hash = address(view, state);
   storage().setItem(`view:${view}`, hash);
+  if (current().view !== view) return;
   // Safari allows only about three such changes a second.
   clearTimeout(pending);
   const before = location.hash; // a link followed meanwhile must not be undone
-  if (current().view === view)
-    pending = setTimeout(
-      () => location.hash === before && !isReloading() && history.replaceState(null, "", hash),
-      350,
-    );
+  pending = setTimeout(
+    () => location.hash === before && !isReloading() && history.replaceState(null, "", hash),
+    350,
+  );
 }
 
 /** Where a view was when it was left. @param {string} view */
