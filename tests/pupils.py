@@ -216,7 +216,7 @@ RIGHT = {
 
 def rehearsed(teacher, class_id, lesson, **terms):
     """A new assignment in which every variant can be answered."""
-    made = teacher.assignments.create(class_id, lesson, **terms)
+    made = teacher.assignments.create(class_id, lesson, **{"seed": 1} | terms)
     state = teacher.assignments.rehearse(made.id)
     for _ in range(10):
         if state.problems:

@@ -60,7 +60,7 @@ class Room:
         self.api = self.teacher.assignments
         self.teacher.lessons.upload(source)
         self.room = self.teacher.classes.create("10b", seats)
-        self.id = self.api.create(self.room.id, "xor", **terms).id
+        self.id = self.api.create(self.room.id, "xor", **{"seed": 1} | terms).id
         self.seats = [seat.id for seat in self.room.seats]
         self.pupils = [Pupil(stack.client(seat.token), self.id) for seat in self.room.seats]
 

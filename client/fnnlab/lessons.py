@@ -55,7 +55,9 @@ class Assignments(Collection):
         return next(self._transport.pages(Assignment, path, external_id=external_id), None)
 
     def create(self, class_id: str, lesson: str, **terms: Any) -> Assignment:
-        """`terms` are title, opens, due, attempts (None for no limit), released and external_id."""
+        """`terms` are title, opens, due, attempts (None for no limit), released, external_id, seed,
+        and scale: "1-6", "0-15", or a list like [{"grade": "A", "percent": 90}, …].
+        """
         path = at("classes", class_id) + "/assignments"
         return self._transport.fetch(Assignment, "POST", path, body={"lesson": lesson, **terms})
 
@@ -65,9 +67,13 @@ class Assignments(Collection):
     def delete(self, assignment_id: str) -> None:
         self._transport.send("DELETE", _path(assignment_id))
 
-    def get(self, assignment_id: str, seat_id: str | None = None) -> Sheet:
-        """A seat's own variant; for a teacher, that of `seat_id`."""
-        return self._transport.fetch(Sheet, "GET", _path(assignment_id), seat_id=seat_id)
+    def get(self, assignment_id: str, seat_id: str | None = None, *, unseen: bool = False) -> Sheet:
+        """A seat's own variant; for a teacher, that of `seat_id`.
+
+        After a redraw, answers raise `Conflict` until the seat has read it, and not as `unseen`.
+        """
+        path = _path(assignment_id)
+        return self._transport.fetch(Sheet, "GET", path, seat_id=seat_id, unseen=unseen or None)
 
     def go_to(self, assignment_id: str, step: int) -> None:
         self._transport.send("PUT", _path(assignment_id) + "/position", body={"step": step})

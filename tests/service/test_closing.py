@@ -53,8 +53,11 @@ def test_withheld_solutions_earn_nothing_without_a_fresh_variant(stack):
         api.extend(room.id, due=in_hours(1))
 
     api.extend(room.id, due=in_hours(1), fresh_variant=True)
+    with pytest.raises(Conflict, match="new numbers"):
+        pupil.answer("own", read)
+    fresh = own_number(pupil)
     assert not pupil.answer("own", read).correct
-    assert pupil.answer("own", own_number(pupil)).correct
+    assert pupil.answer("own", fresh).correct
     for name, answer in (("even", ticks(pupil, "2", "4")), ("why", "as read"), ("accuracy", "50")):
         with pytest.raises(Conflict, match="had this question's solution"):
             pupil.answer(name, answer)

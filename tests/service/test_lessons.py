@@ -51,6 +51,7 @@ def teacher(stack):
 
 
 def give(stack, teacher, lesson="small", seats=1, source=SMALL, rehearse=False, **terms):
+    terms = {"seed": 1} | terms
     teacher.lessons.upload(source)
     room = teacher.classes.create("10b", seats)
     made = (
@@ -300,7 +301,7 @@ def test_other_spellings_of_numbers():
 
 @pytest.mark.parametrize("mistake", ['{ hint = "x" }', '{ times = 2, equals = 1, hint = "x" }'])
 def test_a_mistake_needs_exactly_one_way_to_match(client, mistake):
-    with pytest.raises(Invalid, match="either times or equals"):
+    with pytest.raises(Invalid, match="either a factor"):
         client.lessons.check(SMALL.replace("solution =", f"mistakes = [{mistake}]\nsolution ="))
 
 
@@ -322,7 +323,7 @@ def test_a_minus_before_a_negative_variable_gives_a_plus(stack, teacher):
 
 def test_a_pupil_joins_and_runs_a_lessons_steps_in_the_terminal(stack, teacher, tmp_path):
     room = teacher.classes.create("10b", 1)
-    made = teacher.assignments.create(room.id, "overfitting").id
+    made = teacher.assignments.create(room.id, "overfitting", seed=1).id
     env = environment(tmp_path)
     code = run_cli(["login", stack.url, "--code", room.join_code], env).stdout.split()[-1]
     steps = stack.client(code).assignments.get(made).steps

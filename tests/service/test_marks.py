@@ -138,7 +138,7 @@ def test_a_table_is_for_those_whose_lesson_names_it_wherever_it_does(stack, clie
         source.replace('free = ["', 'free = ["dataset", "') if "example" in old else source
     )
     (room, [pupil]), (other, _), (_, [stranger]) = (stack.seats(1) for _ in "123")
-    made = client.assignments.create(room.id, "xor")
+    made = client.assignments.create(room.id, "xor", seed=1)
     client.datasets.share(table, [other.id])
     assert pupil.train(table, training={"epochs": 2}).status == "finished"
     assert table in [each.id for each in pupil.datasets]

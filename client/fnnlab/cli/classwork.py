@@ -24,7 +24,7 @@ from fnnlab_shared.specs.lessons import Assignment, LessonStep, QuestionState, S
 def find(client: Client, which: str) -> Assignment:
     """By its id; or the newest of a class, which for a seat is `last`."""
     with suppress(NotFound):
-        return client.assignments.get(which)
+        return client.assignments.get(which, unseen=True)
     own_class = client.me().class_id
     if own_class and which != "last":
         raise NotFound(f"There is no assignment {which!r}. `last` is the newest.")
@@ -41,7 +41,8 @@ def seat_id(client: Client, assignment: Assignment, which: str | None) -> str | 
 def start(
     client: Client, assignment: Assignment, number: int, spec: SpecOptions
 ) -> Run | Study | Projection | KernelCheck:
-    step = dict(enumerate(client.assignments.get(assignment.id).steps, 1)).get(number)
+    steps = client.assignments.get(assignment.id, unseen=True).steps
+    step = dict(enumerate(steps, 1)).get(number)
     if not (step and _can_be_run(step)):
         raise Invalid(f"There is no experiment in step {number}.")
     client.assignments.go_to(assignment.id, number - 1)
@@ -59,7 +60,7 @@ def _can_be_run(step: LessonStep) -> bool:
 def answer(
     client: Client, assignment: Assignment, question: str, text: str | None
 ) -> QuestionState:
-    found = client.assignments.get(assignment.id)
+    found = client.assignments.get(assignment.id, unseen=True)
     asked = question_of(found, question)
     client.assignments.go_to(assignment.id, asked.step)
     if text is None and asked.kind != "goal":
@@ -82,7 +83,7 @@ def answer(
             raise Invalid('Give the layers as JSON: [{"weights": [[…]], "bias": […]}, …]') from None
     elif asked.kind == "goal":
         given = text or next(iter(runs), None)
-    return client.assignments.answer(assignment.id, question, given, variant=found.variant)
+    return client.assignments.answer(assignment.id, question, given)
 
 
 def _positions(text: str, asked: QuestionState) -> int | list[int]:

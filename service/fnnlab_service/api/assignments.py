@@ -10,8 +10,8 @@ from fnnlab_service.api import access
 from fnnlab_service.api.access import SEAT, STAFF, visible_assignment
 from fnnlab_service.api.endpoint import Lookup, Query, endpoint
 from fnnlab_service.api.lessons import sources
-from fnnlab_service.classroom.library import check_lesson
-from fnnlab_service.classroom.rehearsal import Rehearser
+from fnnlab_service.classroom.checking import check_lesson
+from fnnlab_service.classroom.rehearsal import Rehearser, plans_of
 from fnnlab_service.classroom.seat_work import SeatWork, has_solutions
 from fnnlab_service.classroom.sheets import Sheets, own_terms
 from fnnlab_service.http.lab import lab
@@ -41,6 +41,10 @@ class WhichSeat(Query):
     seat_id: str | None = Field(None, description="For a teacher: that seat's variant and answers.")
 
 
+class Looking(WhichSeat):
+    unseen: bool = Field(False, description="The pupil is not shown it, and so no new numbers.")
+
+
 def seat_in(assignment: StoredAssignment, seat_id: str | None) -> str:
     """A seat's own id, or the one that a teacher names. Without one, "" for a teacher's sample."""
     if seat_id is not None and access.visible_seat(seat_id).class_id != assignment.class_id:
@@ -51,6 +55,11 @@ def seat_in(assignment: StoredAssignment, seat_id: str | None) -> str:
 def every_variant(assignment: StoredAssignment) -> list[SeatWork]:
     classwork = lab().classwork
     return [*classwork.work(assignment, [""]), *(w for _seat, w in classwork.members(assignment))]
+
+
+def rehearse(assignment: StoredAssignment) -> None:
+    plans = plans_of(every_variant(assignment))
+    Rehearser(lab().store, assignment.id).start(access.as_owner(), plans)
 
 
 @ns.route("/classes/<class_id>/assignments")
@@ -93,24 +102,24 @@ class ClassAssignments(Resource):
 @ns.route("/assignments/<assignment_id>")
 class OneAssignment(Resource):
     @endpoint(Sheet)
-    def get(self, assignment_id: str, query: WhichSeat) -> Sheet:
+    def get(self, assignment_id: str, query: Looking) -> Sheet:
         """Get a seat's variant, with its answers and marks."""
         assignment, caller = visible_assignment(assignment_id), access.caller()
         seat, as_teacher = seat_in(assignment, query.seat_id), caller.role != "seat"
         sheets = Sheets(lab().classwork, assignment, "teacher" if as_teacher else "pupil")
-        sheet = sheets.of(seat, trains_as=seat or caller.id, early=as_teacher)
+        sheet = sheets.of(seat, trains_as=seat or caller.id, early=as_teacher, unseen=query.unseen)
         sheet.paused = caller.paused
         return sheet
 
     @endpoint(Assignment, roles=STAFF)
     def patch(self, assignment_id: str, body: AssignmentChanges) -> Assignment:
-        """Change the title, times or attempts, release the solutions, or archive it."""
+        """Change title, times, attempts or grade scale, release the solutions, or archive it."""
         classwork = lab().classwork
-        changes = body.model_dump(exclude_unset=True)
+        changes = {name: getattr(body, name) for name in body.model_fields_set}
         changed = classwork.change(visible_assignment(assignment_id).id, **changes)
         if body.released:  # so that a pupil who has not trained reads the values too
             with suppress(StorageFull):
-                Rehearser(lab().store, changed.id).start(access.as_owner(), every_variant(changed))
+                rehearse(changed)
         return classwork.describe(changed)
 
     @endpoint(None, status=204, roles=STAFF)
@@ -163,7 +172,8 @@ def _answer(assignment_id: str, question_id: str, body: AnswerRequest, *, check:
 
     def answer(work: SeatWork) -> None:
         refusals.clear()
-        if body.variant not in (None, work.standing.draw):
+        is_unread = body.variant is None and work.standing.unread
+        if is_unread or body.variant not in (None, work.standing.draw):
             raise Conflict(_("Your teacher has given you new numbers. Load the lesson again."))
         question = work.question(question_id)
         work.save(question, body.model_dump()["answer"], body.runs, body.version)

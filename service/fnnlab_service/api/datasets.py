@@ -57,7 +57,7 @@ class Datasets(Resource):
         """List the built-in datasets, then your own and your class's."""
         store, classwork = lab().store, lab().classwork
         given = filter(classwork.has_opened, classwork.given_to(access.caller()))
-        lessons = (classwork.lesson(each.id) for each in given)
+        lessons = (classwork.lesson(each) for each in given)
         assigned = store.datasets.get([name for lesson in lessons for name in lesson.datasets])
         own = [*store.datasets.ids(access.as_owner()), *(each.dataset.id for each in assigned)]
         names = [*catalogue(), *dict.fromkeys(own)]

@@ -7,6 +7,7 @@ from fnnlab_service.api import access
 from fnnlab_service.api.access import STAFF
 from fnnlab_service.api.endpoint import Paging, as_download, endpoint
 from fnnlab_service.classroom import library
+from fnnlab_service.classroom.checking import check_lesson
 from fnnlab_service.http.lab import lab
 from fnnlab_shared.errors import NotFound
 from fnnlab_shared.i18n import _
@@ -42,7 +43,7 @@ class Lessons(Resource):
     @endpoint(LessonInfo, status=201, roles=STAFF)
     def post(self, body: LessonSource) -> LessonInfo:
         """Upload a lesson, or replace yours of the same id. Assignments keep the one they have."""
-        lesson = library.check_lesson(body.source, lab().settings, access.usable_dataset)
+        lesson = check_lesson(body.source, lab().settings, access.usable_dataset)
         at_most(MOST_LESSONS, len({*sources(), lesson.id}), _("lessons"), "source")
         lab().store.assignments.save_lesson(access.caller().id, lesson.id, body.source)
         return library.describe(body.source)
@@ -53,7 +54,7 @@ class LessonCheck(Resource):
     @endpoint(LessonInfo, roles=STAFF)
     def post(self, body: LessonSource) -> LessonInfo:
         """Check a lesson file. Nothing is stored."""
-        library.check_lesson(body.source, lab().settings, access.usable_dataset)
+        check_lesson(body.source, lab().settings, access.usable_dataset)
         return library.describe(body.source)
 
 

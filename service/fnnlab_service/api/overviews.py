@@ -9,11 +9,11 @@ from pydantic import Field
 
 from fnnlab_service.api import access
 from fnnlab_service.api.access import STAFF, visible_assignment
-from fnnlab_service.api.assignments import WhichSeat, every_variant, seat_in
+from fnnlab_service.api.assignments import WhichSeat, rehearse, seat_in
 from fnnlab_service.api.endpoint import Query, SheetQuery, Waiting, endpoint, send_csv, send_paper
-from fnnlab_service.classroom import grades, printouts
+from fnnlab_service.classroom import grades, printouts, scales
 from fnnlab_service.classroom.board import board, gallery
-from fnnlab_service.classroom.rehearsal import Rehearser
+from fnnlab_service.classroom.rehearsal import Rehearser, plans_of
 from fnnlab_service.classroom.seat_work import SeatWork
 from fnnlab_service.classroom.sheets import Reader, Sheets
 from fnnlab_service.http.lab import lab
@@ -22,7 +22,7 @@ from fnnlab_service.store.assignments import StoredAssignment
 from fnnlab_service.tables.csv_export import Dialect
 from fnnlab_shared.errors import Conflict, Forbidden
 from fnnlab_shared.i18n import _, language
-from fnnlab_shared.specs.lessons import Board, Gallery, Rehearsal, RehearsalRequest
+from fnnlab_shared.specs.lessons import Board, Gallery, GradeScales, Rehearsal, RehearsalRequest
 from fnnlab_shared.specs.lms import Grades
 
 ns = Namespace("lessons")
@@ -42,6 +42,20 @@ def _rehearsal(assignment: StoredAssignment) -> Rehearsal:
     return rehearser.report(classwork.members(assignment), classwork.work(assignment, [""])[0])
 
 
+def await_rehearsal(parent: str, seconds: float) -> None:
+    runs = lab().store.runs
+    waiting = [run.state for run in runs.hidden(parent).values()] if seconds else []
+    latest = [run.id for run in sorted(waiting, key=lambda run: run.created) if not run.ended][-8:]
+    if latest:
+        lab().waiters.poll(
+            access.caller(),
+            seconds,
+            latest,
+            look=lambda: runs.get(latest),
+            enough=lambda found: all(run.state.ended for run in found),
+        )
+
+
 @ns.route("/assignments/<assignment_id>/rehearsal")
 class AssignmentRehearsal(Resource):
     @endpoint(Rehearsal, status=202, roles=STAFF)
@@ -51,27 +65,14 @@ class AssignmentRehearsal(Resource):
         if body.redraw:
             for seat in {each.seat_id for each in _rehearsal(assignment).problems}:
                 lab().classwork.edit(assignment, seat, SeatWork.redraw)
-        Rehearser(lab().store, assignment.id).start(access.as_owner(), every_variant(assignment))
+        rehearse(assignment)
         return send_json(_rehearsal(assignment), 202, f"/assignments/{assignment_id}/rehearsal")
 
     @endpoint(Rehearsal, roles=STAFF)
     def get(self, assignment_id: str, query: Waiting) -> Rehearsal:
         """Get the variants that cannot be answered, once the rehearsal has finished."""
-        assignment, store = visible_assignment(assignment_id), lab().store
-        if query.wait:
-            waiting = [
-                run for run in store.runs.hidden(assignment_id).values() if not run.state.ended
-            ]
-            latest = [
-                run.state.id for run in sorted(waiting, key=lambda run: run.state.created)[-8:]
-            ]
-            lab().waiters.poll(
-                access.caller(),
-                query.wait,
-                latest,
-                look=lambda: store.runs.get(latest),
-                enough=lambda runs: all(run.state.ended for run in runs),
-            )
+        assignment = visible_assignment(assignment_id)
+        await_rehearsal(assignment.id, query.wait)
         return _rehearsal(assignment)
 
 
@@ -97,6 +98,14 @@ class AssignmentGrades(Resource):
     def get(self, assignment_id: str) -> Grades:
         """Get each seat's grade."""
         return Grades(items=grades.grades(lab().classwork, visible_assignment(assignment_id)))
+
+
+@ns.route("/grade-scales")
+class ReadyScales(Resource):
+    @endpoint(GradeScales, roles=STAFF)
+    def get(self) -> GradeScales:
+        """List the scales that are ready. An assignment takes one's id, or a scale of your own."""
+        return GradeScales(items=list(map(scales.ready_scale, scales.READY)))
 
 
 def _send_grades(
@@ -163,7 +172,7 @@ class Papers(Resource):
         warning = ""
         if query.kind == "key":
             works = classwork.work(assignment, [seat.id for seat in seats])
-            warning = _warning(sheets.rehearser.progress(works))
+            warning = _warning(sheets.rehearser.progress(plans_of(works)))
         html = printouts.render(
             "sheets",
             **_heading(assignment_id),

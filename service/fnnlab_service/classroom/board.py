@@ -28,7 +28,7 @@ MOST_WRONG_ANSWERS = 3
 
 
 def board(classwork: Classwork, assignment: StoredAssignment) -> Board:
-    members, lesson = classwork.members(assignment), classwork.lesson(assignment.id)
+    members, lesson = classwork.members(assignment), classwork.lesson(assignment)
     works, rows = [work for _seat, work in members], [_row(*member) for member in members]
     points = [row.points for row in rows if row.started]
     questions, blanks = [], dict.fromkeys(lesson.variables, "…")
@@ -75,6 +75,7 @@ def _row(seat: Seat, work: SeatWork) -> BoardSeat:
         left=seat.left,
         extension=sheets.extension_of(work),
         points=work.points,
+        grade=work.grade,
         stuck=stuck,
         latest_run=seat.latest_run.status if seat.latest_run else None,
         answers=states,
@@ -128,7 +129,7 @@ def _tile(seat: Seat, work: SeatWork, experiment: str) -> Tile | None:
 
 
 def gallery(classwork: Classwork, assignment: StoredAssignment) -> Gallery:
-    lesson = classwork.lesson(assignment.id)
+    lesson = classwork.lesson(assignment)
     if not lesson.projector:
         return Gallery(labels=[], classes=[], runs=[], wins=[])
     tiles: list[Tile] = []

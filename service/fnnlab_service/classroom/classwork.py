@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from fnnlab_service.classroom.lesson_file import Lesson, read_lesson
+from fnnlab_service.classroom.scales import ready_scale
 from fnnlab_service.classroom.seat_work import SeatWork, state_under
 from fnnlab_service.classroom.variants import Variant
 from fnnlab_service.store.answers import Standing
@@ -14,7 +15,7 @@ from fnnlab_service.store.store import Store
 from fnnlab_service.studies.texts import in_language
 from fnnlab_shared.errors import Conflict, Invalid, NotFound
 from fnnlab_shared.i18n import _
-from fnnlab_shared.specs.lessons import Assignment, AssignmentChanges
+from fnnlab_shared.specs.lessons import Assignment, AssignmentChanges, Threshold
 from fnnlab_shared.specs.limits import Limits
 from fnnlab_shared.specs.people import Caller, Classroom, Seat
 
@@ -22,18 +23,29 @@ LAST_SAVES = timedelta(seconds=1)  # one that was accepted just in time may stil
 
 
 class Classwork:
-    """Keeps lessons and variants at hand. Neither changes once an assignment has been given."""
+    """Keeps lessons and variants at hand. Only a correction changes them."""
 
     def __init__(self, store: Store, limits: Limits) -> None:
         self.store, self.limits = store, limits
-        self.lesson = lru_cache(maxsize=64)(self._lesson)
+        self._lesson = lru_cache(maxsize=64)(self._read_lesson)
         self._variant = lru_cache(maxsize=1000)(self._new_variant)
 
-    def _lesson(self, assignment_id: str) -> Lesson:
+    def lesson(self, assignment: StoredAssignment) -> Lesson:
+        return self._lesson(assignment.id, assignment.terms.corrections)
+
+    def _read_lesson(self, assignment_id: str, _corrections: int) -> Lesson:
         return read_lesson(self.store.assignments.source(assignment_id))
 
-    def _new_variant(self, assignment_id: str, seed: str) -> Variant:
-        return Variant(self.lesson(assignment_id), seed, self.limits, self.store.datasets.find)
+    def _new_variant(self, assignment_id: str, corrections: int, seed: str) -> Variant:
+        lesson = self._lesson(assignment_id, corrections)
+        return Variant(lesson, seed, self.limits, self.store.datasets.find)
+
+    def tables_of(self, lesson: Lesson) -> list[str]:
+        """The uploads that are shared with whoever is given it."""
+        uploads = self.store.datasets.get(lesson.datasets)
+        if any(upload.owner.class_id for upload in uploads):
+            raise Invalid(_("A seat's upload cannot be shared."), field="lesson")
+        return [upload.dataset.id for upload in uploads]
 
     def assign(
         self,
@@ -45,11 +57,8 @@ class Classwork:
     ) -> StoredAssignment:
         _check_times(terms)
         lesson = read_lesson(source)
-        uploads = self.store.datasets.get(lesson.datasets)
-        if any(upload.owner.class_id for upload in uploads):
-            raise Invalid(_("A seat's upload cannot be shared."), field="lesson")
-        chosen = terms.model_dump(include=set(AssignmentChanges.model_fields))
-        tables = [upload.dataset.id for upload in uploads]
+        chosen = terms.model_dump(include={*AssignmentChanges.model_fields, "seed"})
+        chosen["scale"], tables = _spelt_out(terms.scale), self.tables_of(lesson)
         return self.store.assignments.create(
             class_id, source, tables, external_id, link, lesson=lesson.id, **chosen
         )
@@ -59,6 +68,7 @@ class Classwork:
         while True:
             assignment = assignments.one(assignment_id)
             terms = assignment.terms.model_copy(update=changes)
+            terms.scale = _spelt_out(terms.scale)
             terms.was_released |= terms.released
             _check_times(terms)
             terms.retired &= terms.archived
@@ -78,17 +88,7 @@ class Classwork:
         return [each for each in every if each.link and each.link.id == link_id]
 
     def describe(self, assignment: StoredAssignment) -> Assignment:
-        terms, lesson = assignment.terms, self.lesson(assignment.id)
-        return Assignment(
-            id=assignment.id,
-            class_id=assignment.class_id,
-            external_id=assignment.external_id,
-            title=terms.title or in_language(lesson.title),
-            state=state_under(terms, Standing()),
-            most_points=lesson.points,
-            has_projector=bool(lesson.projector),
-            **terms.model_dump(exclude={"salt", "title"}),
-        )
+        return describe(assignment, self.lesson(assignment))
 
     def is_given_to(self, seat: Caller | Seat, assignment: StoredAssignment) -> bool:
         """An LMS never says who may open an activity. Only a launch shows it."""
@@ -112,7 +112,7 @@ class Classwork:
 
     def using(self, dataset_id: str) -> list[StoredAssignment]:
         named = self.store.assignments.naming(dataset_id)
-        return [each for each in named if dataset_id in self.lesson(each.id).datasets]
+        return [each for each in named if dataset_id in self.lesson(each).datasets]
 
     def members(self, assignment: StoredAssignment) -> list[tuple[Seat, SeatWork]]:
         """The seats that have begun it, and those that are expected to."""
@@ -171,10 +171,15 @@ class Classwork:
         self.edit(assignment, seat, lambda work: vars(work.standing).update(facts))
 
     def _read(self, assignment: StoredAssignment, seats: Sequence[str]) -> list[SeatWork]:
+        terms = assignment.terms
+        seeds = {seat: f"{terms.salt} {seat}" for seat in seats}
+        if terms.seed is not None:
+            numbers = {s.id: s.pseudonym.split()[-1] for s in self.store.classes.seats(seats)}
+            seeds = {seat: f"{terms.seed} {numbers.get(seat, 0)}" for seat in seats}
+
         def variants_of(seat: str) -> Callable[[int], Variant]:
-            return lambda draw: self._variant(
-                assignment.id, f"{assignment.terms.salt} {seat} {draw}"
-            )
+            edition = assignment.id, terms.corrections
+            return lambda draw: self._variant(*edition, f"{seeds[seat]} {draw}")
 
         every = self.store.assignments.answers(assignment.id, seats)
         return [
@@ -195,6 +200,24 @@ class Classwork:
                 if assignments.get(closing.split()[:1]):
                     continue
             assignments.forget_closing(closing)
+
+
+def describe(assignment: StoredAssignment, lesson: Lesson) -> Assignment:
+    terms = assignment.terms
+    return Assignment(
+        id=assignment.id,
+        class_id=assignment.class_id,
+        external_id=assignment.external_id,
+        title=terms.title or in_language(lesson.title),
+        state=state_under(terms, Standing()),
+        most_points=lesson.points,
+        has_projector=bool(lesson.projector),
+        **terms.model_dump(exclude={"salt", "seed", "title", "first_edition"}),
+    )
+
+
+def _spelt_out(scale: str | list[Threshold] | None) -> list[Threshold] | None:
+    return ready_scale(scale).scale if isinstance(scale, str) else scale
 
 
 def _check_times(terms: Terms | AssignmentChanges) -> None:

@@ -1,17 +1,28 @@
 """The runs that a variant's questions are answered from."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from fnnlab_service.classroom import facts
-from fnnlab_service.classroom.lesson_file import Question
+from fnnlab_service.classroom.lesson_file import Need, Question, Source
+from fnnlab_service.classroom.measures import rounding_of
 from fnnlab_service.classroom.variants import Variant
 from fnnlab_service.store.answers import Value
 from fnnlab_service.store.runs import StoredRun
 from fnnlab_service.store.store import Store
-from fnnlab_shared.errors import Conflict
+from fnnlab_shared.errors import Conflict, Invalid
 from fnnlab_shared.i18n import _
+
+
+class Expected(NamedTuple):
+    value: Value
+    slack: float  # what a formula makes of the rounding in the numbers that a pupil reads off
+    runs: list[str]
 
 
 @dataclass(frozen=True)
@@ -19,14 +30,14 @@ class Evidence:
     store: Store
     variant: Variant
 
-    def candidates(self, question: Question) -> Iterator[StoredRun]:
+    def candidates(self, need: Need) -> Iterator[StoredRun]:
         """Those that could be meant, the likeliest first."""
         raise NotImplementedError
 
-    def finished(self, question: Question) -> Iterator[StoredRun]:
+    def finished(self, need: Need) -> Iterator[StoredRun]:
         """An older run never stands in for one that is still training."""
         found = False
-        for run in self.candidates(question):
+        for run in self.candidates(need):
             if not (found or run.state.ended):
                 detail = _("Your run has not finished yet. This has cost no attempt.")
                 raise Conflict(detail, field="runs")
@@ -36,16 +47,30 @@ class Evidence:
         if not found:
             raise facts.no_run_yet()
 
-    def value(self, question: Question) -> Value:
-        source = question.value
+    def expected(self, question: Question) -> Expected:
+        source, read = question.value, {}
         assert source is not None
-        if source.experiment is None:
-            found = facts.fixed_value(self.variant, source)
-        else:
-            found = facts.stored_value(self.store, next(self.finished(question)), source)
-        if found is None:
+        runs = {need: next(self.finished(need)) for need in dict.fromkeys(question.needs)}
+        for name, reading in source.readings.items():
+            if reading.experiment:
+                run = runs[Need(reading.experiment, reading.run)]
+                read[name] = facts.stored_value(self.store, run, reading)
+            else:
+                read[name] = facts.fixed_reading(self.variant, reading)
+        if (value := facts.combined(self.variant, source, read)) is None:
             raise Conflict(_("This run has no such value, so the question cannot be answered."))
-        return found
+        ids = [run.state.id for run in runs.values()]
+        return Expected(value, self._slack(source, read, value), ids)
+
+    def _slack(self, source: Source, read: dict[str, Any], value: Value) -> float:
+        slack = 0.0
+        for name, reading in source.using.items():
+            errors = [rounding_of(reading.read, each) for each in np.ravel(read[name])]
+            moved = read | {name: (read[name] + np.reshape(errors, np.shape(read[name]))).tolist()}
+            with suppress(Invalid):
+                other = facts.combined(self.variant, source, moved) if reading.read else value
+                slack += float(np.abs(np.subtract(other or 0, value)).max())
+        return slack
 
 
 @dataclass(frozen=True)
@@ -53,8 +78,8 @@ class OwnRuns(Evidence):
     owner: str
     on_screen: Sequence[str] = ()
 
-    def candidates(self, question: Question) -> Iterator[StoredRun]:
-        experiment, side = question.run_needed or ("", 0)
+    def candidates(self, need: Need) -> Iterator[StoredRun]:
+        experiment, side, _goal = need
         ids = self._ids(experiment, side)
         named = self.store.runs.get([each for each in ids if each in self.on_screen])
         return iter(named) if named else self.of(experiment, side)

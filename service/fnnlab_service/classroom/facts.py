@@ -1,10 +1,10 @@
-"""Right values. They are read from the explorer or from a stored run, and never computed again."""
+"""Right values. They are read from the explorer or from a stored run, or follow by a formula."""
 
 from typing import Any
 
 import numpy as np
 
-from fnnlab_service.classroom.lesson_file import Goal, Source
+from fnnlab_service.classroom.lesson_file import Goal, Reading, Source
 from fnnlab_service.classroom.variants import Variant
 from fnnlab_service.inspection.explorer import explore
 from fnnlab_service.inspection.fitted import FittedModel
@@ -14,11 +14,14 @@ from fnnlab_service.store.answers import Value
 from fnnlab_service.store.runs import StoredRun
 from fnnlab_service.store.store import Store
 from fnnlab_shared.errors import Conflict, Invalid
+from fnnlab_shared.expressions import Expression
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.base import parse
 from fnnlab_shared.specs.networks import TraceRequest
 from fnnlab_shared.specs.run import RunSpec
 from fnnlab_shared.specs.softmax import SoftmaxRequest
+
+OF_A_ROW = ("outputs", "logits", "loss")
 
 
 def dig(facts: Any, path: str) -> Value | None:
@@ -51,6 +54,27 @@ def run_facts(run: StoredRun) -> dict[str, Any]:
 
 def fixed_value(variant: Variant, source: Source) -> Value | None:
     """A value that needs no run, or None."""
+    read = {name: fixed_reading(variant, each) for name, each in source.readings.items()}
+    return combined(variant, source, read)
+
+
+def combined(variant: Variant, source: Source, read: dict[str, Any]) -> Value | None:
+    """From the values of its readings."""
+    if source.formula is None or None in read.values():
+        return read.get("")
+    values = variant.values | read
+    try:
+        result = np.asarray(Expression(source.formula, values)(values))
+    except ValueError:  # vectors of different lengths
+        result = np.asarray(np.nan)
+    if not np.all(np.abs(result) <= 1e15):
+        raise Invalid(_("The formula has no value for these numbers. Does it divide by 0?"))
+    # 0.1 · 30 is a whole number, whatever floats make of it.
+    tidy = [float(f"{each:.14g}") for each in result.ravel()]
+    return tidy if result.ndim else tidy[0]
+
+
+def fixed_reading(variant: Variant, source: Reading) -> Value | None:
     if source.softmax is not None:
         asked = parse(SoftmaxRequest, variant.data(source.softmax))
         return dig(explore(asked.logits, asked.target).model_dump(), source.read)
@@ -91,12 +115,12 @@ def shortfalls(goal: Goal, facts: dict[str, Any]) -> list[tuple[str, Value | Non
     return missed
 
 
-def stored_value(store: Store, run: StoredRun, source: Source) -> Value | None:
+def stored_value(store: Store, run: StoredRun, source: Reading) -> Value | None:
     if source.row is None:
         return dig(run_facts(run), source.read)
     model = RunReader(store, run).last_model()
     row = model.about_rows(np.flatnonzero(model.chosen.source_rows + 1 == source.row))
-    facts = {name: row[name].tolist() for name in ("outputs", "logits", "loss")}
+    facts = {name: row[name].tolist() for name in OF_A_ROW}
     return dig({name: each[0] if each else None for name, each in facts.items()}, source.read)
 
 

@@ -36,6 +36,7 @@ def _grade(seat: Seat, work: SeatWork) -> Grade:
         pseudonym=seat.pseudonym,
         points=work.points if work.answers.started else None,
         most_points=work.lesson.points,
+        grade=work.grade,
         complete=all(work.points_for(question) is not None for question in work.questions),
         feedback=" ".join(_comments(work)),
         left=seat.left,
@@ -69,6 +70,8 @@ def as_columns(classwork: Classwork, assignments: Sequence[StoredAssignment]) ->
             (title, np.array([grade and grade.points for grade in own], float)),
             ("Feedback" + of, [grade.feedback if grade else "" for grade in own]),
         ]
+        if about.scale:
+            columns.append((_("Grade") + of, [(grade and grade.grade) or "" for grade in own]))
         maxima.append((_("Maximum points") + of, np.full(len(seats), about.most_points, float)))
     if any(grade.external_id for grade in seats.values()):
         columns.append((_("External ID"), [grade.external_id or "" for grade in seats.values()]))

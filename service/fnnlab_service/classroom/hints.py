@@ -3,11 +3,11 @@
 import numpy as np
 
 from fnnlab_service.classroom.lesson_file import Bound, Question
+from fnnlab_service.classroom.measures import is_share, measure_name, share_text
 from fnnlab_service.classroom.variants import Variant, shown
 from fnnlab_service.store.answers import Check, Value
 from fnnlab_service.studies.labels import value_text
 from fnnlab_service.studies.settings import setting_name
-from fnnlab_shared.datasets.splits import part_names
 from fnnlab_shared.i18n import _, recall
 
 
@@ -46,19 +46,7 @@ def _shortfall(path: str, value: Value | None, bound: Bound) -> str:
 
 
 def _fact(path: str, value: Value | None) -> str:
-    part, _dot, name = path.rpartition(".")
-    names = {
-        "accuracy": _("accuracy"),
-        "best_accuracy": _("best accuracy"),
-        "first_perfect_epoch": _("first epoch at 100%"),
-        "units": _("hidden units"),
-        "layers": _("hidden layers"),
-        "nonzero_weights": _("weights that are not 0"),
-        "loss": _("loss"),
-        "r2": "R²",
-    } | {short: short.upper() for short in ("mse", "cce", "rmse", "mae")}
     text = "–" if value is None else shown(value)
-    if isinstance(value, float | int) and name.endswith("accuracy"):
-        text = _("{share:.1%}", share=np.floor(1000 * value + 1e-9) / 1000)  # 94.99% is not 95%
-    where = f" ({part_names().get(part, part)})" if part else ""
-    return f"{names.get(name, name)}{where} {text}"
+    if isinstance(value, float | int) and is_share(path):
+        text = share_text(np.floor(1000 * value + 1e-9) / 1000)  # 94.99% is not 95%
+    return f"{measure_name(path)} {text}"

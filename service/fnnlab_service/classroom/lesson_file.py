@@ -1,19 +1,19 @@
-"""A lesson file, as docs/lessons.md describes it. It is data: nothing in it is ever evaluated."""
+"""A lesson file, as docs/lessons.md describes it. It is data: nothing in it is run as code."""
 
-import tomllib
 from functools import cached_property, lru_cache
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
 from fnnlab_service.studies.texts import Text
-from fnnlab_shared.errors import Invalid
+from fnnlab_shared import lesson_text
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.base import Request, parse
 from fnnlab_shared.specs.lessons import Kind, View
 from fnnlab_shared.specs.study import common_base
 
 Id = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]{0,39}$")]
+Symbol = Annotated[str, Field(pattern=r"^[A-Za-z]\w*$")]
 Number = Annotated[float, Field(ge=-1e15, le=1e15)]
 FOLLOWERS = {
     "loss": ["architecture.output"],
@@ -35,9 +35,9 @@ class Variable(Request):
         if bool(self.between) == bool(self.one_of) or sorted(self.between or ()) != (
             self.between or []
         ):
-            raise ValueError("Give either between = [low, high] or one_of = [...]")
+            raise ValueError(_("Give either a lowest and a highest value, or a list of values."))
         if all(self.value(at) in self.without for at in range(self.count)):
-            raise ValueError("`without` leaves no value")
+            raise ValueError(_("What is left out leaves no value."))
         return self
 
     @property
@@ -71,16 +71,17 @@ class ExperimentFile(Request):
         """Settings that have to follow a free one."""
         return [path for free in self.free for path in FOLLOWERS.get(free, ())]
 
-    def choices_of(self, path: str) -> list[Any]:
-        """The values that the file gives a setting."""
-        section, _dot, name = path.rpartition(".")
-        holder = self.spec.get(section) if section else self.spec
-        preset = [holder[name]] if isinstance(holder, dict) and name in holder else []
-        return [*preset, *self.vary.get(path, ())]
+
+class Need(NamedTuple):
+    """A run that a question is judged on."""
+
+    experiment: str
+    side: int = 0  # of a comparison
+    goal: str | None = None  # the id of the question whose goal it is to reach
 
 
-class Source(Request):
-    """Where a right value comes from: the explorer, a trace, the pupil's run, or the file."""
+class Reading(Request):
+    """Where a number comes from: the explorer, a trace, the pupil's run, or the file."""
 
     softmax: dict[str, Any] | None = None
     trace: Id | None = None
@@ -92,12 +93,24 @@ class Source(Request):
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:
-        ways = [self.softmax, self.trace, self.experiment, self.constant]
-        if sum(way is not None for way in ways) != 1 or (self.constant is None) != bool(self.read):
+        places = sum(way is not None for way in (self.softmax, self.trace, self.experiment))
+        others = sum(getattr(self, way, None) is not None for way in ("constant", "formula"))
+        if places + others != 1 or bool(places) != bool(self.read):
             raise ValueError(
-                "Give softmax, trace or experiment together with read, or give constant"
+                "Give softmax, trace or experiment together with read, or constant, or formula"
             )
         return self
+
+
+class Source(Reading):
+    """A right value: one reading, or a formula of the variables and of several readings."""
+
+    formula: str | None = None
+    using: dict[Symbol, Reading] = Field({}, max_length=10)
+
+    @property
+    def readings(self) -> dict[str, Reading]:
+        return {"": self} if self.formula is None else self.using
 
 
 class Mistake(Request):
@@ -108,7 +121,7 @@ class Mistake(Request):
     @model_validator(mode="after")
     def _one_way(self) -> Self:
         if (self.times is None) == (self.equals is None):
-            raise ValueError("A mistake has either times or equals")
+            raise ValueError(_("A mistake has either a factor (times) or a value (equals)."))
         return self
 
 
@@ -141,28 +154,31 @@ class Question(Request):
     percent: bool = False
     mistakes: list[Mistake] = []
     options: list[Option] = []
+    multiple: bool | None = None
     goal: Goal | None = None
 
     @model_validator(mode="after")
     def _has_what_its_kind_needs(self) -> Self:
         for kind, key in {"number": "value", "choice": "options", "goal": "goal"}.items():
-            if bool(getattr(self, key)) != (self.kind == kind):
-                raise ValueError(f"A question has `{key}` if, and only if, its kind is {kind}")
+            if getattr(self, key) and self.kind != kind:
+                raise ValueError(f"Only a question of the kind {kind} has `{key}`")
+            if not getattr(self, key) and self.kind == kind:
+                raise ValueError(_("This question does not say yet what is right."))
         if self.options and not 0 < sum(each.right for each in self.options) < len(self.options):
-            raise ValueError("A choice needs a right option and a wrong one")
+            raise ValueError(_("A choice needs a right option and a wrong one."))
         return self
 
     @property
     def is_multiple(self) -> bool:
-        return sum(option.right for option in self.options) > 1
+        several = sum(option.right for option in self.options) > 1
+        return several if self.multiple is None else self.multiple
 
     @property
-    def run_needed(self) -> tuple[str, int] | None:
-        """The experiment that it asks about, and which side of a comparison."""
+    def needs(self) -> list[Need]:
         if self.goal:
-            return self.goal.experiment, 0
-        source = self.value
-        return (source.experiment, source.run) if source and source.experiment else None
+            return [Need(self.goal.experiment, goal=self.id)]
+        readings = self.value.readings.values() if self.value else ()
+        return [Need(each.experiment, each.run) for each in readings if each.experiment]
 
 
 class Step(Request):
@@ -179,7 +195,7 @@ class Lesson(Request):
     title: Text
     guide: Text = ""
     projector: Id | None = None
-    variables: dict[Annotated[str, Field(pattern=r"^[A-Za-z]\w*$")], Variable] = {}
+    variables: dict[Symbol, Variable] = {}
     experiments: dict[Id, ExperimentFile] = Field({}, max_length=20)
     traces: dict[Id, dict[str, Any]] = Field({}, max_length=20)
     steps: list[Step] = Field(min_length=1, max_length=30)
@@ -192,13 +208,8 @@ class Lesson(Request):
     @cached_property
     def datasets(self) -> list[str]:
         """Every table that it names, wherever it does."""
-        names = [name for each in self.experiments.values() for name in each.choices_of("dataset")]
-        specs = [question.goal.example for _, question in self.questions.values() if question.goal]
-        specs += [trace.get("network", {}) for trace in self.traces.values()]
-        specs += [step.start for step in self.steps]
-        names += [spec.get("dataset") for spec in specs if isinstance(spec, dict)]
-        names += [step.start.get("base.dataset") for step in self.steps]
-        return list(dict.fromkeys(name for name in names if isinstance(name, str)))
+        places = lesson_text.table_places(self.model_dump())
+        return list(dict.fromkeys(holder[key] for _place, holder, key in places))
 
     @property
     def points(self) -> float:
@@ -212,9 +223,4 @@ class Lesson(Request):
 
 @lru_cache(maxsize=64)
 def read_lesson(source: str) -> Lesson:
-    try:
-        return parse(Lesson, tomllib.loads(source.removeprefix("\ufeff")))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise Invalid(
-            _("This is not valid TOML: {cause}", cause=str(error)), field="source"
-        ) from None
+    return parse(Lesson, lesson_text.loads(source))

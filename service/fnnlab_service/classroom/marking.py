@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fnnlab_service.classroom import facts
-from fnnlab_service.classroom.evidence import Evidence, OwnRuns
+from fnnlab_service.classroom.evidence import Evidence, Expected, OwnRuns
 from fnnlab_service.classroom.lesson_file import Goal, Question
 from fnnlab_service.classroom.variants import Variant
 from fnnlab_service.store.answers import Check, Value
@@ -31,7 +31,7 @@ def check(question: Question, answer: Any, evidence: Evidence) -> Check:
     return (
         _choice(question, answer, evidence.variant)
         if question.options
-        else _number(question, answer, evidence)
+        else number(question, answer, evidence.expected(question), evidence.variant)
     )
 
 
@@ -49,7 +49,7 @@ def solves_both(question: Question, one: Variant, other: Variant) -> bool:
 
     Runs from two seeds often have the same accuracy, so only a fixed value is known to differ.
     """
-    if (source := question.value) and not question.run_needed:
+    if (source := question.value) and not question.needs:
         with suppress(Invalid):
             known, right = (np.asarray(facts.fixed_value(v, source), float) for v in (one, other))
             return bool(np.all(np.abs(known - right) <= 2 * _tolerance(question, right) + ROUNDING))
@@ -76,20 +76,22 @@ def _choice(question: Question, answer: Any, variant: Variant) -> Check:
         [at for at in chosen if not options[at].right],
     )
     share = max((len(chosen) - len(wrong)) / right - len(wrong) / (len(options) - right), 0)
+    if not question.is_multiple:  # any of several right options will do
+        share = float(not wrong)
     return Check(
         answer=answer, share=share, gist=_gist(chosen), lesson_hint=next(iter(wrong), None)
     )
 
 
-def _number(question: Question, answer: Any, evidence: Evidence) -> Check:
-    expected, typed = evidence.value(question), str(answer)
+def number(question: Question, answer: Any, found: Expected, variant: Variant) -> Check:
+    expected, typed = found.value, str(answer)
     if isinstance(expected, list):
         given: Value = read_vector(typed, len(expected), percent=question.percent)
     else:
         given = read_number(typed, near=expected, percent=question.percent)
 
     right = np.asarray(expected, float)
-    allowed = _tolerance(question, right)
+    allowed = _tolerance(question, right) + found.slack * (question.tolerance is None)
 
     def is_near(value: Any, tolerance: Any) -> bool:
         return bool(np.all(np.abs(np.subtract(given, value)) <= tolerance + ROUNDING))
@@ -101,7 +103,8 @@ def _number(question: Question, answer: Any, evidence: Evidence) -> Check:
 
     def outcome(share: float, **hint: Any) -> Check:
         gist = _gist(given, expected)
-        return Check(answer=answer, share=share, gist=gist, expected=expected, **hint)
+        basis: dict[str, Any] = {"expected": expected, "slack": found.slack, "runs": found.runs}
+        return Check(answer=answer, share=share, gist=gist, **basis, **hint)
 
     if is_near(right, allowed):
         return outcome(1)
@@ -115,7 +118,7 @@ def _number(question: Question, answer: Any, evidence: Evidence) -> Check:
             else is_near(mistake.equals, allowed)
         ):
             return outcome(0, lesson_hint=at)
-    for value, hint in _typical_mistakes(question, right, evidence.variant):
+    for value, hint in _typical_mistakes(question, right, variant):
         if is_near_multiple(value):
             return outcome(0, typical=hint)
     return outcome(0)
@@ -154,9 +157,7 @@ def _typical_mistakes(
 def _by_hand(goal: Goal, layers: Any, variant: Variant) -> Check:
     if not (isinstance(layers, list) and layers and isinstance(layers[0], dict)):
         raise Invalid(_("Send the weights of your network."), field="answer")
-    return _against(
-        goal, facts.hand_facts(variant, goal, layers), answer=layers, gist=_gist(layers)
-    )
+    return against(goal, facts.hand_facts(variant, goal, layers), answer=layers, gist=_gist(layers))
 
 
 def _goal(question: Question, goal: Goal, run_id: Any, evidence: Evidence) -> Check:
@@ -165,17 +166,18 @@ def _goal(question: Question, goal: Goal, run_id: Any, evidence: Evidence) -> Ch
     def judge(run: StoredRun) -> Check:
         settings = evidence.variant.free_settings(goal.experiment, run.state.spec)
         about = {"answer": run.state.id, "gist": _gist(settings), "settings": settings}
-        return _against(goal, facts.run_facts(run), **about)
+        return against(goal, facts.run_facts(run), **about)
 
+    [need] = question.needs
     if run_id is not None and isinstance(evidence, OwnRuns):
         evidence = OwnRuns(evidence.store, evidence.variant, evidence.owner, [run_id])
-        if next((run.state.id for run in evidence.candidates(question)), None) != run_id:
+        if next((run.state.id for run in evidence.candidates(need)), None) != run_id:
             raise Conflict(_("This is not a run of yours with the settings that the step gives."))
-    checks = list(map(judge, evidence.finished(question)))
+    checks = list(map(judge, evidence.finished(need)))
     return max(checks, key=lambda each: each.share)
 
 
-def _against(goal: Goal, found: dict[str, Any], **about: Any) -> Check:
+def against(goal: Goal, found: dict[str, Any], **about: Any) -> Check:
     missed = facts.shortfalls(goal, found)
     results = {path: facts.dig(found, path) for path in goal.reach}
     return Check(share=float(not missed), missed=missed, results=results, **about)

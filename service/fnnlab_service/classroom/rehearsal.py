@@ -1,13 +1,13 @@
 """Running every seat's variant beforehand, to find any that cannot be answered."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 from fnnlab_service.classroom import hints, marking
 from fnnlab_service.classroom.evidence import Evidence
-from fnnlab_service.classroom.lesson_file import Question
+from fnnlab_service.classroom.lesson_file import Need, Question
 from fnnlab_service.classroom.rich_text import rich
 from fnnlab_service.classroom.seat_work import SeatWork
 from fnnlab_service.classroom.variants import Variant
@@ -26,20 +26,17 @@ def _settings(spec: RunSpec) -> str:
     return spec.model_dump_json(exclude={"heatmaps"})
 
 
-def _plan(variant: Variant, question: Question) -> Plan | None:
+def _plan(variant: Variant, need: Need) -> Plan:
     """The preset that a value is read from, or the lesson's own way to a goal."""
-    if not question.run_needed or variant.lesson.is_by_hand(question):
-        return None
-    return variant.example(question.id) if question.goal else variant.plan(*question.run_needed)
+    return variant.example(need.goal) if need.goal else variant.plan(need.experiment, need.side)
 
 
 @dataclass(frozen=True)
 class Rehearsed(Evidence):
     runs: Mapping[str, StoredRun]  # by their settings
 
-    def candidates(self, question: Question) -> Iterator[StoredRun]:
-        plan = _plan(self.variant, question)
-        if plan and (run := self.runs.get(_settings(plan.spec))):
+    def candidates(self, need: Need) -> Iterator[StoredRun]:
+        if run := self.runs.get(_settings(_plan(self.variant, need).spec)):
             yield run
 
 
@@ -49,13 +46,14 @@ class Rehearser:
     They are found by their settings, so those of an earlier engine still fill the keys.
     """
 
-    def __init__(self, store: Store, assignment_id: str) -> None:
-        self.store, self.assignment_id = store, assignment_id
+    def __init__(self, store: Store, parent: str) -> None:
+        """`parent` is the id of an assignment or a draft, with which its runs go."""
+        self.store, self.parent = store, parent
 
     @cached_property
     def _named(self) -> dict[str, StoredRun]:
         """By the key that their plan had when they were made."""
-        return self.store.runs.hidden(self.assignment_id)
+        return self.store.runs.hidden(self.parent)
 
     @cached_property
     def _runs(self) -> dict[str, StoredRun]:
@@ -64,16 +62,15 @@ class Rehearser:
     def evidence(self, variant: Variant) -> Evidence:
         return Rehearsed(self.store, variant, self._runs)
 
-    def start(self, owner: Owner, works: Sequence[SeatWork]) -> None:
-        for key, plan in _plans(works).items():
+    def start(self, owner: Owner, plans: Mapping[str, Plan]) -> None:
+        for key, plan in plans.items():
             if key not in self._named or self._named[key].state.status == "failed":
                 outdated = self._runs.get(_settings(plan.spec))
-                self.store.submit.hidden(owner, self.assignment_id, key, plan)
+                self.store.submit.hidden(owner, self.parent, key, plan)
                 if outdated:
                     self.store.runs.delete("run", outdated.state.id)
 
-    def progress(self, works: Sequence[SeatWork]) -> Rehearsal:
-        plans = _plans(works)
+    def progress(self, plans: Mapping[str, Plan]) -> Rehearsal:
         runs = {key: self._runs.get(_settings(plan.spec)) for key, plan in plans.items()}
         ended = sum(bool(run and run.state.ended) for run in runs.values())
         running = any(run and not run.state.ended for run in runs.values())
@@ -87,7 +84,7 @@ class Rehearser:
 
     def report(self, members: Sequence[tuple[Seat, SeatWork]], sample: SeatWork) -> Rehearsal:
         """`sample` is the variant that a teacher reads. Only its values are wanted."""
-        state = self.progress([sample, *(work for _seat, work in members)])
+        state = self.progress(plans_of([sample, *(work for _seat, work in members)]))
         if state.status == "finished":
             state.problems = [
                 RehearsalProblem(
@@ -100,25 +97,31 @@ class Rehearser:
                 )
                 for seat, work in members
                 for question in work.questions
-                if (cause := _problem(question, self.evidence(work.variant_of(question))))
+                if (cause := problem_with(question, self.evidence(work.variant_of(question))))
             ]
         return state
 
 
-def _plans(works: Sequence[SeatWork]) -> dict[str, Plan]:
+def plans_for(needs: Iterable[tuple[Variant, Need]]) -> dict[str, Plan]:
     plans = {}
-    for work in works:
-        for question in work.questions:
-            with suppress(Invalid):  # the report names it as this question's problem
-                if plan := _plan(work.variant_of(question), question):
-                    plans[plan.key] = plan
+    for variant, need in needs:
+        if need.goal and variant.lesson.is_by_hand(variant.lesson.questions[need.goal][1]):
+            continue
+        with suppress(Invalid):  # the report names it as this question's problem
+            plan = _plan(variant, need)
+            plans[plan.key] = plan
     return plans
 
 
-def _problem(question: Question, evidence: Evidence) -> str | None:
+def plans_of(works: Sequence[SeatWork]) -> dict[str, Plan]:
+    asked = ((work.variant_of(each), each) for work in works for each in work.questions)
+    return plans_for((variant, need) for variant, question in asked for need in question.needs)
+
+
+def problem_with(question: Question, evidence: Evidence) -> str | None:
     try:
         if question.value:
-            evidence.value(question)
+            evidence.expected(question)
         elif question.goal:
             result = marking.check(question, question.goal.example.get("initial_weights"), evidence)
             if not result.correct:

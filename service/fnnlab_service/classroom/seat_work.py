@@ -11,6 +11,7 @@ from typing import Any, Literal
 from fnnlab_service.classroom import marking
 from fnnlab_service.classroom.evidence import OwnRuns
 from fnnlab_service.classroom.lesson_file import Question
+from fnnlab_service.classroom.scales import grade_for
 from fnnlab_service.classroom.variants import Variant
 from fnnlab_service.store.answers import Answer, Answers, Mark, Standing
 from fnnlab_service.store.assignments import StoredAssignment, Terms
@@ -20,6 +21,7 @@ from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.lessons import Extension
 
 State = Literal["upcoming", "open", "closed"]
+KEPT_CHECKS = 10
 
 
 def due_under(terms: Terms, own: Standing) -> datetime | None:
@@ -94,7 +96,18 @@ class SeatWork:
     def points(self) -> float:
         return round(sum(self.points_for(question) or 0 for question in self.questions), 6)
 
+    @property
+    def grade(self) -> str | None:
+        """None while a text waits for its mark, as the grade would be too low."""
+        texts = (self.answers[q.id] for q in self.questions if q.kind == "text" and q.points)
+        if not self.answers.started or any(each.draft and not each.mark for each in texts):
+            return None
+        return grade_for(self.assignment.terms.scale, self.points, self.lesson.points)
+
     # What the seat does
+
+    def read_variant(self) -> None:
+        self.standing.unread = False
 
     def go_to(self, step: int) -> None:
         self._require_open()
@@ -139,6 +152,9 @@ class SeatWork:
             result.at_closing, self.regraded = at_closing, True
         self.regraded |= result.share > answer.best_share
         answer.version += not earlier or earlier.gist != result.gist
+        if earlier and earlier.gist != result.gist:
+            others = (each for each in answer.earlier if each.gist != result.gist)
+            answer.earlier = [*others, earlier][-KEPT_CHECKS:]
         answer.check, answer.unchecked = result, False
         answer.best_share = max(answer.best_share, result.share)
 
@@ -221,6 +237,7 @@ class SeatWork:
             elif answer.draw is None:
                 answer.draw = self.standing.draw
         self.standing.draw, self.standing.has_solutions = len(seen), False
+        self.standing.unread = True
 
     @property
     def can_redraw(self) -> bool:
@@ -232,6 +249,7 @@ class SeatWork:
         if not self.can_redraw:
             return
         self.standing.draw += 1
+        self.standing.unread = True
         for question in (each for each in self.questions if each.kind in ("number", "choice")):
             if (answer := self.answers[question.id]).draft is not None:
                 self.answers.questions[question.id] = Answer(version=answer.version + 1)

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from fnnlab_service.classroom import hints, marking
-from fnnlab_service.classroom.classwork import Classwork
+from fnnlab_service.classroom.classwork import Classwork, describe
 from fnnlab_service.classroom.evidence import Evidence, OwnRuns
 from fnnlab_service.classroom.lesson_file import Question, Step
 from fnnlab_service.classroom.rehearsal import Rehearser
@@ -31,17 +31,23 @@ class Sheets:
         self.classwork, self.assignment, self.reader = classwork, assignment, reader
         self.rehearser = Rehearser(classwork.store, assignment.id)
 
-    def of(self, seat: str, *, trains_as: str | None = None, early: bool = False) -> Sheet:
+    def of(
+        self, seat: str, *, trains_as: str | None = None, early: bool = False, unseen: bool = False
+    ) -> Sheet:
         """`trains_as` owns the runs of a teacher's sample. With `early`, also before it opens."""
-        classwork = self.classwork
+        [work] = self.classwork.work(self.assignment, [seat])
+        is_own = self.reader == "pupil" and not early
         if self.reader == "pupil" and self.assignment.terms.released:
-            work = classwork.edit(self.assignment, seat, SeatWork.take_solutions)
-        else:
-            [work] = classwork.work(self.assignment, [seat])
-        is_shown, owner = early or work.state != "upcoming", trains_as or seat
+            work = self.classwork.edit(self.assignment, seat, SeatWork.take_solutions)
+        if is_own and work.standing.unread and work.state == "open" and not unseen:
+            work = self.classwork.edit(self.assignment, seat, SeatWork.read_variant)
+        return self.sheet(work, trains_as or seat, is_shown=early or work.state != "upcoming")
+
+    def sheet(self, work: SeatWork, owner: str, *, is_shown: bool = True) -> Sheet:
         return Sheet(
-            **vars(classwork.describe(work.assignment)) | own_terms(work),
-            seat_id=seat or None,
+            **vars(describe(work.assignment, work.lesson)) | own_terms(work),
+            grade=work.grade if self.reader != "pupil" or work.state == "closed" else None,
+            seat_id=work.seat or None,
             started=work.answers.started,
             extension=extension_of(work),
             variant=work.standing.draw,
@@ -98,7 +104,7 @@ class Sheets:
         sources: list[Evidence] = [own, self.rehearser.evidence(variant)]
         for evidence in sources[::-1] if self.reader == "key" else sources:
             with suppress(Conflict, Invalid):
-                return evidence.value(question)
+                return evidence.expected(question).value
         return checked
 
 

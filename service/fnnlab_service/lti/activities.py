@@ -80,7 +80,10 @@ class Activity:
     def _bring_up_to_date(self, assignment: StoredAssignment) -> StoredAssignment:
         link, grades = (assignment.link or self._new_link()).model_copy(), self.launch.grades
         lesson, _at, edition = self.wanted.partition("@")
-        own_edition = edition and edition_of(lab().store.assignments.source(assignment.id))
+        own_edition = edition and (
+            assignment.terms.first_edition
+            or edition_of(lab().store.assignments.source(assignment.id))
+        )
         is_as_named = lesson in ("", assignment.terms.lesson) and edition == own_edition
         link.active, link.wants = True, None if is_as_named else self.wanted[:80]
         link.is_canvas = self.launch.product_name == "canvas"

@@ -17,6 +17,8 @@ class Check(BaseModel):
     share: float  # of the question's points
     gist: str = ""  # the same for two answers that mean the same
     expected: Value | None = None
+    slack: float = 0
+    runs: list[str] = Field(default_factory=list)  # those that `expected` was read from
     typical: str | None = None  # a stored message, for a mistake that we know
     lesson_hint: int | None = None  # the position of one of the question's mistakes or options
     missed: list[tuple[str, Value | None]] | None = None
@@ -43,6 +45,7 @@ class Answer(BaseModel):
     unchecked: bool = False  # closing has yet to look at the draft
     tried: list[str] = Field(default_factory=list)  # the gist of each attempt
     check: Check | None = None  # the latest
+    earlier: list[Check] = Field(default_factory=list)  # for a correction to judge again
     best_share: float = 0
     mark: Mark | None = None
     draw: int | None = None  # set if the question stays with an earlier variant, and so is closed
@@ -54,6 +57,7 @@ class Answer(BaseModel):
 
 class Standing(BaseModel):
     draw: int = 0  # how often the variant has been replaced
+    unread: bool = False  # the seat has not looked at it since
     step: int | None = None
     launched: bool = False
     barred: bool = False  # it is for another group, or was released before the seat joined by code

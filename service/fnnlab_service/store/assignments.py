@@ -1,6 +1,6 @@
 """Teachers' lesson files, assignments, and each seat's answers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from fnnlab_service.store.answers import Answers
 from fnnlab_shared.errors import just_deleted
+from fnnlab_shared.specs.lessons import Threshold
 from fnnlab_shared.store.connection import Connection, Script, key, new_id
 
 
@@ -25,6 +26,10 @@ class Terms(BaseModel):
     was_released: bool = False
     archived: bool = False
     retired: bool = False  # archived, and an LMS's activity may start afresh
+    seed: int | None = None  # with one, a seat's number decides its variant
+    scale: list[Threshold] | None = None
+    corrections: int = 0
+    first_edition: str | None = None  # of the lesson as it was given, once it has been corrected
 
 
 class ResourceLink(BaseModel):
@@ -124,6 +129,23 @@ class Assignments:
         closes = datetime.now(UTC) if terms.was_released or terms.archived else terms.due
         changed = terms.model_dump_json(), _stamp(closes)
         return bool(self._script("set_terms", assignment.id, assignment.revision, *changed))
+
+    def correct(
+        self,
+        assignment: StoredAssignment,
+        terms: Terms,
+        source: str,
+        datasets: Iterable[str],
+        answers: Mapping[str, Answers],
+        regraded: Iterable[str],
+    ) -> bool:
+        """The lesson and every seat's answers at once. False if any is no longer as it was read."""
+        seats = {
+            seat: {"revision": each.stored.get("revision", "0"), "changes": each.changes()}
+            for seat, each in answers.items()
+        }
+        news = terms.model_dump_json(), source, orjson.dumps(seats), " ".join(regraded)
+        return bool(self._script("correct", assignment.id, assignment.revision, *news, *datasets))
 
     def set_link(self, assignment: StoredAssignment, platform_id: str, link: ResourceLink) -> None:
         known, urls = assignment.link, (link.item_url, link.items_url)

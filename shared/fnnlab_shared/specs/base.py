@@ -68,7 +68,7 @@ def explained(model: type[BaseModel]) -> Iterator[None]:
         causes = [first, *(other for other in others if _locate(model, other["loc"])[0] == path)]
         deepest = max(len(each["loc"]) for each in causes)  # that type came closest
         causes = [each for each in causes if len(each["loc"]) == deepest]
-        detail = " ".join(dict.fromkeys(map(_cause, causes)))
+        detail = " ".join(dict.fromkeys(map(cause_of, causes)))
         choices = _choices(annotation)
         if causes == [first] and first["type"] == "literal_error":
             detail = _("{value!r} is not one of the choices.", value=str(first["input"])[:60])
@@ -85,7 +85,7 @@ def located(place: str) -> Iterator[None]:
         raise Invalid(error.detail, field=field, choices=error.choices) from None
 
 
-def _cause(error: ErrorDetails) -> str:
+def cause_of(error: ErrorDetails) -> str:
     """Mistakes that a pupil can make in a form are translated; the rest are pydantic's."""
     facts = error.get("ctx", {})
     match error["type"]:

@@ -1,10 +1,12 @@
 """Lessons, assignments, answers and marks: what the API takes and what it answers."""
 
 from datetime import datetime
+from itertools import pairwise
 from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import AfterValidator, ConfigDict, Discriminator, Field, Tag
 
+from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.base import Moment, Reply, Request
 from fnnlab_shared.specs.findings import Findings
 from fnnlab_shared.specs.lms import ExternalId, Gradebook, Label
@@ -27,6 +29,38 @@ class LessonSource(Request):
     source: str = Field(max_length=150_000, description="The text of a lesson file.")
 
 
+class LessonProblem(Reply):
+    field: str = Field(description="A dotted path, such as steps.0.questions.1.value.")
+    detail: str
+    choices: list[str] | None = None
+    line: int | None = Field(None, description="If the lesson came as a file.")
+    blocks: bool = Field(True, description="The lesson cannot be saved like this.")
+
+
+class Threshold(Request):
+    grade: str = Field(min_length=1, max_length=20)
+    percent: float = Field(ge=0, le=100, description="The least share of the points that earns it.")
+
+
+def _falling(scale: list[Threshold]) -> list[Threshold]:
+    if scale[-1].percent or any(a.percent <= b.percent for a, b in pairwise(scale)):
+        raise ValueError(_("Each grade must need less than the one before it, and the last 0%."))
+    return scale
+
+
+Scale = Annotated[list[Threshold], Field(min_length=2, max_length=30), AfterValidator(_falling)]
+
+
+class GradeScale(Reply):
+    id: str
+    title: str
+    scale: list[Threshold]
+
+
+class GradeScales(Reply):
+    items: list[GradeScale]
+
+
 class AssignmentChanges(Request):
     """Only the keys that are sent change."""
 
@@ -38,6 +72,13 @@ class AssignmentChanges(Request):
         False, description="Seats see the solutions. It closes for good, but for an extension."
     )
     archived: bool = Field(False, description="No seat reaches it. The grades stay.")
+    scale: (
+        Annotated[
+            Annotated[Literal["1-6", "0-15"], Tag("ready")] | Annotated[Scale, Tag("own")],
+            Discriminator(lambda scale: "ready" if isinstance(scale, str) else "own"),
+        ]
+        | None
+    ) = Field(None, description="From the best grade down; null for points alone.")
 
 
 class Extension(Request):
@@ -60,6 +101,9 @@ class AssignmentRequest(AssignmentChanges):
     model_config = ConfigDict(json_schema_extra={"examples": [{"lesson": "ce-vs-mse"}]})
 
     lesson: Name
+    seed: Whole | None = Field(
+        None, description="With the same seed, seats of the same number get the same variant."
+    )
     external_id: ExternalId | None = Field(
         None, description="An LMS's own id. If an assignment of the class has it, that is used."
     )
@@ -172,6 +216,8 @@ class Assignment(Reply):
     retired: bool = Field(False, description="Archived for a new year: its activity starts afresh.")
     state: Literal["upcoming", "open", "closed"]
     most_points: float
+    scale: list[Threshold] | None = None
+    corrections: int = Field(0, description="How often its lesson has been corrected.")
     has_projector: bool
     created: datetime
 
@@ -194,6 +240,7 @@ class Sheet(Assignment):
     variant: int = Field(description="How often it has been redrawn.")
     step: int
     points: float
+    grade: str | None = Field(None, description="A seat gets it once the assignment has closed.")
     steps: list[LessonStep]
     questions: list[QuestionState]
 
@@ -208,6 +255,7 @@ class BoardSeat(Reply):
     left: bool = False
     extension: OwnTerms | None = None
     points: float
+    grade: str | None = None
     stuck: bool = Field(description="Twice wrong, or out of attempts, on its present step.")
     latest_run: Status | None
     answers: list[Literal["none", "draft", "wrong", "right", "to mark", "marked"]]

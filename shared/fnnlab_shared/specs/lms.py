@@ -179,6 +179,7 @@ class Grade(Reply):
     pseudonym: str
     points: float | None = Field(description="Null if the seat has not started.")
     most_points: float
+    grade: str | None = Field(None, description="By the scale; null while a text is unmarked.")
     complete: bool = Field(description="Every question is checked or marked.")
     feedback: str
     left: bool = Field(False, description="The LMS's course no longer has this pupil.")

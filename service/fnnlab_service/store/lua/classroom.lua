@@ -64,6 +64,35 @@ local function remove_lesson(owner, id)
   return removed
 end
 
+local function announce_grade(id, seat)
+  redis.call('HSET', key('answers', id, seat), 'graded', 1)
+  announce('grade.changed', id .. ':' .. seat, seat, redis.call('HGET', key('seat', seat), 'class_id'))
+  announce_score(id, seat)
+end
+
+local function correct(id, revision, terms, lesson, encoded, regraded, ...)
+  local name, seats = key('assignment', id), cjson.decode(encoded)
+  local class, uploads = unpack(redis.call('HMGET', name, 'class', 'uploads'))
+  if not (class and is_at(name, revision)) then return 0 end
+  for _, seat in ipairs(redis.call('ZRANGE', key('seats', class), 0, -1)) do
+    if not seats[seat] then return 0 end
+  end
+  for seat, news in pairs(seats) do
+    if redis.call('EXISTS', key('seat', seat)) == 0 or not is_at(key('answers', id, seat), news.revision) then return 0 end
+  end
+  for upload in string.gmatch(uploads, '%S+') do redis.call('SREM', key('assigned', upload), id) end
+  for _, upload in ipairs({...}) do redis.call('SADD', key('assigned', upload), id) end
+  redis.call('HSET', name, 'terms', terms, 'revision', revision + 1, 'uploads', table.concat({...}, ' '))
+  redis.call('SET', key('assigned-lesson', id), lesson)
+  for seat, news in pairs(seats) do
+    for field, value in pairs(news.changes) do
+      redis.call('HSET', key('answers', id, seat), field, value, 'revision', news.revision + 1)
+    end
+  end
+  for seat in string.gmatch(regraded, '%S+') do announce_grade(id, seat) end
+  return 1
+end
+
 -- Returns the new revision.
 local function save_answers(id, seat, terms_revision, revision, changes, regraded, own_due)
   if redis.call('EXISTS', key('assignment', id), key('seat', seat)) < 2 then return 'gone' end
@@ -71,15 +100,11 @@ local function save_answers(id, seat, terms_revision, revision, changes, regrade
   if not (is_at(key('assignment', id), terms_revision) and is_at(name, revision)) then return 'stale' end
   for field, value in pairs(cjson.decode(changes)) do redis.call('HSET', name, field, value) end
   expect_closing(id, own_due)
-  if regraded == '1' then
-    redis.call('HSET', name, 'graded', 1)
-    announce('grade.changed', id .. ':' .. seat, seat, redis.call('HGET', key('seat', seat), 'class_id'))
-    announce_score(id, seat)
-  end
+  if regraded == '1' then announce_grade(id, seat) end
   return redis.call('HINCRBY', name, 'revision', 1)
 end
 
 local commands = {
   add_assignment = add_assignment, set_terms = set_terms, set_link = set_link, save_answers = save_answers,
-  remove_assignment = remove_assignment, remove_lesson = remove_lesson,
+  remove_assignment = remove_assignment, remove_lesson = remove_lesson, correct = correct,
 }
