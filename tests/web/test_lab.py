@@ -222,3 +222,17 @@ def test_a_run_is_picked_up_after_a_lost_connection_and_a_restart(visit, tmp_pat
         assert stack.redis.keys("fnnlab:session:*") == []
         page.close()  # it may still be loading its icon when the server stops
         teacher.ignore_refusals("net::ERR")
+
+
+def test_the_form_names_what_a_comparison_of_losses_uses_in_its_place(pupil):
+    pupil.open("#/lab?dataset=iris")
+    expect(pupil.field("training.learning_rate")).to_have_value("0.03")
+    pupil.button("Compare").click()
+    expect(pupil.page.locator(".settings")).to_contain_text("Momentum · Learning rate: 0.3")
+    pupil.button("Network").click()
+    unit = pupil.page.locator(".network button").first.element_handle()
+    pupil.page.get_by_role("slider").press("Home")
+    with pupil.page.expect_response(re.compile("units.bin")):
+        pupil.page.get_by_role("slider").press("ArrowRight")
+    unit.click()  # it is still the same button
+    expect(pupil.page.locator(".details")).to_contain_text("Weights in")

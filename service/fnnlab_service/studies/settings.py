@@ -198,7 +198,7 @@ def description() -> dict[str, Any]:
     shapes = _shapes(StudyRequest) | _shapes(ProjectionRequest) | _shapes(RunRequest)
     shapes["architecture.activation"] = {"kind": "choice", "choices": TRAINABLE}
     settings = {}
-    for path in shapes | SETTINGS:
+    for path in SETTINGS | shapes:
         setting = SETTINGS.get(path, Setting(path))
         texts = {"label": translated(setting.label), "empty": translated(setting.empty)}
         settings[path] = _titled(shapes.get(path, {}), names) | vars(setting) | texts

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from flask import Blueprint, Response, abort, make_response, render_template, request
+from flask.blueprints import BlueprintSetupState
 
 from fnnlab_service.http.framing import protect
 from fnnlab_service.http.lab import lab
@@ -21,6 +22,12 @@ pages = Blueprint("web", __name__, static_folder=None, template_folder="template
 
 STATIC = Path(__file__).with_name("static")
 MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+
+
+@pages.record_once
+def _keep_order(state: BlueprintSetupState) -> None:
+    """The page lists settings and choices in the order in which they are described."""
+    state.app.jinja_env.policies["json.dumps_kwargs"] = {"sort_keys": False, "ensure_ascii": False}
 
 
 @pages.get("/")

@@ -29,6 +29,8 @@ export class Experiment {
     this.problem = null;
     /** Features keep this order when they are ticked. @type {string[]} */
     this.order = [settings.features ?? []].flat();
+    /** The spec of the first run on show. @type {State} */
+    this.made = {};
     /** Its result comes at once, and follows every change. */
     this.isLive = false;
   }
@@ -50,6 +52,18 @@ export class Experiment {
     const now = { vary: Object.fromEntries([this.comparison]), ...this.effective };
     const changed = Object.entries(this.was).filter(([path, old]) => !same(old, now[path]));
     return changed.length ? Object.fromEntries(changed) : undefined;
+  }
+
+  /** Comparing losses has defaults of its own, which the form does not show. */
+  get ownDefaults() {
+    const { made, effective, settings } = this;
+    const paths = Object.keys(made).filter(
+      (path) => /^training\./.test(path) && !(path in settings),
+    );
+    const applies = this.runs.length > 1 && this.comparison[0] === "loss" && !this.outdated;
+    return applies && this.preview
+      ? paths.filter((path) => !same(made[path], effective[path]))
+      : [];
   }
 
   /** What Compare varies, and its values. @returns {[string, any[]]} */
@@ -120,6 +134,7 @@ export class Experiment {
     const asked = this.runs;
     const runs = await findRuns(asked);
     if (asked === this.runs) this.runs = runs.map((run) => run.id);
+    this.made = flatten(runs[0]?.spec ?? {});
     const picked = (/** @type {number} */ epoch) => {
       this.epoch = epoch;
       moved();

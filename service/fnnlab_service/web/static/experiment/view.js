@@ -42,7 +42,12 @@ export function experimentView(layout, keep, { inLesson, fixedData, choose, forg
 
   function draw() {
     const { dataset, effective, outdated } = experiment;
-    redraw(panel, ...layout(form(experiment, datasets, set), refusal(experiment)));
+    const own = experiment.ownDefaults.map((path) => settingText(path, experiment.made[path]));
+    const note = t("Unless you set them, a comparison of losses uses: {settings}", {
+      settings: own.join(" · "),
+    });
+    const remarks = h("div", refusal(experiment), own.length > 0 && h("p.hint", note));
+    redraw(panel, ...layout(form(experiment, datasets, set), remarks));
     const old = Object.entries((result && !experiment.isLive && outdated) || {});
     const settings = old.map(([path, value]) => settingText(path, value, datasets)).join(" · ");
     const text = t("The settings have changed. This result was made with: {settings}", {

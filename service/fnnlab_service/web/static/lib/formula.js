@@ -19,6 +19,7 @@ export function math(texts, ...values) {
     if (Array.isArray(token)) return math(["", ...token.slice(1).map(() => "+"), ""], ...token);
     if (token < 0 && (/^[+−·]$/.test(before) || tokens[0] === "^")) return math`(${token})`;
     if (Number.isFinite(Number(token))) return mathml("mn", number(Number(token), 4));
+    if (token === "ln") return mathml("mo", { lspace: "0", rspace: "0.17em" }, token);
     return /^\p{L}/u.test(token) ? mathml("mi", token) : mathml("mo", { stretchy: "false" }, token);
   }
 
