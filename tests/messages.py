@@ -1,6 +1,7 @@
 """The texts to translate. `python -m tests.messages` adds new ones to the catalogues."""
 
 import re
+from ast import literal_eval
 from pathlib import Path
 
 import polib
@@ -9,28 +10,27 @@ from babel.messages.extract import extract_from_file
 from fnnlab_shared.datasets.catalogue import catalogue
 
 ROOT = Path(__file__).parents[1]
+FOLDERS = ("shared", "service", "worker", "client")
 CATALOGUES = ROOT / "data/fnnlab_data/locale/de"
 
 
+def sources(pattern):
+    return sorted(file for folder in FOLDERS for file in (ROOT / folder).rglob(pattern))
+
+
+def calls(name, pattern):
+    """Babel's reader of JavaScript misses some calls."""
+    call = re.compile(rf"""\b{name}\(\s*("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')""")
+    return [literal_eval(text) for f in sources(pattern) for text in call.findall(f.read_text())]
+
+
 def used(domain):
-    language, pattern, keywords = {
-        "api": ("python", "*.py", {"_": None, "later": None, "marked": None}),
-        "web": ("javascript", "*.js", {"t": None}),
-    }[domain]
-    folders = [ROOT / name for name in ("shared", "service", "worker", "client")]
-    files = sorted(file for folder in folders for file in folder.rglob(pattern))
-    options = {"template_string": True, "parse_template_string": True, "jsx": False}
-    texts = [
-        found[1]
-        for file in files
-        for found in extract_from_file(language, file, keywords, options=options)
-    ]
-    if domain == "api":
-        for template in sorted(
-            t for folder in folders for t in folder.rglob("templates/**/*.html")
-        ):
-            texts += re.findall(r'_\("(.*?)"', template.read_text())
-        texts += [text for each in catalogue().values() for text in (each.title, each.description)]
+    if domain == "web":
+        return list(dict.fromkeys(calls("t", "*.js")))
+    keywords = {"_": None, "later": None, "marked": None}
+    texts = [each[1] for f in sources("*.py") for each in extract_from_file("python", f, keywords)]
+    texts += calls("_", "templates/**/*.html")
+    texts += [text for each in catalogue().values() for text in (each.title, each.description)]
     return list(dict.fromkeys(texts))
 
 

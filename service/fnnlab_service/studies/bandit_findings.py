@@ -205,5 +205,5 @@ def _estimates(chances: list[float], names: list[str], results: list[Arrays]) ->
         places = _places(len(chances), at, len(names))[tried]
         marks.append(mark("points", places, mean, name, at, **band))
     across = category_axis(_("Machine"), ARM_NAMES[: len(chances)])
-    title = _("Estimates at the end, ± one standard deviation")
+    title = _("Final estimates, ± their spread")
     return panel(title, across, axis(_("Chance"), [0, 1]), marks)

@@ -70,14 +70,19 @@ export function gameView(keep) {
     const [pulls, wins] = [game?.pulls[arm] ?? 0, game?.wins[arm] ?? 0];
     const reward = game?.choices.at(-1) === arm ? game.rewards.at(-1) : undefined;
     // Two names for one animation, so that it starts again at every pull.
-    const look = reward !== undefined && `${reward ? "won" : "lost"} spin-${pulls % 2}`;
+    const spin = reward === undefined ? "" : `${reward ? "won" : "lost"} spin-${pulls % 2}`;
+    const sign = game?.chances ? percent(game.chances[arm]) : ("✗★"[reward ?? 2] ?? "?");
     const estimate = game?.estimates[arm] ?? null;
     return h(
       "button.machine",
       { name: `arm ${arm}`, disabled: game?.over, onclick: () => inTurn(() => pull(arm)) },
       h("b", armNames[arm]),
-      h("span", { class: `reel ${look || ""}`, "aria-hidden": "true" }, "✗★"[reward ?? 2] ?? "?"),
-      h("span", t("{wins} of {pulls}", { wins, pulls })),
+      h(
+        "span",
+        { class: `reel ${game?.over ? "open" : spin}`, "aria-hidden": !game?.over && "true" },
+        sign,
+      ),
+      h("span", `${wins}/${pulls}`),
       h("span.hint", estimate === null ? "–" : percent(estimate)),
     );
   }
@@ -94,7 +99,14 @@ export function gameView(keep) {
       stepper("arms", t("Machines"), asked.arms, gameArms, (arms) => begin({ arms })),
       field(t("Pulls"), pulls),
     ];
-    return [h("div.fields", game ? button(t("New game"), () => begin()) : size)];
+    return [
+      game
+        ? h(
+            "div.buttons",
+            button(t("New game"), () => begin()),
+          )
+        : h("div.fields", size),
+    ];
   }
 
   /** @param {State} state */
