@@ -2,15 +2,20 @@
 
 import builtins
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any, Literal
 
+from fnnlab.drafts import Drafts
 from fnnlab.school import Collection
 from fnnlab.submitted import TIMEOUT
 from fnnlab.transport import Deadline, at
+from fnnlab_shared.specs.drafts import DraftCheck
 from fnnlab_shared.specs.lessons import (
     Assignment,
     Board,
     Gallery,
+    GradeScale,
+    GradeScales,
     LessonInfo,
     QuestionState,
     Rehearsal,
@@ -22,6 +27,10 @@ Paper = Literal["worksheet", "key", "report"]
 
 
 class Lessons(Collection):
+    @property
+    def drafts(self) -> Drafts:
+        return Drafts(self._transport)
+
     def __iter__(self) -> Iterator[LessonInfo]:
         return self._transport.pages(LessonInfo, "/lessons")
 
@@ -32,15 +41,31 @@ class Lessons(Collection):
         return self._transport.send("GET", at("lessons", lesson_id) + ".toml").content.decode()
 
     def check(self, source: str) -> LessonInfo:
-        """Raises `Invalid` for the first fault in the text of a lesson file."""
+        """Raises `Invalid` for the first fault in a file's text that shows without training.
+
+        `rehearse` finds all, and more.
+        """
         return self._transport.fetch(
             LessonInfo, "POST", "/lesson-check", body={"source": source}, repeatable=True
         )
 
-    def upload(self, source: str) -> LessonInfo:
+    def rehearse(self, file: str | Path, *, timeout: float = TIMEOUT) -> DraftCheck:
+        """Every problem of a lesson file, with its line. Nothing stays on the server."""
+        with self.drafts.opened(file) as draft:
+            return self.drafts.check(draft.id, timeout=timeout)
+
+    def upload(self, source: str | Path) -> LessonInfo:
+        """A file's text; or the `Path` of a .fnnlab file, or of a TOML file beside its tables."""
+        if isinstance(source, Path):
+            with self.drafts.opened(source) as draft:
+                return self.drafts.publish(draft.id, replace=True)
         return self._transport.fetch(
             LessonInfo, "POST", "/lessons", body={"source": source}, repeatable=True
         )
+
+    def export(self, lesson_id: str) -> bytes:
+        """A .fnnlab file, with the lesson's tables and pictures."""
+        return self._transport.send("GET", at("lessons", lesson_id) + ".fnnlab").content
 
     def delete(self, lesson_id: str) -> None:
         self._transport.send("DELETE", at("lessons", lesson_id))
@@ -138,6 +163,10 @@ class Assignments(Collection):
 
     def grades(self, assignment_id: str) -> builtins.list[Grade]:
         return self._transport.fetch(Grades, "GET", _path(assignment_id) + "/grades").items
+
+    def scales(self) -> builtins.list[GradeScale]:
+        """Those that are ready."""
+        return self._transport.fetch(GradeScales, "GET", "/grade-scales").items
 
     def redeliver(self, assignment_id: str) -> None:
         """Send every score to the LMS again."""

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import tomlkit
@@ -13,6 +13,7 @@ from fnnlab_shared.i18n import _
 
 NOTHING = "{{}}"  # TOML has no null, which a setting such as the batch size can be
 DEEPEST = 20
+PICTURE = re.compile(r"!\[(?P<alt>[^]\n]{0,300})\]\((?P<name>[^()\n]{1,200})\)")
 TABLE_PLACE = re.compile(r"\.(spec|vary|example|network|start|start\.base)\.dataset(\.\d)?$")
 # Texts and comments, so that the brackets and line ends within them are passed over.
 TOKEN = re.compile(
@@ -27,21 +28,26 @@ def loads(source: str) -> dict[str, Any]:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         detail = _("This is not valid TOML: {cause}", cause=str(error))
         raise Invalid(detail, field="source") from None
-    return dict(_swapped(data, NOTHING, None))
+    check_depth(data)
+    return dict(mapped(data, lambda leaf: None if leaf == NOTHING else leaf))
 
 
 def dumps(data: dict[str, Any]) -> str:
-    return tomlkit.dumps(_swapped(data, None, NOTHING))
+    return tomlkit.dumps(mapped(data, lambda leaf: NOTHING if leaf is None else leaf))
 
 
-def _swapped(node: Any, old: Any, new: Any, depth: int = 0) -> Any:
+def check_depth(node: Any, depth: int = 0) -> None:
     if depth > DEEPEST:
         raise Invalid(_("This is nested too deeply."), field="source")
+    for inner in node.values() if isinstance(node, dict) else node if type(node) is list else ():
+        check_depth(inner, depth + 1)
+
+
+def mapped(node: Any, change: Callable[[Any], Any]) -> Any:
+    """A copy, with each text, number and so on changed."""
     if isinstance(node, dict):
-        return {key: _swapped(inner, old, new, depth + 1) for key, inner in node.items()}
-    if isinstance(node, list):
-        return [_swapped(inner, old, new, depth + 1) for inner in node]
-    return new if node == old else node
+        return {key: mapped(inner, change) for key, inner in node.items()}
+    return [mapped(inner, change) for inner in node] if isinstance(node, list) else change(node)
 
 
 def walk(node: Any, place: str = "") -> Iterator[tuple[str, Any]]:
@@ -80,3 +86,10 @@ def table_places(data: dict[str, Any]) -> Iterator[tuple[str, Any, Any]]:
             for key, name in holder.items() if isinstance(holder, dict) else enumerate(holder):
                 if isinstance(name, str) and TABLE_PLACE.search(f"{place}.{key}"):
                     yield f"{place}.{key}", holder, key
+
+
+def files_named(data: dict[str, Any]) -> tuple[set[str], set[str]]:
+    """Its tables and its pictures, whether they are stored or lie beside it."""
+    texts = (node for _place, node in walk(data) if isinstance(node, str))
+    pictures = {found["name"] for text in texts for found in PICTURE.finditer(text)}
+    return {holder[key] for _place, holder, key in table_places(data)}, pictures

@@ -75,7 +75,9 @@ def _lesson(board: Board) -> list[RenderableType]:
             seat.pseudonym,
             "" if seat.step is None else seat.step + 1,
             "".join(SIGNS[state] for state in seat.answers),
-            f"{seat.points:g}" if seat.started else "not started",
+            f"{seat.points:g}" + f" ({seat.grade})" * bool(seat.grade)
+            if seat.started
+            else "not started",
             seat.latest_run or "",
             Text(_trouble(seat), "yellow"),
         ]

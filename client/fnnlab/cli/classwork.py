@@ -18,6 +18,7 @@ from fnnlab.findings import KernelCheck
 from fnnlab.projection import Projection
 from fnnlab.run import Run
 from fnnlab.submitted import TIMEOUT
+from fnnlab_shared.specs.drafts import Correction
 from fnnlab_shared.specs.lessons import Assignment, LessonStep, QuestionState, Sheet
 
 
@@ -120,6 +121,23 @@ def assignments(every: Sequence[Assignment]) -> Table:
     return table(["Assignment", "Lesson", "State", "Due", "Attempts"], rows)
 
 
+def correction(result: Correction) -> list[Table | str]:
+    def change(before: object, after: object) -> str:
+        return " → ".join(f"{x:g}" if type(x) is float else str(x or "–") for x in (before, after))
+
+    rows = [
+        [
+            seat.pseudonym,
+            "; ".join(m.question + " (cannot be judged again)" * m.kept for m in seat.marks),
+            change(*seat.points),
+            change(*seat.grade),
+        ]
+        for seat in result.seats
+    ]
+    marks = table(["Seat", "Questions", "Points", "Grade"], rows) if rows else "No mark changes."
+    return [f"Maximum points: {change(*result.most_points)}", marks]
+
+
 def outcome(question: QuestionState) -> list[str]:
     if question.points is None:
         limit = question.kind != "text" and question.open and question.most_attempts
@@ -134,12 +152,13 @@ def outcome(question: QuestionState) -> list[str]:
 
 def sheet(found: Sheet) -> list[str]:
     lines = [f"{found.title} ({found.state}): {found.points:g} of {found.most_points:g} points"]
+    lines += [f"Grade: {found.grade}"] * bool(found.grade)
     if found.state == "open":
         lines.append("A saved answer that is not checked is checked once at closing, if it can be.")
     lines += ["Your class is paused, so runs wait."] * found.paused
     for position, step in enumerate(found.steps):
         lines += ["", f"{position + 1}. {step.title}", *step.text.text.splitlines()]
-        if _can_be_run(step):
+        if _can_be_run(step) and found.class_id:
             lines.append(f"To start it: fnnlab assignment run {found.id} {position + 1}")
         for question in (each for each in found.questions if each.step == position):
             said = [f"[{question.id}] {question.prompt.text}"]

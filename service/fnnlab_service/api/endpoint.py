@@ -65,7 +65,7 @@ class Operation:
     query: type[Query]
     replies: Mapping[int, type[BaseModel] | str | None]  # a model, a media type, or no content
     idempotent: bool
-    takes_file: bool
+    takes_file: type | None
 
 
 def endpoint(
@@ -90,7 +90,7 @@ def endpoint(
             hints.get("query", Query),
             replies,
             idempotent,
-            "file" in hints,
+            hints.get("file"),
         )
 
         @wraps(method)

@@ -13,6 +13,7 @@ from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
 from fnnlab_service.api.access import EVERYONE
 from fnnlab_service.api.endpoint import Operation
+from fnnlab_service.api.uploads import UploadedFile
 from fnnlab_service.delivery.messages import MESSAGES
 from fnnlab_service.http.problems import PROBLEM_JSON
 from fnnlab_service.http.replies import JSON, PREFIX
@@ -113,7 +114,8 @@ def _describe(url: str, method: Any, references: References) -> Schema:
         needed = any(field.is_required() for field in operation.body.model_fields.values())
         described["requestBody"] = {"required": needed, "content": content}
     if operation.takes_file:
-        fields = ReadingOptions.model_json_schema()["properties"]
+        is_table = operation.takes_file is UploadedFile
+        fields = ReadingOptions.model_json_schema()["properties"] if is_table else {}
         file = {"file": {"type": "string", "format": "binary"}}
         fields = file | {name: _without_null(schema) for name, schema in fields.items()}
         form = {"type": "object", "properties": fields, "required": ["file"]}

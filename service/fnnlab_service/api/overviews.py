@@ -175,6 +175,7 @@ class Papers(Resource):
             warning = _warning(sheets.rehearser.progress(plans_of(works)))
         html = printouts.render(
             "sheets",
+            lab().store.pictures,
             **_heading(assignment_id),
             kind=query.kind,
             warning=warning,
@@ -205,7 +206,7 @@ class ClassReport(Resource):
             "gallery": gallery(classwork, assignment),
         }
         return send_paper(
-            printouts.render("class", **_heading(assignment_id), **overview),
+            printouts.render("class", lab().store.pictures, **_heading(assignment_id), **overview),
             f"class-{assignment_id}",
         )
 

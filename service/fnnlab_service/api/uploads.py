@@ -40,6 +40,17 @@ class UploadedFile:
         return parsed
 
 
+@dataclass(frozen=True)
+class UploadedFiles:
+    """One or several that are not read as tables."""
+
+    def read(self) -> dict[str, bytes]:
+        request.max_content_length = int(lab().settings.max_upload_mb * MEGABYTE) + FORM_BYTES
+        if not (files := request.files.getlist("file")):
+            raise Invalid("Send the file as the multipart field `file`.", field="file")
+        return {PureWindowsPath(file.filename or "").name: file.read() for file in files}
+
+
 def _given(form: MultiDict[str, str]) -> dict[str, Any]:
     lists = [name for name, field in ReadingOptions.model_fields.items() if field.default == []]
     filled = {name: list(filter(None, texts)) for name, texts in form.lists()}

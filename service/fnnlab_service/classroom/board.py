@@ -139,7 +139,7 @@ def gallery(classwork: Classwork, assignment: StoredAssignment) -> Gallery:
         tiles = sorted(filter(None, found))  # by time: the class could work out an order by seat
     winners = Counter(tile.winner for tile in tiles)
     vary = lesson.experiments[lesson.projector].vary
-    labels = [_label(path, value) for path, values in vary.items() for value in values] or [""]
+    labels = [run_label(path, value) for path, values in vary.items() for value in values] or [""]
     return Gallery(
         labels=labels,
         classes=tiles[0].classes if tiles else [],
@@ -148,6 +148,6 @@ def gallery(classwork: Classwork, assignment: StoredAssignment) -> Gallery:
     )
 
 
-def _label(path: str, value: Any) -> str:
+def run_label(path: str, value: Any) -> str:
     text = PLACEHOLDER.sub("…", value_text(value))
     return text if path == "loss" else f"{setting_name(path)} {text}"

@@ -29,8 +29,15 @@ TRIAL_DRAWS = 5
 class Problems(dict[str, LessonProblem]):
     """The first of each field."""
 
-    def add(self, field: str, detail: str, choices: list[str] | None = None) -> None:
-        self.setdefault(field, LessonProblem(field=field, detail=detail, choices=choices))
+    def add(
+        self, field: str, detail: str, choices: list[str] | None = None, *, blocks: bool = True
+    ) -> None:
+        if field not in self or blocks > self[field].blocks:
+            self[field] = LessonProblem(field=field, detail=detail, choices=choices, blocks=blocks)
+
+    @property
+    def blocking(self) -> list[LessonProblem]:
+        return [problem for problem in self.values() if problem.blocks]
 
     @contextmanager
     def at(self, place: str) -> Iterator[None]:
@@ -39,14 +46,19 @@ class Problems(dict[str, LessonProblem]):
         except (Invalid, NotFound) as error:
             self.add(".".join(filter(None, (place, error.field))), error.detail, error.choices)
 
+    def raise_first(self, source: str | None = None) -> None:
+        for fault in self.blocking:
+            line = source and lesson_text.line_of(source, fault.field)
+            with_line = _("Line {line}: {cause}", line=str(line), cause=fault.detail)
+            raise Invalid(
+                with_line if line else fault.detail, field=fault.field, choices=fault.choices
+            )
+
 
 def check_lesson(source: str, limits: Limits, find: Find) -> Lesson:
     """Raises the first fault, with its line."""
     lesson, faults = examine(lesson_text.loads(source), limits, find)
-    for fault in faults.values():
-        if line := lesson_text.line_of(source, fault.field):
-            fault.detail = _("Line {line}: {cause}", line=line, cause=fault.detail)
-        raise Invalid(fault.detail, field=fault.field, choices=fault.choices)
+    faults.raise_first(source)
     assert lesson is not None
     return lesson
 

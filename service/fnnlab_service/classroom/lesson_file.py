@@ -46,6 +46,13 @@ class Variable(Request):
             return int((self.between[1] - self.between[0]) / self.step + 1e-9) + 1
         return len(self.one_of or ())
 
+    @property
+    def ends(self) -> tuple[float, float]:
+        """The lowest and the highest that can be drawn."""
+        near = range(self.count if self.one_of else min(self.count, len(self.without) + 1))
+        values = {self.value(at) for n in near for at in (n, self.count - 1 - n)} - {*self.without}
+        return min(values), max(values)
+
     def value(self, position: int) -> float:
         if self.between:
             value = round(self.between[0] + position * self.step, 9)

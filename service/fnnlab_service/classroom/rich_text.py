@@ -10,10 +10,11 @@ from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
+from fnnlab_service.store.drafts import PICTURE_NAME
 from fnnlab_shared.i18n import language
 from fnnlab_shared.specs.lessons import Rich
 
-HTML = "p br em strong code pre ul ol li blockquote h3 h4 table thead tbody tr th td div span a"
+HTML = "p br em strong code pre ul ol li blockquote h3 h4 table thead tbody tr th td div span a img"
 MATHML = (
     "math mrow mi mn mo mtext mspace msub msup msubsup mfrac msqrt mroot mstyle "
     "mover munder munderover mtable mtr mtd"
@@ -25,6 +26,7 @@ _cleaner = nh3.Cleaner(
     attributes={
         "*": {"display", "displaystyle", "stretchy", "mathvariant", "width", "accent", "form"},
         "a": {"href"},
+        "img": {"src", "alt"},
         "code": {"class"},
     },
     url_schemes={"https", "http"},
@@ -38,8 +40,17 @@ def _formula(latex: str, options: dict[str, Any]) -> str:
         return f"{UNREADABLE}{escape(latex)}</code>"
 
 
-_markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+def _picture(_renderer: Any, tokens: Any, at: int, *_rest: Any) -> str:
+    """Only one that is stored here. Any other would tell its server who reads the lesson."""
+    name, about = tokens[at].attrs["src"], escape(tokens[at].content)
+    if PICTURE_NAME.fullmatch(name):
+        return f'<img src="pictures/{name}" alt="{about}">'
+    return f"![{about}]({escape(name)})"
+
+
+_markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
 _markdown.use(dollarmath_plugin, allow_labels=False, renderer=_formula)
+_markdown.add_render_rule("image", _picture)
 
 
 def rich(text: str) -> Rich:

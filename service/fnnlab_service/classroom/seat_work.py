@@ -49,18 +49,18 @@ class SeatWork:
         variants: Callable[[int], Variant],
     ) -> None:
         self.store, self.assignment, self.seat = store, assignment, seat
-        self.answers, self.standing, self._variants = answers, answers.standing, variants
+        self.answers, self.standing, self.variants = answers, answers.standing, variants
         self.lesson = self.variant.lesson
         self.state = state_under(assignment.terms, self.standing)
         self.regraded = False
 
     @property
     def variant(self) -> Variant:
-        return self._variants(self.standing.draw)
+        return self.variants(self.standing.draw)
 
     def variant_of(self, question: Question) -> Variant:
         draw = self.answers[question.id].draw
-        return self.variant if draw is None else self._variants(draw)
+        return self.variant if draw is None else self.variants(draw)
 
     @property
     def questions(self) -> list[Question]:
@@ -227,8 +227,8 @@ class SeatWork:
             setattr(self.standing, name, own if keeps_more else given)
 
     def _start_afresh(self) -> None:
-        seen = [self._variants(draw) for draw in range(self.standing.draw + 1)]
-        fresh = self._variants(len(seen))
+        seen = [self.variants(draw) for draw in range(self.standing.draw + 1)]
+        fresh = self.variants(len(seen))
         for question in self.questions:
             answer = self.answers[question.id]
             is_new = not any(marking.solves_both(question, old, fresh) for old in seen)

@@ -3,8 +3,6 @@
 from contextlib import suppress
 from typing import Literal
 
-import numpy as np
-
 from fnnlab_service.classroom import hints, marking
 from fnnlab_service.classroom.classwork import Classwork, describe
 from fnnlab_service.classroom.evidence import Evidence, OwnRuns
@@ -12,7 +10,7 @@ from fnnlab_service.classroom.lesson_file import Question, Step
 from fnnlab_service.classroom.rehearsal import Rehearser
 from fnnlab_service.classroom.rich_text import rich
 from fnnlab_service.classroom.seat_work import SeatWork, due_under
-from fnnlab_service.classroom.variants import Variant, shown
+from fnnlab_service.classroom.variants import Variant, answer_text
 from fnnlab_service.store.answers import Value
 from fnnlab_service.store.assignments import StoredAssignment
 from fnnlab_service.studies.texts import in_language
@@ -178,7 +176,7 @@ def _experiment(variant: Variant, name: str) -> Experiment:
 def _solution(question: Question, variant: Variant, value: Value | None) -> str:
     answer = _("(no value yet: it comes from a run)") if value is None else value
     if value is not None and question.percent:
-        answer = f"{shown(np.multiply(100, value).round(1).tolist())} %"
+        answer = answer_text(question, value)
     right = " / ".join(variant.text(each.text) for each in question.options if each.right)
     worked = in_language(question.solution)
     if question.value and "{{answer}}" not in worked:

@@ -130,3 +130,9 @@ def shown(value: Value | str, in_formula: bool = False) -> str:
         value + 0.0, 6 if value % 1 else None, fractional=False, trim="-"
     )
     return text.replace(".", ",") if language.get() == "de" and not in_formula else text
+
+
+def answer_text(question: Question, value: Value) -> str:
+    if question.percent:
+        return f"{shown(np.multiply(100, value).round(1).tolist())} %"
+    return shown(value)

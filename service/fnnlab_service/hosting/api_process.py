@@ -50,6 +50,7 @@ def serve_api(settings: Settings, inherited_socket: int | None) -> None:
     for chore in (store.classes.delete_expired, store.erasure.carry_out, lab.classwork.close_due):
         repeat(chore)
     repeat(store.mover.tidy, 0.5)
+    repeat(store.pictures.sweep, 3600)
     if inherited_socket is None and "daily_backups" in settings.model_fields_set:
         DailyBackups(store, settings, None).start()  # only if asked: there may be many APIs
 

@@ -7,6 +7,7 @@ from fnnlab_service.store.assignments import Assignments
 from fnnlab_service.store.capacity import Capacity
 from fnnlab_service.store.classes import Classes
 from fnnlab_service.store.datasets import Datasets
+from fnnlab_service.store.drafts import Drafts, Pictures
 from fnnlab_service.store.erasure import Erasure
 from fnnlab_service.store.events import Events
 from fnnlab_service.store.games import Games
@@ -37,6 +38,8 @@ class Store:
         self.results = Results(connection, open_files=16)
         self.datasets = Datasets(connection, self.results, self.submit)
         self.assignments = Assignments(connection)
+        self.drafts = Drafts(connection, self.capacity)
+        self.pictures = Pictures(connection, self.capacity)
         self.turns = Turns(connection)
         self.events = Events(connection)
         self.keys = Keys(connection)

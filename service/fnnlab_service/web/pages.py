@@ -67,6 +67,14 @@ def static(filename: str) -> Response:
     return response
 
 
+@pages.get("/pictures/<path:name>")
+def picture(name: str) -> Response:
+    """An `<img>` sends no token. Only whoever has been shown a lesson's text knows the name."""
+    response = Response(lab().store.pictures.get(name) or abort(404), mimetype="image/webp")
+    response.headers["Cache-Control"] = "private, max-age=86400, immutable"
+    return response
+
+
 @cache
 def _files() -> dict[str, bytes]:
     return {

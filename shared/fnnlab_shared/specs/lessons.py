@@ -13,6 +13,8 @@ from fnnlab_shared.specs.lms import ExternalId, Gradebook, Label
 from fnnlab_shared.specs.run import LARGEST_INTEGER, LayerWeights, Name
 from fnnlab_shared.specs.summary import Status
 
+LONGEST_SOURCE = 150_000
+
 Kind = Literal["number", "choice", "goal", "text"]
 View = Literal["lab", "softmax", "hand", "steps", "topics", "game", "bandits"]
 Version = Annotated[
@@ -26,7 +28,7 @@ Attempts = Annotated[int, Field(ge=1, le=1000)]
 
 
 class LessonSource(Request):
-    source: str = Field(max_length=150_000, description="The text of a lesson file.")
+    source: str = Field(max_length=LONGEST_SOURCE, description="The text of a lesson file.")
 
 
 class LessonProblem(Reply):

@@ -38,7 +38,18 @@ Attempts = Annotated[
     int | None, Option(min=0, help="For each question; 0 for no limit. [default: 3]")
 ]
 Title = Annotated[str | None, Option(help="In place of the lesson's.")]
+Scale = Annotated[
+    str | None,
+    Option(help="1-6, 0-15, none, or each grade's least percentage: 'A=90; B=72,5; F=0'."),
+]
 MOST_REDRAWS = 5
+
+
+def _scale(text: str | None) -> dict[str, Any]:
+    if text is None or "=" not in text:
+        return {} if text is None else {"scale": None if text == "none" else text}
+    steps = (step.rpartition("=") for step in text.split(";") if step.strip())
+    return {"scale": [{"grade": g.strip(), "percent": number(p.strip(" %"))} for g, _, p in steps]}
 
 
 def _terms(opens: datetime | None, due: datetime | None, attempts: int | None) -> dict[str, Any]:
@@ -54,6 +65,8 @@ def create(
     opens: Opens = None,
     due: Due = None,
     attempts: Attempts = None,
+    scale: Scale = None,
+    seed: Annotated[int | None, Option(help="The same seed gives the same variants.")] = None,
     external_id: ExternalId = None,
     as_json: Json = False,
 ) -> None:
@@ -62,9 +75,8 @@ def create(
 
     client = fnnlab.Client()
     class_id = names.find_class(client, classroom).id
-    made = client.assignments.create(
-        class_id, lesson, title=title, external_id=external_id, **_terms(opens, due, attempts)
-    )
+    terms = _terms(opens, due, attempts) | _scale(scale) | {"title": title, "seed": seed}
+    made = client.assignments.create(class_id, lesson, external_id=external_id, **terms)
     output.show(
         made,
         as_json,
@@ -95,16 +107,17 @@ def change(
     opens: Opens = None,
     due: Due = None,
     attempts: Attempts = None,
+    scale: Scale = None,
     release: Annotated[bool | None, Option("--release/--withhold", help="The solutions.")] = None,
     archive: Annotated[
         bool | None, Option("--archive/--restore", help="Hide it from pupils. Grades stay.")
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Change title, times or attempts, release the solutions, or archive it."""
+    """Change title, times, attempts or grade scale, release the solutions, or archive it."""
     from fnnlab.cli import classwork, output
 
-    client, terms = fnnlab.Client(), _terms(opens, due, attempts)
+    client, terms = fnnlab.Client(), _terms(opens, due, attempts) | _scale(scale)
     others = {"title": title, "released": release, "archived": archive}
     terms |= {name: value for name, value in others.items() if value is not None}
     changed = client.assignments.change(classwork.find(client, which).id, **terms)
@@ -113,6 +126,33 @@ def change(
     output.show(
         changed, as_json, classwork.assignments([changed]), *[stays_closed] * bool(is_in_vain)
     )
+
+
+@app.command()
+def correct(
+    which: Which,
+    file: Annotated[Path, Argument(help="The mended lesson file.")],
+    keep_points: Annotated[bool, Option("--keep-points", help="Nobody loses points.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only show what would change.")] = False,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Mend an assignment's lesson, after seeing whose marks would change."""
+    from fnnlab.cli import classwork, output
+
+    client = fnnlab.Client()
+    drafts = client.lessons.drafts
+    with drafts.opened(file, corrects=classwork.find(client, which).id) as draft:
+        result = drafts.correct(draft.id, keep_points=keep_points)
+        if dry_run or not as_json:
+            output.show(result, as_json, *classwork.correction(result))
+        if not dry_run:
+            output.confirm("Apply this correction?", yes)
+            output.show(
+                drafts.correct(draft.id, result.token, keep_points=keep_points),
+                as_json,
+                "Corrected.",
+            )
 
 
 @app.command()

@@ -64,6 +64,27 @@ local function remove_lesson(owner, id)
   return removed
 end
 
+local function save_draft(id, owner, revision, content)
+  local name = key('draft', id)
+  if not is_at(name, revision) then return 0 end
+  redis.call('HSET', name, 'owner', owner, 'revision', revision + 1, 'content', content)
+  redis.call('ZADD', key('drafts', owner), next_number(), id)
+  return 1
+end
+
+local function remove_draft(id)
+  delete_draft(id)
+  erase_later()
+end
+
+local function remove_pictures(unused_since)
+  for _, name in ipairs(redis.call('ZRANGEBYSCORE', key('pictures'), '-inf', unused_since)) do
+    redis.call('DEL', key('picture', name))
+    redis.call('ZREM', key('pictures'), name)
+    erase_later()
+  end
+end
+
 local function announce_grade(id, seat)
   redis.call('HSET', key('answers', id, seat), 'graded', 1)
   announce('grade.changed', id .. ':' .. seat, seat, redis.call('HGET', key('seat', seat), 'class_id'))
@@ -107,4 +128,5 @@ end
 local commands = {
   add_assignment = add_assignment, set_terms = set_terms, set_link = set_link, save_answers = save_answers,
   remove_assignment = remove_assignment, remove_lesson = remove_lesson, correct = correct,
+  save_draft = save_draft, remove_draft = remove_draft, remove_pictures = remove_pictures,
 }

@@ -29,7 +29,7 @@ local function refusal(order)
   if order.class and redis.call('EXISTS', key('seat', order.owner)) == 0 then return 'gone' end
   if order.final and redis.call('HEXISTS', key('study', order.id), 'choosing') == 0 then return 'gone' end
   local parent = order.parent
-  if parent and redis.call('EXISTS', key('run', parent), key('assignment', parent), key('game', parent)) == 0 then
+  if parent and redis.call('EXISTS', key('run', parent), key('assignment', parent), key('game', parent), key('draft', parent)) == 0 then
     return 'gone'
   end
   for _, run in ipairs(order.runs or {}) do
@@ -236,6 +236,7 @@ end
 -- The same for a seat that was removed, of which nothing stays.
 local function purge(owner)
   if free(owner) == 1 then return 1 end
+  for _, id in ipairs(redis.call('ZRANGE', key('drafts', owner), 0, -1)) do delete_draft(id) end
   for _, id in ipairs(redis.call('ZRANGE', key('datasets', owner), 0, -1)) do remove_dataset(id) end
   local class = redis.call('HGET', key('removed'), owner)
   if class then

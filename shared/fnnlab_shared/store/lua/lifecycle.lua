@@ -155,6 +155,14 @@ local function remove_dataset(id)
   redis.call('DEL', key('dataset', id), key('description', id), key('assigned', id))
 end
 
+local function delete_draft(id)
+  local owner = redis.call('HGET', key('draft', id), 'owner')
+  if not owner then return end
+  for _, run in ipairs(redis.call('HVALS', key('hidden', id))) do delete_run(run) end
+  redis.call('ZREM', key('drafts', owner), id)
+  redis.call('DEL', key('draft', id), key('hidden', id))
+end
+
 local function delete_assignment(id)
   local class, external, uploads = unpack(redis.call('HMGET', key('assignment', id), 'class', 'external_id', 'uploads'))
   if not class then return end
