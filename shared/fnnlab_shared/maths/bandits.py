@@ -45,10 +45,10 @@ class Rule(NamedTuple):
 
 
 POLICIES = {
-    "greedy": Rule(marked("Greedy"), greedy, {}, 15e-9),
-    "epsilon-greedy": Rule(marked("ε-greedy"), epsilon_greedy, {"epsilon": 0.1}, 18e-9),
-    "ucb": Rule(marked("UCB"), ucb, {"c": 1.0}, 20e-9),
-    "thompson": Rule(marked("Thompson sampling"), thompson, {}, 70e-9),
+    "greedy": Rule(marked("Greedy"), greedy, {}, 10e-9),
+    "epsilon-greedy": Rule(marked("ε-greedy"), epsilon_greedy, {"epsilon": 0.1}, 12e-9),
+    "ucb": Rule(marked("UCB"), ucb, {"c": 1.0}, 14e-9),
+    "thompson": Rule(marked("Thompson sampling"), thompson, {}, 55e-9),
 }
 
 

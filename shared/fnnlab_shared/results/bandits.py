@@ -10,7 +10,7 @@ from fnnlab_shared.maths.bandits import POLICIES, gaps, pull
 from fnnlab_shared.packing import Arrays
 from fnnlab_shared.specs.bandits import BanditSpec, Policy
 
-SECONDS_PER_STEP = 25e-6  # however few the repeats are
+SECONDS_PER_STEP = 17e-6  # however few the repeats are
 SCORES_IN_A_ROUND = 200_000
 
 
