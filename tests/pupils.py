@@ -67,7 +67,7 @@ class Pupil:
     def wrong(self, name):
         question = self.questions[name]
         if question.options:
-            return (self.right(name) + 1) % len(question.options)
+            return int(np.setdiff1d(range(len(question.options)), self.right(name))[0])
         if question.by_hand:
             units = self.step(name).experiment.spec["architecture"]["hidden"][0]
             return layers([[1, -1]] * units, [9] * units, -0.5)
@@ -136,6 +136,39 @@ def eigenvalues(*_):
     return typed(*np.linalg.eigvalsh(np.cov(FOUR_POINTS, bias=True))[::-1])
 
 
+def played(pupil, name):
+    game = pupil.client.new_game(**pupil.step(name).start)
+    while not game.over:
+        game.pull(len(game.state.choices) % 3)
+    return game.state
+
+
+def own_regret(pupil, name):
+    game = played(pupil, name)
+    return typed(np.dot(game.pulls, max(game.chances) - np.array(game.chances)))
+
+
+def in_the_table(row, column, **changes):
+    """As the page shows it."""
+
+    def read(pupil, name):
+        start = {key: each for key, each in pupil.step(name).start.items() if key != "free"}
+        table = pupil.client.simulate(**start | changes).findings().table
+        return table[row][table[0].index(column)].split(" ±")[0]
+
+    return read
+
+
+def from_the_text(work_out):
+    return lambda p, name: typed(work_out(*p.numbers_in(p.step(name).text.text)))
+
+
+def epsilon_greedy(work_out):
+    return lambda p, n: typed(
+        work_out(p.step(n).start["policy"]["epsilon"], p.step(n).start["arms"])
+    )
+
+
 FOUR_POINTS = [[3, -3, 1, -1], [3, -3, -1, 1]]
 WRONG_SETTINGS = {
     "tune": {"training__l2": 5},
@@ -145,6 +178,21 @@ WRONG_SETTINGS = {
     "revive": {},
 }
 RIGHT = {
+    "own-regret": own_regret,
+    "best-wins": lambda p, n: typed(50 * max(played(p, n).chances)),
+    "regret-by-hand": from_the_text(lambda p, a, q, b, best, _: a * (best - p) + b * (best - q)),
+    "luck": choose("the same"),
+    "stuck": in_the_table(1, "Stuck"),
+    "why-stuck": choose("never"),
+    "best-share": epsilon_greedy(lambda epsilon, _: 1 - 2 * epsilon / 3),
+    "slope": epsilon_greedy(lambda epsilon, arms: 100 * epsilon * (max(arms) - np.mean(arms))),
+    "ucb-a": from_the_text(lambda t, won, n, *_: won / n + np.sqrt(np.log(t) / n)),
+    "ucb-b": from_the_text(lambda t, _a, _b, won, n: won / n + np.sqrt(np.log(t) / n)),
+    "plausible": choose("1 of 3 scatter"),
+    "straight": lambda p, n: [
+        at for at, o in enumerate(p.questions[n].options) if "reedy" in o.text
+    ],
+    "short-game": in_the_table(4, "Regret", steps=20),
     "what-flows-back": choose("How the loss changes"),
     "sums": by_hand(lambda z, **_: z),
     "output": by_hand(lambda error, **_: [error + 2]),

@@ -24,6 +24,7 @@ SPECS = [
     | {"training": {"epochs": 2000, "batch_size": 50, "optimizer": "adam"}},
     long_run(seed=3, epochs=6000) | {"loss": "mse"},
 ]
+BANDIT = {"steps": 3000, "repeats": 400}
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +40,8 @@ def advance(runs):
     assert not all(run.state.ended for run in runs)
 
 
-def test_results_are_the_same_through_every_kind_of_crash(own_stack, undisturbed):
+def test_results_are_the_same_through_every_kind_of_crash(own_stack, stack, undisturbed):
+    bandit = own_stack.client().submit_bandit(**BANDIT)
     runs = [own_stack.client().submit(spec) for spec in SPECS]
     for kind in ("worker", "redis", "api"):
         advance(runs)
@@ -56,6 +58,7 @@ def test_results_are_the_same_through_every_kind_of_crash(own_stack, undisturbed
     own_stack.start()
 
     assert [fingerprint(own_stack.http(), run.wait(90).id) for run in runs] == undisturbed
+    assert bandit.wait(90).results == stack.client().simulate(**BANDIT).results
     assert own_stack.client().status().totals["turns_lost"] >= 2
 
 

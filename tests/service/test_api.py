@@ -36,7 +36,9 @@ def test_a_dataset_is_described_as_its_download_is(stack):
             if column.kind == "number":
                 assert column.mean == pytest.approx(sheet[column.name].mean())
             else:
-                assert column.counts == sheet[column.name].dropna().map(str).value_counts().to_dict()
+                assert (
+                    column.counts == sheet[column.name].dropna().map(str).value_counts().to_dict()
+                )
     assert client.datasets.get("spiral", size=90, classes=3).columns[2].counts == dict.fromkeys(
         "ABC", 30
     )

@@ -12,6 +12,7 @@ import pytest
 from fnnlab.errors import Conflict, Invalid
 from fnnlab_shared.results.bandits import Play
 from tests.harness import eventually
+from tests.pupils import Pupil, played
 
 LONG = {"steps": 100_000, "repeats": 2000}
 
@@ -149,3 +150,24 @@ def test_the_terminal_plays_and_simulates(stack):
     words = "bandit simulate 0,2 0,9 --policy epsilon-greedy=0,25 --steps 30 -o bandit.png"
     assert "ε-greedy (ε = 0.25) ends with" in stack.cli(*words.split()).stdout
     assert (stack.folder / "bandit.png").stat().st_size > 10_000
+
+
+def test_a_lesson_has_one_game_for_each_seat_and_the_projector_names_none(stack, client):
+    room, seats = stack.seats(3)
+    made = client.assignments.create(room.id, "bandits")
+    pupils = [Pupil(seat, made.id) for seat in seats]
+    assert made.has_projector
+    assert "Nobody" in client.assignments.gallery(made.id).findings.headline
+    _played(seats[0], 50)  # outside the lesson
+    seats[2].new_game(**pupils[2].step("own-regret").start).pull(0)
+    with pytest.raises(Conflict, match="to its end"):
+        pupils[2].answer("own-regret", "1")
+    games = [played(pupil, "own-regret") for pupil in pupils[:2]]
+    assert played(pupils[0], "own-regret") == games[0]
+
+    eventually(lambda: "2 game" in client.assignments.gallery(made.id).findings.headline)
+    gallery = client.assignments.gallery(made.id)
+    [ours] = [row[1] for row in gallery.findings.table if row[0] == "The class"]
+    assert float(ours) == pytest.approx(np.mean([game.regret[-1] for game in games]), abs=0.051)
+    assert not any(each.id in gallery.model_dump_json() for each in (*room.seats, *games))
+    assert "The class" in stack.cli("assignment", "projector", made.id).stdout

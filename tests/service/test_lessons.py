@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fnnlab.errors import Conflict, Forbidden, Invalid
+from fnnlab_service.classroom.library import SHIPPED
 from fnnlab_service.tables.typed_numbers import read_number, read_vector
 from tests.harness import environment, run_cli
 from tests.pupils import Pupil, rehearsed, typed
@@ -64,7 +65,7 @@ def give(stack, teacher, lesson="small", seats=1, source=SMALL, rehearse=False, 
 
 @pytest.mark.parametrize(
     "name",
-    ["ce-vs-mse", "regions-by-hand", "digits", "penguins", "backprop", "overfitting", "dimensions"],
+    SHIPPED,
 )
 def test_each_lesson_with_a_pupil_who_is_right_and_one_who_is_wrong(stack, teacher, name):
     made, _, (right, wrong) = give(stack, teacher, name, 2, rehearse=True)

@@ -8,6 +8,7 @@ from typing import Any
 
 from rich.table import Table
 
+from fnnlab.bandits import Bandit, Game
 from fnnlab.cli import listings, names, progress
 from fnnlab.cli.output import table
 from fnnlab.cli.spec_options import SpecOptions
@@ -41,12 +42,16 @@ def seat_id(client: Client, assignment: Assignment, which: str | None) -> str | 
 
 def start(
     client: Client, assignment: Assignment, number: int, spec: SpecOptions
-) -> Run | Study | Projection | KernelCheck:
+) -> Run | Study | Projection | Bandit | Game | KernelCheck:
     steps = client.assignments.get(assignment.id, unseen=True).steps
     step = dict(enumerate(steps, 1)).get(number)
     if not (step and _can_be_run(step)):
         raise Invalid(f"There is no experiment in step {number}.")
     client.assignments.go_to(assignment.id, number - 1)
+    if step.view == "game":
+        return client.new_game(**step.start)
+    if step.view == "bandits":
+        return client.submit_bandit(**{k: v for k, v in step.start.items() if k != "free"})
     if not step.experiment:
         changes = {path: value for path, value in step.start.items() if path != "topic"}
         return client.submit_topic(step.start["topic"], changes)
@@ -55,6 +60,8 @@ def start(
 
 
 def _can_be_run(step: LessonStep) -> bool:
+    if step.view in ("game", "bandits"):
+        return True
     return bool(step.experiment and step.view == "lab") or "topic" in step.start
 
 

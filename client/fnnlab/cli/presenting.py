@@ -6,7 +6,7 @@ from typing import Any
 import typer
 
 from fnnlab.bandits import Bandit, Game
-from fnnlab.cli import findings, judging
+from fnnlab.cli import findings, judging, playing
 from fnnlab.cli.exits import Exit
 from fnnlab.cli.options import Showing, Waiting
 from fnnlab.cli.output import console, errors, print_json, say, show, table
@@ -89,9 +89,11 @@ def as_epoch(text: str) -> Epoch:
     return int(text)
 
 
-def see_through(work: Queued | KernelCheck, waiting: Waiting, showing: Showing) -> None:
+def see_through(work: Queued | Game | KernelCheck, waiting: Waiting, showing: Showing) -> None:
     """Follow the work to its end and present it. The exit code says how it ended."""
-    if isinstance(work, KernelCheck):
+    if isinstance(work, Game):
+        playing.play(work)
+    if isinstance(work, Game | KernelCheck):
         return present(work, showing)
     if not waiting.wait:
         return print_json(work.state) if showing.as_json else say(work.id)

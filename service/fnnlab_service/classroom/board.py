@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from fnnlab_service.classroom import hints, sheets
+from fnnlab_service.classroom.bandit_facts import standings
 from fnnlab_service.classroom.classwork import Classwork
 from fnnlab_service.classroom.evidence import OwnRuns
 from fnnlab_service.classroom.grades import gradebook
@@ -131,7 +132,9 @@ def _tile(seat: Seat, work: SeatWork, experiment: str) -> Tile | None:
 def gallery(classwork: Classwork, assignment: StoredAssignment) -> Gallery:
     lesson = classwork.lesson(assignment)
     if not lesson.projector:
-        return Gallery(labels=[], classes=[], runs=[], wins=[])
+        players = [(seat.id, work.variant) for seat, work in classwork.members(assignment)]
+        findings = standings(classwork.store, players) if lesson.game else None
+        return Gallery(labels=[], classes=[], runs=[], wins=[], findings=findings)
     tiles: list[Tile] = []
     with suppress(Invalid):  # its table is deleted, and the runs with it
         members = classwork.members(assignment)

@@ -10,12 +10,14 @@ from fnnlab_service.classroom import facts
 from fnnlab_service.classroom.lesson_file import Lesson, Question, Reading, Step
 from fnnlab_service.classroom.rich_text import UNREADABLE, rich
 from fnnlab_service.classroom.variants import PLACEHOLDER, Find, Variant
+from fnnlab_service.studies.bandits import plan_bandit
 from fnnlab_service.studies.examples import changed
 from fnnlab_shared import lesson_text
 from fnnlab_shared.errors import Invalid, NotFound
 from fnnlab_shared.expressions import Expression
 from fnnlab_shared.i18n import _
 from fnnlab_shared.planning.resolve import found_dataset
+from fnnlab_shared.specs.bandits import BanditRequest, GameRequest
 from fnnlab_shared.specs.base import cause_of, parse
 from fnnlab_shared.specs.lessons import LessonProblem
 from fnnlab_shared.specs.limits import Limits
@@ -143,6 +145,14 @@ def check_variant(variant: Variant, faults: Problems) -> None:
         with faults.at(f"experiments.{name}.spec"):
             for run in (None, *variant.runs_of(name)):
                 variant.spec(name, run)
+    for at, step in enumerate(lesson.steps):
+        with faults.at(f"steps.{at}.start"):
+            start = variant.data(step.start)
+            if step.view == "game":
+                parse(GameRequest, start)
+            if step.view == "bandits":
+                start.pop("free", None)
+                plan_bandit(parse(BanditRequest, start), variant.limits)
     if faults:  # each question about the experiment would repeat it
         return
     if lesson.projector:

@@ -211,7 +211,7 @@ def describe(assignment: StoredAssignment, lesson: Lesson) -> Assignment:
         title=terms.title or in_language(lesson.title),
         state=state_under(terms, Standing()),
         most_points=lesson.points,
-        has_projector=bool(lesson.projector),
+        has_projector=bool(lesson.projector or lesson.game),
         **terms.model_dump(exclude={"salt", "seed", "title", "first_edition"}),
     )
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fnnlab_service.classroom import facts
+from fnnlab_service.classroom.bandit_facts import game_facts
 from fnnlab_service.classroom.lesson_file import Need, Question, Source
 from fnnlab_service.classroom.measures import rounding_of
 from fnnlab_service.classroom.variants import Variant
@@ -34,6 +35,9 @@ class Evidence:
         """Those that could be meant, the likeliest first."""
         raise NotImplementedError
 
+    def game(self) -> dict[str, Any]:
+        raise facts.no_run_yet()
+
     def finished(self, need: Need) -> Iterator[StoredRun]:
         """An older run never stands in for one that is still training."""
         found = False
@@ -55,6 +59,8 @@ class Evidence:
             if reading.experiment:
                 run = runs[Need(reading.experiment, reading.run)]
                 read[name] = facts.stored_value(self.store, run, reading)
+            elif reading.game:
+                read[name] = facts.dig(self.game(), reading.read)
             else:
                 read[name] = facts.fixed_reading(self.variant, reading)
         if (value := facts.combined(self.variant, source, read)) is None:
@@ -83,6 +89,9 @@ class OwnRuns(Evidence):
         ids = self._ids(experiment, side)
         named = self.store.runs.get([each for each in ids if each in self.on_screen])
         return iter(named) if named else self.of(experiment, side)
+
+    def game(self) -> dict[str, Any]:
+        return game_facts(self.store, self.variant, self.owner)
 
     def of(self, experiment: str, side: int) -> Iterator[StoredRun]:
         """Those that differ from the preset only in what the lesson leaves free, newest first."""

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from fnnlab_service.classroom.bandit_facts import OF_A_GAME, policy_facts
 from fnnlab_service.classroom.lesson_file import Goal, Reading, Source
 from fnnlab_service.classroom.variants import Variant
 from fnnlab_service.inspection.explorer import explore
@@ -78,6 +79,12 @@ def fixed_reading(variant: Variant, source: Reading) -> Value | None:
     if source.softmax is not None:
         asked = parse(SoftmaxRequest, variant.data(source.softmax))
         return dig(explore(asked.logits, asked.target).model_dump(), source.read)
+    if source.bandit is not None:
+        return dig(policy_facts(variant, source.bandit), source.read)
+    if source.game:  # only its path is known beforehand
+        if not variant.game:
+            raise Invalid(_("No step of this lesson has a game."), field="game")
+        return dig(dict.fromkeys(OF_A_GAME), source.read)
     if source.trace is not None:
         if source.trace not in (traces := variant.lesson.traces):
             detail = _("There is no experiment {name!r}.", name=source.trace)

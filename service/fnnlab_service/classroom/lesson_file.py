@@ -1,7 +1,7 @@
 """A lesson file, as docs/lessons.md describes it. It is data: nothing in it is run as code."""
 
 from functools import cached_property, lru_cache
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
@@ -20,6 +20,7 @@ FOLLOWERS = {
     "features": ["heatmaps.axes"],
     "target": ["features", "task", "loss", "architecture.output", "heatmaps.axes"],
     "task": ["loss", "architecture.output"],
+    "generator.formula": ["features", "task", "loss", "architecture.output", "heatmaps.axes"],
     "dataset": ["generator", "features", "target", "task", "heatmaps.axes"],
 }
 
@@ -88,10 +89,12 @@ class Need(NamedTuple):
 
 
 class Reading(Request):
-    """Where a number comes from: the explorer, a trace, the pupil's run, or the file."""
+    """Where a number comes from: the explorer, a trace, a bandit, the pupil's work, or the file."""
 
     softmax: dict[str, Any] | None = None
     trace: Id | None = None
+    bandit: dict[str, Any] | None = None
+    game: Literal[True] | None = None
     experiment: Id | None = None
     run: int = Field(0, ge=0, le=1)
     row: int | None = Field(None, ge=1)
@@ -100,11 +103,12 @@ class Reading(Request):
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:
-        places = sum(way is not None for way in (self.softmax, self.trace, self.experiment))
+        ways = self.softmax, self.trace, self.bandit, self.game, self.experiment
+        places = sum(way is not None for way in ways)
         others = sum(getattr(self, way, None) is not None for way in ("constant", "formula"))
         if places + others != 1 or bool(places) != bool(self.read):
             raise ValueError(
-                "Give softmax, trace or experiment together with read, or constant, or formula"
+                "Give softmax, trace, bandit, game or experiment with read; or constant; or formula"
             )
         return self
 
@@ -217,6 +221,11 @@ class Lesson(Request):
         """Every table that it names, wherever it does."""
         places = lesson_text.table_places(self.model_dump())
         return list(dict.fromkeys(holder[key] for _place, holder, key in places))
+
+    @property
+    def game(self) -> Step | None:
+        """The step whose `start` sets up the one game by hand that all such steps show."""
+        return next((step for step in self.steps if step.view == "game"), None)
 
     @property
     def points(self) -> float:

@@ -17,6 +17,7 @@ SHIPPED = (
     "backprop",
     "overfitting",
     "dimensions",
+    "bandits",
 )
 
 

@@ -40,6 +40,8 @@ OTHER_WORDS = {
     "gradient_norm": marked("length of the gradient"),
     "signal": marked("error signal"),
     "after": marked("weights after the step"),
+    "regret": marked("regret"),
+    "final_regret": marked("regret"),
     "loss_after": marked("loss after the step"),
 }
 

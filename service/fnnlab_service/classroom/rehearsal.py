@@ -119,6 +119,8 @@ def plans_of(works: Sequence[SeatWork]) -> dict[str, Plan]:
 
 
 def problem_with(question: Question, evidence: Evidence) -> str | None:
+    if question.value and any(each.game for each in question.value.readings.values()):
+        return None  # only the pupil can play it
     try:
         if question.value:
             evidence.expected(question)

@@ -147,12 +147,13 @@ def _step(work: SeatWork, step: Step, owner: str) -> LessonStep:
             experiment = _experiment(variant, step.experiment)
             if step.view == "lab":
                 runs = OwnRuns(work.store, variant, owner).latest(step.experiment)
+    game = variant.game if step.view == "game" else None
     return LessonStep(
         title=variant.text(step.title),
         text=rich(variant.text(step.text)),
         view=step.view if experiment or not step.experiment else None,
         experiment=experiment,
-        start=variant.data(step.start),
+        start=game.model_dump() if game else variant.data(step.start),
         runs=[run.state.id for run in runs],
     )
 

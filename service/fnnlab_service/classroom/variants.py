@@ -14,6 +14,7 @@ from fnnlab_service.studies.texts import Text, in_language
 from fnnlab_shared.datasets.catalogue import Dataset
 from fnnlab_shared.i18n import language
 from fnnlab_shared.planning.resolve import Plan, complete, resolve
+from fnnlab_shared.specs.bandits import GameRequest
 from fnnlab_shared.specs.base import parse
 from fnnlab_shared.specs.limits import Limits
 from fnnlab_shared.specs.run import RunRequest, RunSpec, merged, nested
@@ -45,18 +46,30 @@ class Variant:
             position = (position + 1) % variable.count
         return variable.value(position)
 
+    @property
+    def game(self) -> GameRequest | None:
+        """Its name is this variant's alone, so that every device finds the same game."""
+        step, name = self.lesson.game, f"lesson {self._chance('the game') % 10**18}"
+        return parse(GameRequest, self.data(step.start) | {"name": name}) if step else None
+
     def order(self, question: Question) -> list[int]:
         """The options as this seat sees them, by their positions in the file."""
         return sorted(
             range(len(question.options)), key=lambda at: self._chance(f"{question.id} {at}")
         )
 
-    def data(self, value: Any) -> Any:
-        """Put in the number wherever a whole value is "{{name}}" or "-{{name}}"."""
+    def data(self, value: Any, path: str = "") -> Any:
+        """Put in the number where a whole value is "{{name}}" or "-{{name}}", and in formulas."""
         if isinstance(value, dict):
-            return {key: self.data(inner) for key, inner in value.items()}
+            return {key: self.data(inner, key) for key, inner in value.items()}
         if isinstance(value, list):
-            return [self.data(inner) for inner in value]
+            return [self.data(inner, path) for inner in value]
+        if isinstance(value, str) and path.endswith("formula"):
+            terms = {
+                n: f"({shown(v, True)})" if v < 0 else shown(v, True)
+                for n, v in self.values.items()
+            }
+            return PLACEHOLDER.sub(lambda found: found[1] + terms.get(found[2], found[0]), value)
         found = PLACEHOLDER.fullmatch(value) if isinstance(value, str) else None
         if found and found[2] in self.values:
             return -self.values[found[2]] if found[1] else self.values[found[2]]

@@ -143,7 +143,7 @@ def class_findings(matches: Sequence[Match], policies: Sequence[Policy]) -> Find
             count=int((people[:, -1].mean() < means[:, -1]).sum()),
             all=len(names),
         ),
-        notes=[_("Each seat's first game counts. The algorithms play the same machines.")],
+        notes=[_("The algorithms have played on the same machines as each pupil.")],
         table=[
             ["", _("Mean regret"), _("Beaten by")],
             *([name, _fixed(regret), count] for regret, name, count in sorted(rows)),

@@ -233,6 +233,23 @@ def run(which: Which, step: int, spec: SpecOptions, waiting: Waiting, showing: S
     )
 
 
+@app.command()
+@flattened
+def projector(which: Which, showing: Showing) -> None:
+    """Set the class's games against the algorithms, in a lesson that has a game."""
+    from fnnlab.cli import classwork, findings, output, presenting
+    from fnnlab.findings import Findings
+
+    presenting.check(showing)
+    client = fnnlab.Client()
+    gallery = client.assignments.gallery(classwork.find(client, which).id)
+    if not gallery.findings:
+        raise Invalid("This lesson has no game. Its projector, if it has one, is on the page.")
+    found = Findings(**vars(gallery.findings))
+    output.print_json(gallery) if showing.as_json else findings.describe(found)
+    findings.save(found, showing)
+
+
 @app.command(context_settings={"ignore_unknown_options": True})  # -5 is an answer, not an option
 def answer(
     which: Which,

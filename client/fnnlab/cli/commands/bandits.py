@@ -59,7 +59,7 @@ def play(
     steps: Annotated[int | None, Option(help="How many pulls. [default: 50]")] = None,
 ) -> None:
     """Play by hand. Type a machine's letter, or several, and press Enter."""
-    from fnnlab.cli import playing, presenting
+    from fnnlab.cli import presenting
 
     presenting.check(showing)
     client, given = fnnlab.Client(), {"arms": arms, "steps": steps}
@@ -67,8 +67,7 @@ def play(
     if game_id and settings:
         raise Invalid("A game that has begun keeps its machines and its pulls.")
     game = client.game(game_id) if game_id else client.new_game(**settings)
-    playing.play(game)
-    presenting.present(game, showing)
+    presenting.see_through(game, Waiting(), showing)
 
 
 @app.command("list")
