@@ -1,17 +1,20 @@
-"""A tiny run before the first real one, which loads the compiled code or else compiles it."""
+"""Tiny runs before the first real one, which load the compiled code or else compile it."""
 
 import math
 
 from fnnlab_shared.datasets.examples import Examples
 from fnnlab_shared.planning.resolve import resolve
+from fnnlab_shared.specs.base import parse
 from fnnlab_shared.specs.limits import Limits
-from fnnlab_shared.specs.run import RunRequest, Training
+from fnnlab_shared.specs.run import RunRequest
 from fnnlab_worker.engine.recorder import Recorder
 
 
 def warm_up() -> None:
-    plan = resolve(RunRequest(dataset="xor", training=Training(epochs=1)), Limits())
-    Recorder(Examples(plan.table, plan.spec)).advance(math.inf)
+    for kind in ("network", "perceptron"):
+        request = {"dataset": "blobs", "generator": {"noise": 0}, "training": {"epochs": 2}}
+        plan = resolve(parse(RunRequest, request | {"model": {"kind": kind}}), Limits())
+        Recorder(Examples(plan.table, plan.spec)).advance(math.inf)
 
 
 if __name__ == "__main__":  # for building an image

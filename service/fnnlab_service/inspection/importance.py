@@ -8,7 +8,7 @@ from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
 from fnnlab_shared.maths.arrays import Floats
 from fnnlab_shared.maths.seeds import sample, split_order
-from fnnlab_shared.planning.cost import Cost
+from fnnlab_shared.planning.cost import SECONDS_PER_WEIGHT_AND_ROW, Cost
 from fnnlab_shared.specs.replies import FeatureImportance, Importance
 
 # A request has about a second. A wide table gets fewer shuffles, and then fewer rows.
@@ -22,7 +22,8 @@ def importance(model: FittedModel) -> Importance:
     if model.spec.task == "autoencoder":
         raise Invalid(_("An autoencoder has no target that a column could matter for."))
     part = next(name for name in reversed(PARTS) if examples.part_sizes[name])
-    per_row = Cost.of(examples).weights + PRODUCTS_PER_INPUT * examples.encoding.width
+    answering = Cost.of(examples).forward_seconds(1) / SECONDS_PER_WEIGHT_AND_ROW
+    per_row = answering + PRODUCTS_PER_INPUT * examples.encoding.width
     affordable = int(MOST_PRODUCTS / per_row / len(chosen.features))
     in_part = np.flatnonzero(examples.parts == PARTS.index(part))
     which = sample(in_part, min(max(affordable, FEWEST_ROWS), MOST_ROWS))

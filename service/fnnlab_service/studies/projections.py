@@ -14,8 +14,9 @@ from fnnlab_shared.errors import Conflict, Invalid, existing
 from fnnlab_shared.i18n import _
 from fnnlab_shared.maths.arrays import Floats
 from fnnlab_shared.maths.components import centred_kernel
+from fnnlab_shared.models.least_squares import SECONDS_PER_CUBED_COLUMN
 from fnnlab_shared.packing import Arrays, unpack
-from fnnlab_shared.planning.cost import SECONDS_PER_CUBED_COLUMN, SECONDS_PER_WEIGHT_AND_ROW
+from fnnlab_shared.planning.cost import SECONDS_PER_WEIGHT_AND_ROW
 from fnnlab_shared.planning.resolve import Work, data_of, found_dataset
 from fnnlab_shared.specs.base import parse
 from fnnlab_shared.specs.limits import MEGABYTE, Limits, at_most

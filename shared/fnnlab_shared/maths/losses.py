@@ -52,6 +52,11 @@ def absolute_error(z: Floats, p: Floats, y: Floats) -> Any:
     return abs(p - y).sum(axis=0)
 
 
+def is_wrong(z: Floats, p: Floats, y: Floats) -> Any:
+    """1 or 0. It has no slope, so no network could be trained on it."""
+    return 1.0 - (y * (np.arange(len(p))[:, None] == p.argmax(axis=0))).sum(axis=0)
+
+
 OUTPUTS = {
     "softmax": Output(softmax, decide=lambda z: z.argmax(axis=0)),
     # One unit for two classes: p is the probability of the second.

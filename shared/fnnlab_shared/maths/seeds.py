@@ -35,6 +35,11 @@ def split_order(seed: int, rows: int) -> Integers:
     return np.argsort(_stream(seed, SPLIT).random_raw(rows), kind="stable")
 
 
+def shuffled(seed: int, rows: int) -> Integers:
+    """One order for all passes, which is also worked out again."""
+    return np.argsort(_stream(seed, BATCHES).random_raw(rows))
+
+
 def sample(rows: Integers, most: int) -> Integers:
     """Always the same ones, in their order."""
     return rows if len(rows) <= most else np.sort(rows[split_order(0, len(rows))[:most]])

@@ -4,13 +4,29 @@ import numpy as np
 
 from fnnlab_shared.datasets.splits import TRAIN
 from fnnlab_shared.maths.least_squares import ROWS_AT_ONCE, Problem, absorb
-from fnnlab_shared.models.model import SelfFitting
+from fnnlab_shared.models.model import Effort, SelfFitting, Size
 from fnnlab_shared.models.network import Network
 from fnnlab_shared.packing import Arrays
+
+SECONDS_PER_FACTORED_NUMBER = 1e-10  # of a QR decomposition, times its columns
+SECONDS_PER_CUBED_COLUMN = 5e-10  # of an SVD
 
 
 class LeastSquares(Network, SelfFitting):
     """Its one epoch reads the rows, a block at a time, and then solves."""
+
+    @classmethod
+    def effort(cls, size: Size) -> Effort:
+        solving = 1e-4 + size.inputs**3 * SECONDS_PER_CUBED_COLUMN
+        rounds = 2 * size.inputs if size.spec.training.l1 else 1
+        reading = 2 * size.rows * size.inputs**2 * SECONDS_PER_FACTORED_NUMBER
+        return Effort(
+            row_seconds=1e-8 + 2e-10 * size.inputs,
+            fitting_seconds=reading + rounds * solving,
+            step_seconds=solving,  # it takes the rows in blocks, but cannot split a decomposition
+            saved_bytes=8 * (size.inputs + 1),
+            working_bytes=8 * (size.inputs + 4) ** 2,
+        )
 
     def start(self) -> None:
         super().start()

@@ -4,6 +4,8 @@ Heatmaps, predictions, confusion, studies and lessons know no more of it than th
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +13,11 @@ from numpy.typing import DTypeLike
 
 from fnnlab_shared.datasets.examples import Examples
 from fnnlab_shared.maths.arrays import Floats, Integers
-from fnnlab_shared.maths.losses import LOSSES
 from fnnlab_shared.packing import Arrays, pack, unpack
+from fnnlab_shared.specs.run import RunSpec
+from fnnlab_shared.specs.summary import PartSummary
+
+LEAST_SHARE = 1e-4  # in place of 0, whose logarithm would make the cross entropy infinite
 
 
 class Answers(NamedTuple):
@@ -21,6 +26,30 @@ class Answers(NamedTuple):
     logits: Floats  # of a model that gives probabilities by other means, their logarithms
     outputs: Floats  # a probability for each class, or the scaled values
     classes: Integers  # zeros for values
+
+
+def from_shares(shares: Floats) -> Answers:
+    """(classes, rows). Of equal shares, the first class wins."""
+    return Answers(np.log(np.maximum(shares, LEAST_SHARE)), shares, shares.argmax(axis=0))
+
+
+class Size(NamedTuple):
+    spec: RunSpec
+    inputs: int
+    classes: int  # 0 for regression
+    rows: int  # to train on
+
+
+class Effort(NamedTuple):
+    """What a model is estimated to cost on one core of a modest server."""
+
+    row_seconds: float  # to answer for one row
+    saved_bytes: int
+    search_seconds: float = 0  # more for a row that it has not been asked about before
+    fitting_seconds: float = 0  # of all epochs
+    step_seconds: float = 0  # of the longest call of `fit`, unless it keeps that short by itself
+    step_bytes: int = 0
+    working_bytes: int = 0  # that a checkpoint holds besides what is saved
 
 
 class Model(ABC):
@@ -49,10 +78,17 @@ class Model(ABC):
         """Without the biases."""
         return 0
 
+    def facts(self) -> dict[str, int]:
+        """For the summary."""
+        return {}
+
+    def advice(self, train: PartSummary, dead_share: float) -> list[str]:
+        """What went wrong in fitting it, as stored messages."""
+        return []
+
     def losses(self, inputs: Floats, targets: np.ndarray) -> Floats:
-        loss = LOSSES[self.spec.architecture.output][self.spec.loss]
         with np.errstate(all="ignore"):
-            return np.asarray(loss.value(*self.compared(self.predict(inputs), targets)))
+            return np.asarray(self.spec.row_loss(*self.compared(self.predict(inputs), targets)))
 
     def compared(self, answers: Answers, targets: np.ndarray) -> tuple[Floats, Floats, Floats]:
         """z, p and y, which is what a loss takes. A sigmoid's one p is the second class's."""
@@ -69,9 +105,25 @@ class Model(ABC):
 class SelfFitting(Model):
     """Any kind but the trained network. An epoch is a stage of the fit, such as a tree's depth."""
 
+    # For a loop that NumPy cannot speed up. The worker puts its compiler here.
+    compiled: Callable[..., Callable[..., None]] = staticmethod(partial)
+
+    @classmethod
+    def check(cls, size: Size) -> None:
+        """Refuse settings that do not suit the data."""
+
+    @classmethod
+    @abstractmethod
+    def effort(cls, size: Size) -> Effort: ...
+
     @abstractmethod
     def fit(self) -> bool:
         """Do a short piece of the next epoch's work. True: that epoch is complete."""
+
+    @property
+    def is_complete(self) -> bool:
+        """More epochs would change nothing, so the run ends."""
+        return False
 
     def restore(self, arrays: Arrays) -> None:
         """Go on from where `arrays` were after some call of `fit`."""

@@ -15,6 +15,8 @@ from fnnlab_shared.maths.optimisers import OPTIMISERS
 from fnnlab_shared.maths.penalties import L1, L2, Penalty
 from fnnlab_shared.maths.weights import Weights
 from fnnlab_shared.models.model import Answers, Model
+from fnnlab_shared.models.network_advice import training_advice
+from fnnlab_shared.specs.summary import PartSummary
 
 SIGNALS_IN_CACHE = 65_536
 FEWEST_ROWS = 256  # below this, wide layers spend their time fetching weights
@@ -44,6 +46,9 @@ class Network(Model):
     @property
     def nonzero_weights(self) -> int:
         return sum(int(np.count_nonzero(layer[:, :-1])) for layer in self.weights.layers)
+
+    def advice(self, train: PartSummary, dead_share: float) -> list[str]:
+        return training_advice(self.spec, train, dead_share)
 
     def predict(self, inputs: Floats) -> Answers:
         z, p = np.zeros((2, self.weights.sizes[-1], len(inputs)), self.dtype)

@@ -7,12 +7,14 @@ from dataclasses import replace
 from fnnlab_shared.datasets.catalogue import built_in
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
-from fnnlab_shared.planning.cost import Cost
+from fnnlab_shared.models.model import Size
+from fnnlab_shared.planning.cost import Cost, DescentCost, FittingCost
 from fnnlab_shared.specs.limits import MEGABYTE, Limits, at_most
 from fnnlab_shared.specs.run import RunRequest
 
 MOST_FULL_TABLES = 5
 USUAL_BATCH = 256
+MOST_ASKING_STEPS = 40
 MOST_GRID_VALUES = 10_000_000  # cells times inputs
 
 
@@ -37,31 +39,48 @@ def check_generated(requests: Iterable[RunRequest], limits: Limits, field: str) 
 
 
 def fit(cost: Cost, request: RunRequest, limits: Limits) -> Cost:
-    for rule in (_fit_step, _fit_heatmap, _fit_storage):
-        cost = rule(cost, request, limits)
+    if isinstance(cost, DescentCost):
+        cost = _fit_step(cost, request, limits)
+    elif isinstance(cost, FittingCost):
+        _check_fitting(cost, limits)
+    cost = _fit_storage(_fit_heatmap(cost, request, limits), request, limits)
     if cost.seconds > limits.max_run_seconds:
-        detail = _(
-            "This run would compute for about {seconds:,.0f} s; the limit is {limit:g} s. "
-            "Use about {epochs:,} epochs or a smaller network.",
+        cause = _(
+            "This run would compute for about {seconds:,.0f} s; the limit is {limit:g} s.",
             seconds=cost.seconds,
             limit=limits.max_run_seconds,
-            epochs=int(cost.spec.training.epochs * limits.max_run_seconds / cost.seconds),
         )
-        raise Invalid(detail, field="training.epochs")
+        if not cost.spec.takes("training.epochs"):
+            raise _too_large_a_model(cost, cause)
+        epochs = int(cost.spec.training.epochs * limits.max_run_seconds / cost.seconds)
+        remedy = _("Use about {epochs:,} epochs or a smaller model.", epochs=epochs)
+        raise Invalid(f"{cause} {remedy}", field="training.epochs")
     return cost
 
 
-def _fit_step(cost: Cost, request: RunRequest, limits: Limits) -> Cost:
+def _check_fitting(cost: FittingCost, limits: Limits) -> None:
+    def too_large(size: Size) -> bool:
+        effort = cost.model.effort(size)
+        # The service answers for all rows within one request.
+        asking = (size.rows + cost.rows - cost.batch) * effort.search_seconds / MOST_ASKING_STEPS
+        too_slow = max(effort.step_seconds, asking) > limits.max_step_seconds
+        return too_slow or effort.step_bytes > limits.max_step_mb * MEGABYTE
+
+    cost.model.check(size := cost.size(cost.batch))
+    if not too_large(size):
+        return
+    if most := _largest(size.rows, lambda rows: too_large(size._replace(rows=rows))):
+        at_most(most, size.rows, _("training rows"), "split.train")
+    most = _largest(size.inputs, lambda inputs: too_large(size._replace(inputs=inputs)))
+    field = "training.optimizer" if cost.spec.takes("training.optimizer") else "features"
+    at_most(most, size.inputs, _("inputs"), field)
+
+
+def _fit_step(cost: DescentCost, request: RunRequest, limits: Limits) -> Cost:
     def too_large(rows: int) -> bool:
         too_slow = cost.step_seconds(rows) > limits.max_step_seconds
         return too_slow or cost.step_bytes(rows) > limits.max_step_mb * MEGABYTE
 
-    if cost.is_exact:  # it takes the rows a block at a time, but cannot split a decomposition
-        most = _largest(
-            cost.inputs, lambda n: replace(cost, inputs=n).solving_seconds > limits.max_step_seconds
-        )
-        at_most(most, cost.inputs, _("inputs"), "training.optimizer")
-        return cost
     if not too_large(cost.batch):
         return cost
     fitting = _largest(min(cost.batch, USUAL_BATCH), too_large)
@@ -77,7 +96,7 @@ def _fit_step(cost: Cost, request: RunRequest, limits: Limits) -> Cost:
         most_size=limits.max_step_mb,
     )
     if not fitting:
-        raise _too_large_a_network(cause)
+        raise _too_large_a_model(cost, cause)
     remedy = _("Use a batch size of {rows}.", rows=fitting)
     raise Invalid(f"{cause} {remedy}", field="training.batch_size")
 
@@ -94,7 +113,7 @@ def finest_resolution(cost: Cost, asked: int, limits: Limits) -> int:
 
 def too_fine(fitting: int, field: str) -> Invalid:
     return Invalid(
-        _("For this network the limit is {cells} cells a side.", cells=fitting), field=field
+        _("For this model the limit is {cells} cells a side.", cells=fitting), field=field
     )
 
 
@@ -120,12 +139,14 @@ def _fit_storage(cost: Cost, request: RunRequest, limits: Limits) -> Cost:
         limit=limits.max_run_mb,
     )
     if fitting < 2:
-        raise _too_large_a_network(cause)
+        raise _too_large_a_model(cost, cause)
     remedy = _("Use at most {frames:,} frames.", frames=fitting)
     raise Invalid(f"{cause} {remedy}", field="heatmaps.frames")
 
 
-def _too_large_a_network(cause: str) -> Invalid:
+def _too_large_a_model(cost: Cost, cause: str) -> Invalid:
+    if not cost.spec.takes("architecture"):
+        return Invalid(f"{cause} {_('Use fewer rows or a smaller model.')}", field="model")
     remedy = _("Use fewer or smaller hidden layers.")
     return Invalid(f"{cause} {remedy}", field="architecture.hidden")
 

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from fnnlab_shared.datasets.catalogue import Dataset, built_in, catalogue
 from fnnlab_shared.datasets.defaults import count_inputs
@@ -11,7 +12,7 @@ from fnnlab_shared.datasets.examples import Examples, Selection
 from fnnlab_shared.datasets.splits import part_sizes, parts_of, sizes_of
 from fnnlab_shared.datasets.table import Table
 from fnnlab_shared.errors import Invalid
-from fnnlab_shared.i18n import _
+from fnnlab_shared.i18n import _, translated
 from fnnlab_shared.maths.encoding import count_derived
 from fnnlab_shared.maths.losses import LOSSES
 from fnnlab_shared.maths.optimisers import OPTIMISERS
@@ -22,6 +23,7 @@ from fnnlab_shared.planning.suggested import suggested_for, usual_task
 from fnnlab_shared.results.progress import ENGINE_VERSION
 from fnnlab_shared.specs.bandits import BanditSpec
 from fnnlab_shared.specs.base import parse
+from fnnlab_shared.specs.kinds import KINDS, kind_of, kinds_taking, paths_in, takes, without
 from fnnlab_shared.specs.limits import Limits, at_most
 from fnnlab_shared.specs.projections import ProjectionSpec
 from fnnlab_shared.specs.replies import RunData
@@ -74,6 +76,20 @@ def resolve(
     return Plan(cost.spec, table, data, cost.seconds, *sizes, weights=cost.weights)
 
 
+def _for_its_kind(asked: dict[str, Any]) -> dict[str, Any]:
+    """Refuses a setting of another kind of model. Null is the same as none."""
+    kind = kind_of(asked)
+    for path in (path for path in paths_in(asked) if not takes(kind, path)):
+        detail = _(
+            "This setting does not apply to the model “{kind}”, only to: {others}.",
+            kind=translated(KINDS[kind].title),
+            others=", ".join(translated(KINDS[each].title) for each in kinds_taking(path)),
+        )
+        raise Invalid(detail, field=path)
+    model = {key: value for key, value in asked.get("model", {}).items() if value is not None}
+    return without(asked | {"model": model}, lambda path: not takes(kind, path))
+
+
 def _check_kind(spec: RunSpec) -> None:
     if spec.training.optimizer == "exact" and spec.task == "classification":
         detail = _(
@@ -102,11 +118,19 @@ def complete(
     """Fill in what is open: from the dataset's suggestions, the table, and the defaults."""
     dataset = found_dataset(request.dataset, find)
     asked = {k: v for k, v in request.model_dump(exclude_unset=True).items() if v is not None}
+    asked = _for_its_kind(asked)
     first = parse(RunRequest, merged(dataset.suggested, asked))
     budget.check_sizes(first, limits)
     table = dataset.table(first.generator, limits)
     target = table.column(first.target or "", "target")
     task = request.task or usual_task(dataset, target)
+    if task != "classification" and not takes(request.model.kind, "loss"):
+        detail = _(
+            "Only a network can do {task}. If {name!r} holds classes, set task to classification.",
+            task=task,
+            name=target.name,
+        )
+        raise Invalid(detail, field="model.kind", choices=kinds_taking("loss"))
 
     settings = merged(suggested_for(dataset, table, target, task, asked), asked)
     if settings.get("training", {}).get("optimizer") == "exact":  # it takes one step
@@ -150,7 +174,7 @@ def weigh(dataset: Dataset, table: Table, spec: RunSpec, limits: Limits) -> tupl
         check_shapes(spec.initial_weights, Examples(table, spec).layer_sizes)
 
     data = data_of(dataset, spec.features, chosen.classes, sizes, len(table) - rows)
-    return Cost(spec, inputs, classes, sizes), data
+    return Cost.estimate(spec, inputs, classes, sizes), data
 
 
 def data_of(

@@ -1,12 +1,17 @@
 """What a dataset fills in for a request, given what the user has chosen."""
 
+from functools import reduce
+from itertools import starmap
 from typing import Any
 
 from fnnlab_shared.datasets import defaults, suggestions
 from fnnlab_shared.datasets.catalogue import Dataset
 from fnnlab_shared.datasets.table import Column, Table
 from fnnlab_shared.maths.optimisers import OPTIMISERS
-from fnnlab_shared.specs.run import Training, merged
+from fnnlab_shared.specs.kinds import KINDS, kind_of, takes, without
+from fnnlab_shared.specs.run import Training, merged, nested
+
+MOST_USUAL_FRAMES = 61  # the other kinds have few epochs, and each is worth seeing
 
 
 def usual_task(dataset: Dataset, target: Column) -> str:
@@ -34,6 +39,8 @@ def suggested_for(
     if len(features) == 1:  # a single row of cells is cheap
         suggested = merged(suggested, {"heatmaps": {"resolution": 200}})
 
+    if (kind := kind_of(asked)) != "network":
+        return _for_another_kind(suggested, kind, len(table), asked)
     optimizer = asked.get("training", {}).get("optimizer")
     if optimizer in (None, suggested.get("training", {}).get("optimizer", Training().optimizer)):
         return suggested
@@ -45,6 +52,16 @@ def suggested_for(
     if dataset.tuned and task != "autoencoder":
         training = defaults.for_descent(training, defaults.rough_inputs(features))
     return merged(suggested, {"training": training})
+
+
+def _for_another_kind(
+    suggested: dict[str, Any], kind: str, rows: int, asked: dict[str, Any]
+) -> dict[str, Any]:
+    """What a dataset suggests for fitting is meant for a network. The rows and the split stay."""
+    kept = without(suggested, lambda path: path == "training" or not takes(kind, path))
+    rows = min(rows, int(asked.get("split", {}).get("train") or 0) or rows)
+    usual = KINDS[kind].usual(rows) | {"heatmaps.frames": MOST_USUAL_FRAMES}
+    return reduce(merged, starmap(nested, usual.items()), kept)
 
 
 def _usual_features(dataset: Dataset, table: Table, target: Column, task: str) -> list[Column]:

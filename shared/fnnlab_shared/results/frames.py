@@ -1,4 +1,4 @@
-"""Frames: the weights and the heatmap of a network at one epoch."""
+"""Frames: a model and its heatmap at one epoch."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -16,10 +16,11 @@ class Frame:
 
 
 def frame_epochs(spec: RunSpec) -> frozenset[int]:
-    last, count = spec.training.epochs, spec.heatmaps.frames
+    last, count = spec.last_epoch, spec.heatmaps.frames
     if count in (0, 1):
         return frozenset({last})
-    return _spaced(last, last + 1 if count == "all" else min(count, last + 1))
+    spaced = _spaced(last, last + 1 if count == "all" else min(count, last + 1))
+    return spaced.difference(range(spec.kind.first_epoch))
 
 
 @lru_cache(maxsize=8)

@@ -31,13 +31,14 @@ class MetricLayout:
         sizes = (1, spec.split.validates, spec.split.test and spec.split.score_test)
         parts = tuple(part for part, size in zip(PARTS, sizes, strict=True) if size)
         losses, scores = LOSSES[spec.architecture.output], SCORES[spec.task]
-        usual, own = next(iter(losses.values())).value, losses[spec.loss].value
+        usual, own = next(iter(losses.values())).value, spec.row_loss
         formulas = [usual, squared_error if spec.task == "classification" else absolute_error]
         if own in formulas:  # so BCE is stored as "cce": it is the cross entropy of two classes
             loss = scores[formulas.index(own)]
         else:
             loss, scores, formulas = "loss", (*scores, "loss"), [*formulas, own]
-        return cls(loss, scores, parts, len(spec.architecture.hidden) + 1, formulas)
+        layers = len(spec.architecture.hidden) + 1 if spec.takes("architecture") else 0
+        return cls(loss, scores, parts, layers, formulas)
 
     def rows_of(self, examples: Examples) -> list[tuple[Floats, np.ndarray]]:
         """The inputs and targets of each of the parts."""

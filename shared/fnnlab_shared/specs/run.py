@@ -4,22 +4,27 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field, field_validator
+from pydantic import ConfigDict, Field, field_validator, model_serializer, model_validator
 
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
-from fnnlab_shared.maths.losses import OUTPUTS
+from fnnlab_shared.maths.arrays import Formula
+from fnnlab_shared.maths.losses import LOSSES, OUTPUTS, is_wrong
 from fnnlab_shared.specs.base import WHOLE, Request
 from fnnlab_shared.specs.choices import CHOICES
+from fnnlab_shared.specs.kinds import KINDS, STAND_INS, Kind, kind_of, kinds_taking, takes, without
 
 if TYPE_CHECKING:
     ActivationName = str
     OutputName = str
     LossName = str
     OptimizerName = str
+    KindName = str
+    CriterionName = str
 else:
     ActivationName, OutputName = Literal[*CHOICES["activation"]], Literal[*OUTPUTS]
     LossName, OptimizerName = Literal[*CHOICES["loss"]], Literal[*CHOICES["optimizer"]]
+    KindName, CriterionName = Literal[*KINDS], Literal[*CHOICES["criterion"]]
 Normalize = Literal["minmax", "standard", "tempered", "common", "none"]
 Missing = Literal["fill", "drop"]
 Task = Literal["classification", "regression", "autoencoder"]
@@ -32,6 +37,34 @@ Seed = Annotated[int, Field(ge=0, le=LARGEST_INTEGER), WHOLE]
 Plural = Annotated[int, Field(ge=2, le=LARGEST_INTEGER), WHOLE]
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Weight = Annotated[float, Field(ge=-1e6, le=1e6)]
+
+
+def _optional_unless_common(section: str) -> ConfigDict:
+    """A spec is written without the settings that its kind does not take."""
+
+    def loosen(schema: dict[str, Any]) -> None:
+        names = schema.get("required", ())
+        schema["required"] = [n for n in names if kinds_taking(section + n) == list(KINDS)]
+
+    return ConfigDict(json_schema_extra=loosen)
+
+
+class ModelSettings(Request):
+    """A setting that a kind does not take is refused. Only a network predicts numbers."""
+
+    model_config = _optional_unless_common("model.")
+
+    kind: KindName = "network"
+    k: Annotated[int, Field(ge=1, le=500), WHOLE] | None = Field(
+        None, description="How many neighbours vote. The epochs are 1 to k."
+    )
+    depth: Annotated[int, Field(ge=1, le=40), WHOLE] | None = Field(
+        None, description="Of a tree, at most. Each epoch is one level."
+    )
+    criterion: CriterionName | None = Field(None, description="What a tree's questions lower.")
+    shuffle: bool | None = Field(
+        None, description="A perceptron takes the rows in the seed's order, and not the table's."
+    )
 
 
 class Architecture(Request):
@@ -95,6 +128,8 @@ class Augment(Request):
 
 
 class Training(Request):
+    model_config = _optional_unless_common("training.")
+
     epochs: Count = 300
     optimizer: OptimizerName = Field("adam", description="`exact` solves a linear regression.")
     learning_rate: float = Field(0.01, gt=0, le=LARGEST_FACTOR)
@@ -163,6 +198,7 @@ class RunRequest(Request):
     derived: Derived = Derived()
     augment: Augment = Field(Augment(enabled=False), description="Only for pictures.")
     split: Split = Split()
+    model: ModelSettings = ModelSettings()
     architecture: Architecture = Architecture()
     initial_weights: list[LayerWeights] | None = Field(None, description="In place of random ones.")
     loss: LossName | None = Field(None, description="cce for classes, mse for regression.")
@@ -182,7 +218,7 @@ class ResolvedHeatmaps(Heatmaps):
 class RunSpec(RunRequest):
     """A request with nothing left open. Submitting it again gives the same run."""
 
-    model_config = ConfigDict(json_schema_extra=None)
+    model_config = _optional_unless_common("")
 
     features: list[Name]
     target: Name
@@ -192,6 +228,33 @@ class RunSpec(RunRequest):
     loss: LossName
     heatmaps: ResolvedHeatmaps
 
+    @model_validator(mode="before")
+    @classmethod
+    def _with_stand_ins(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        return given | {p: each for p, each in STAND_INS.items() if not takes(kind_of(given), p)}
+
+    @model_serializer(mode="wrap")
+    def _only_what_applies(self, serialise):  # type: ignore[no-untyped-def]  # or the schema is lost
+        return without(serialise(self), lambda path: not self.takes(path))
+
+    def takes(self, path: str) -> bool:
+        return takes(self.model.kind, path)
+
+    @property
+    def kind(self) -> Kind:
+        return KINDS[self.model.kind]
+
+    @property
+    def last_epoch(self) -> int:
+        return self.kind.last_epoch(self)
+
+    @property
+    def row_loss(self) -> Formula:
+        """A kind that minimises no loss is measured by the rows that it gets wrong."""
+        return LOSSES[self.architecture.output][self.loss].value if self.takes("loss") else is_wrong
+
     @property
     def activations(self) -> list[str]:
         """Of each layer, the output layer included."""
@@ -199,7 +262,8 @@ class RunSpec(RunRequest):
         return [*[shape.activation] * len(shape.hidden), shape.output]
 
     def layer_sizes(self, inputs: int, classes: int) -> tuple[int, ...]:
-        outputs = classes if self.architecture.output == "softmax" else 1
+        one_for_each = self.architecture.output == "softmax" if self.takes("loss") else classes > 2
+        outputs = classes if one_for_each else 1
         return (
             inputs,
             *self.architecture.hidden,
@@ -208,8 +272,9 @@ class RunSpec(RunRequest):
 
     @property
     def dtype(self) -> str:
-        """An exact solution can have weights that cancel to the last digit of a float32."""
-        return "float64" if self.training.optimizer == "exact" else "float32"
+        """Only descent is quicker for float32. An exact solution's weights can cancel in it."""
+        descends = self.takes("training.optimizer") and self.training.optimizer != "exact"
+        return "float32" if descends else "float64"
 
     @property
     def stores_heatmaps(self) -> bool:

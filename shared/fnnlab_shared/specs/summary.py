@@ -15,7 +15,10 @@ class PartSummary(Reply):
     """A classifier has `cce` to `recall`; a regression has `rmse` to `linear_r2`."""
 
     rows: int
-    loss: float = Field(description="Mean over the rows, without the penalty.")
+    loss: float = Field(
+        description="Mean over the rows, without the penalty. The share of wrong rows, for a kind "
+        "of model that minimises no loss."
+    )
     total_loss: float = Field(description="Sum over the rows.")
     mse: float = Field(description="For regression, on the scaled target.")
     cce: float | None = Field(None, description="For a sigmoid output, this is the BCE.")
@@ -71,6 +74,11 @@ class Summary(Reply):
     penalty: float
     dead_share: float
     nonzero_weights: int = Field(description="Without the biases.")
+    model: dict[str, int] = Field(
+        {},
+        description="A perceptron's `corrections`, `passes` and `converged` (0 or 1); a tree's "
+        "`depth` and `leaves`; the neighbours' `k`.",
+    )
     advice: list[str] = Field(description="What went badly or may mislead, and what to change.")
 
     @property

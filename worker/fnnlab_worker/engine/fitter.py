@@ -8,9 +8,12 @@ import numpy as np
 from fnnlab_shared.maths.arrays import Floats
 from fnnlab_shared.models.model import SelfFitting
 from fnnlab_shared.packing import Arrays
+from fnnlab_shared.planning.cost import Cost
 from fnnlab_shared.results.metrics import MetricLayout
+from fnnlab_worker.engine.compiler import compiled
 
-ROWS_AT_ONCE = 1024
+BLOCK_SECONDS = 0.01  # as estimated
+MOST_BLOCK_VALUES = 100_000
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class Readings:
     penalty: Floats
     dead_share: Floats
     norms: Floats  # (epochs, layers)
+    is_last: bool = False  # the model is complete, however many epochs were allowed
 
 
 class PlainFitter:
@@ -31,11 +35,15 @@ class PlainFitter:
     def __init__(self, model: SelfFitting) -> None:
         self.model, self.layout = model, MetricLayout.of(model.spec)
         self.parts = self.layout.rows_of(model.examples)
+        model.compiled = compiled
         model.start()
+        cost = Cost.of(model.examples)
+        quick = int(BLOCK_SECONDS / cost.forward_seconds(1))
+        rows = max(1, min(quick, MOST_BLOCK_VALUES // (cost.classes + 4)))
         self.blocks = [
-            (part, slice(start, start + ROWS_AT_ONCE))
+            (part, slice(start, start + rows))
             for part, (inputs, _) in enumerate(self.parts)
-            for start in range(0, len(inputs), ROWS_AT_ONCE)
+            for start in range(0, len(inputs), rows)
         ]
         self.measured = np.array(0)  # blocks of this epoch. After the last, the next is fitted
         self.means = np.zeros((len(self.parts), len(self.layout.formulas)))
@@ -62,6 +70,7 @@ class PlainFitter:
             [self.decisions[None, n, : len(y)] for n, (_, y) in enumerate(self.parts)],
             self.means[None],
             **{name: np.array([each]) for name, each in (own | self.model.own_metrics()).items()},
+            is_last=self.model.is_complete,
         )
 
     def save(self) -> Arrays:

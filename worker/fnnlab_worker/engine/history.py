@@ -52,7 +52,8 @@ class History:
         kept = self._count_before_stop(scores[:good], first)
         marks.diverged = not marks.ended and good < len(scores)
         marks.latest_epoch += kept
-        marks.ended |= marks.diverged or marks.latest_epoch == self.examples.spec.training.epochs
+        is_last = readings.is_last or marks.latest_epoch == self.examples.spec.last_epoch
+        marks.ended |= marks.diverged or is_last
         if not kept:
             return
         if self.classifies:
@@ -89,6 +90,8 @@ class History:
         marks, patience = self.marks, self.examples.spec.training.patience or math.inf
         losses = scores[:, 1, self.layout.scores.index(self.layout.loss)].tolist()
         for epoch, loss in enumerate(losses, first):
+            if epoch < self.examples.spec.kind.first_epoch:
+                continue
             if loss < marks.best_validation_loss:
                 marks.best_validation_epoch, marks.best_validation_loss = epoch, loss
             elif epoch - marks.best_validation_epoch >= patience:

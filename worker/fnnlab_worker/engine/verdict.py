@@ -6,12 +6,12 @@ import numpy as np
 
 from fnnlab_shared.datasets.splits import PARTS
 from fnnlab_shared.models import new_model
+from fnnlab_shared.models.network_advice import explain_divergence
 from fnnlab_shared.results.progress import Ending
 from fnnlab_shared.specs.summary import PartSummary, Summary
 from fnnlab_worker.engine.history import History
 from fnnlab_worker.judging.data import data_warnings
 from fnnlab_worker.judging.scores import score_warnings
-from fnnlab_worker.judging.training import explain_divergence, training_advice
 from fnnlab_worker.judging.yardsticks import yardsticks
 
 
@@ -49,6 +49,7 @@ def summarise(history: History) -> Summary:
     model.load(latest["saved"].tobytes())
     judged = examples.spec.task != "autoencoder" and not marks.diverged
     warnings = [*data_warnings(examples), *score_warnings(examples, parts)] if judged else []
+    is_early = not marks.diverged and marks.latest_epoch < examples.spec.last_epoch
     return Summary(
         epoch=marks.latest_epoch,
         **parts,
@@ -56,9 +57,10 @@ def summarise(history: History) -> Summary:
         best_accuracy=marks.best_correct / parts["train"].rows if classes else None,
         best_epoch=marks.best_epoch if classes else None,
         best_validation_epoch=marks.best_validation_epoch if "validation" in parts else None,
-        stopped_early=not marks.diverged and marks.latest_epoch < examples.spec.training.epochs,
+        stopped_early=is_early and bool(examples.spec.training.patience),
         penalty=latest["penalty"].item(),
         dead_share=dead_share,
         nonzero_weights=model.nonzero_weights,
-        advice=[*training_advice(examples.spec, parts["train"], dead_share), *warnings],
+        model=model.facts(),
+        advice=[*model.advice(parts["train"], dead_share), *warnings],
     )

@@ -10,6 +10,7 @@ from fnnlab_shared.datasets.defaults import FEWEST_TO_SPLIT
 from fnnlab_shared.datasets.examples import Examples
 from fnnlab_shared.i18n import later, together
 from fnnlab_shared.spans import quoted
+from fnnlab_shared.specs.kinds import Kind
 from fnnlab_shared.specs.summary import PartSummary
 
 FEWEST_TO_JUDGE = 20
@@ -31,20 +32,28 @@ def score_warnings(examples: Examples, parts: Mapping[str, PartSummary]) -> Iter
             rows=held_out.rows,
             name=name,
         )
-    elif not held_out and len(examples.parts) < FEWEST_TO_SPLIT and not examples.spec.generator:
+    elif not held_out and len(examples.parts) < FEWEST_TO_SPLIT and _has_unseen_cases(examples):
         yield later(
             "No row is held out, so the score for {name!r} shows only what was learnt by heart. "
             "Collect more rows, or cross-validate.",
             name=name,
         )
-    yield from _guessing(name, judged, train)
+    yield from _guessing(name, judged, train, examples.spec.kind)
     if held_out and _overfits(train, held_out):
-        yield _overfitting(name, train, held_out)
+        yield _overfitting(name, train, held_out, examples.spec.kind)
     if judged.recall:
         yield from _rare_classes(examples, judged)
 
 
-def _guessing(name: str, part: PartSummary, train: PartSummary) -> Iterator[str]:
+def _has_unseen_cases(examples: Examples) -> bool:
+    """A truth table has none, and drawn shapes are there to be looked at."""
+    inputs = examples.selection.inputs
+    cases = math.prod(len(np.unique(values)) for values in inputs.T)
+    is_truth_table = inputs.shape[1] > 1 and len(np.unique(inputs, axis=0)) == len(inputs) == cases
+    return not (examples.spec.generator or is_truth_table)
+
+
+def _guessing(name: str, part: PartSummary, train: PartSummary, kind: Kind) -> Iterator[str]:
     can_judge = part is not train and part.rows >= FEWEST_TO_JUDGE
     if part.r2 is not None and part.r2 < 0.02 + can_judge * ONE_SIDED_95**2 / part.rows:
         said = later(
@@ -74,11 +83,9 @@ def _guessing(name: str, part: PartSummary, train: PartSummary) -> Iterator[str]
     else:
         return
     if linear > WIDE_GAP:
-        step = later("A linear model does better, so try other settings, such as more epochs.")
+        step = together(later("A linear model does better."), later(kind.if_too_simple))
     elif train.score < (train.majority_accuracy or 0) + WIDE_GAP / 5:
-        step = later(
-            "Try more epochs or another learning rate, or look for features that say more about it."
-        )
+        step = together(later(kind.if_too_simple), later("Other features may say more about it."))
     else:
         step = later("Look for features that say more about it, or collect more rows.")
     yield together(said, step)
@@ -101,7 +108,7 @@ def _overfits(train: PartSummary, held_out: PartSummary) -> bool:
     return train.score - held_out.score - excused > max(wide, luck(train))
 
 
-def _overfitting(name: str, train: PartSummary, held_out: PartSummary) -> str:
+def _overfitting(name: str, train: PartSummary, held_out: PartSummary, kind: Kind) -> str:
     if train.confusion:
         said = later(
             "Overfitting: {name!r} is right in {train:.0%} of the training rows, but only in "
@@ -118,8 +125,7 @@ def _overfitting(name: str, train: PartSummary, held_out: PartSummary) -> str:
             train=train.score,
             held_out=held_out.score,
         )
-    step = later("Trust the second figure, and try a stronger L2 penalty or more rows.")
-    return together(said, step)
+    return together(said, later("Trust the second figure."), later(kind.if_overfitted))
 
 
 def _rare_classes(examples: Examples, part: PartSummary) -> Iterator[str]:
