@@ -7,7 +7,7 @@ import numpy as np
 import orjson
 
 from fnnlab.drawing import Drawable, Epoch
-from fnnlab.findings import Findings
+from fnnlab.findings import Explanation, Findings
 from fnnlab.results import EpochMetrics, Predicted, Predictions, Weights
 from fnnlab.submitted import TIMEOUT, Submitted
 from fnnlab.tables import as_form, in_portions
@@ -23,6 +23,7 @@ from fnnlab_shared.specs.projections import Codes
 from fnnlab_shared.specs.replies import FrameList, RunState
 from fnnlab_shared.specs.run import RunSpec
 from fnnlab_shared.specs.summary import UNFINISHED, Summary
+from fnnlab_shared.wording import model_name
 
 Export = Literal["metrics.csv", "predictions.csv", "model.json", "model.onnx"]
 
@@ -33,7 +34,7 @@ class Run(Submitted[RunState], Drawable):
 
     def __repr__(self) -> str:
         spec = self.spec
-        return f"<Run {self.id}: {spec.target} in {spec.dataset}, {spec.loss}, {self.status}>"
+        return f"<Run {self.id}: {spec.target} in {spec.dataset}, {model_name(spec)}, {self.status}>"
 
     @property
     def spec(self) -> RunSpec:
@@ -86,6 +87,13 @@ class Run(Submitted[RunState], Drawable):
         return Weights.from_reply(
             orjson.loads(self._ready("/weights", epoch=epoch)), self.spec.dtype
         )
+
+    def explain(self, epoch: Epoch = "last", **focus: float | None) -> Explanation:
+        """A perceptron's learning step, a point's neighbours, or a tree with a node's gains.
+
+        `focus` takes `row`; or `x` and `y`, a place on the map; or a tree's `node`.
+        """
+        return self._model(Explanation, "/explanation", epoch=epoch, **focus)
 
     def codes(self, epoch: Epoch = "last") -> Codes:
         """Of an autoencoder: its bottleneck, and how PCA compares."""

@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from fnnlab_shared.datasets.splits import part_names
 from fnnlab_shared.i18n import _, number
 from fnnlab_shared.specs.choices import CHOICES
 from fnnlab_shared.specs.replies import RunState
 from fnnlab_shared.specs.run import RunSpec
-from fnnlab_shared.specs.study import leader
+from fnnlab_shared.specs.study import is_a_race, leader
 from fnnlab_shared.specs.summary import PartSummary, Summary
 
 MOST_HELD = 12
@@ -52,6 +53,16 @@ def short_name(loss: str) -> str:
     return loss.upper().replace("_", " ")
 
 
+def model_name(spec: RunSpec) -> str:
+    """In a list of runs, a network goes by its loss."""
+    return spec.loss if spec.takes("loss") else spec.model.kind
+
+
+def epoch_name(specs: Sequence[RunSpec]) -> str:
+    """What the epochs of these runs stand for."""
+    return " / ".join(dict.fromkeys(spec.kind.epoch_title.lower() for spec in specs))
+
+
 def flatten(spec: RunSpec) -> dict[str, Any]:
     """{"training.l2": 0.1, …}"""
     flat: dict[str, Any] = {}
@@ -68,9 +79,13 @@ def differences(specs: Sequence[RunSpec]) -> list[str]:
 
 def labels(specs: Sequence[RunSpec]) -> list[str]:
     """Name each run by what sets it apart from the others."""
-    paths = differences(specs)
+    paths, kinds = differences(specs), [spec.model.kind for spec in specs]
+    if "model.kind" in paths:
+        alike = {kind: iter(labels([s for s in specs if s.model.kind == kind])) for kind in kinds}
+        own = (f", {next(alike[kind])}" * (kinds.count(kind) > 1) for kind in kinds)
+        return [spec.kind.title + more for spec, more in zip(specs, own, strict=True)]
     if set(paths) <= {"loss", "architecture.output"}:
-        return [CHOICES["loss"][spec.loss] for spec in specs]
+        return [CHOICES["loss"][s.loss] if s.takes("loss") else s.kind.title for s in specs]
     paths = ["dataset"] if "dataset" in paths else [p for p in paths if p != "heatmaps.axes"][:3]
     return [", ".join(_setting(p, flatten(spec).get(p)) for p in paths) for spec in specs]
 
@@ -90,6 +105,10 @@ def shared_settings(runs: Sequence[RunState]) -> str:
     phrases = {
         "dataset": runs[0].data.title if runs[0].data.uploaded else spec.dataset,
         "target": f"target {spec.target}",
+        "model.kind": not spec.takes("loss") and spec.kind.title.lower(),
+        "model.k": f"k {spec.model.k}",
+        "model.depth": f"depth {spec.model.depth}",
+        "model.criterion": spec.model.criterion,
         "derived.degree": spec.derived.degree > 1 and f"degree {spec.derived.degree}",
         "architecture.hidden": f"{sizes} hidden units" if sizes else "no hidden layer",
         "architecture.activation": spec.architecture.hidden and spec.architecture.activation,
@@ -103,22 +122,25 @@ def shared_settings(runs: Sequence[RunState]) -> str:
         "training.l2": training.l2 and f"L2 {training.l2:g}",
         "seed": f"seed {spec.seed}",
     }
-    return " · ".join(str(text) for path, text in phrases.items() if text and path not in varied)
+    shared = (path for path in phrases if path not in varied and spec.takes(path))
+    return " · ".join(str(phrases[path]) for path in shared if phrases[path])
 
 
 def figures(run: RunState) -> dict[str, str]:
     """A run's column in a table of results."""
-    rows = {"Status": run.status, "Epochs": f"{run.epoch:,}"}
+    is_network = run.spec.takes("loss")
+    rows = {"Status": run.status} | ({"Epochs": f"{run.epoch:,}"} if is_network else {})
     if summary := run.summary:
+        rows |= {name.capitalize() if name[1:] else name: f"{n:,}" for name, n in summary.model.items()}
         for name, part in reversed(summary.parts.items()):
             title = PART_NAMES[name].capitalize()
             rows |= {f"{title} {score}": text for score, text in _part_figures(part).items()}
-        if summary.best_accuracy is not None:
+        if summary.best_accuracy is not None and is_network:
             first = summary.first_perfect_epoch
             rows["First 100% epoch"] = "never" if first is None else f"{first:,}"
             rows["Best training accuracy"] = percent(summary.best_accuracy)
         if summary.best_validation_epoch is not None:
-            rows["Best validation epoch"] = f"{summary.best_validation_epoch:,}"
+            rows[f"Best validation {epoch_name([run.spec])}"] = f"{summary.best_validation_epoch:,}"
         if summary.penalty:
             rows["Penalty"] = f"{summary.penalty:.4g}"
         if run.spec.architecture.hidden:
@@ -169,7 +191,7 @@ def yardsticks(summary: Summary | None) -> str:
 def caveat(specs: Sequence[RunSpec]) -> str:
     """How the optimiser bears on a comparison of losses, or "" for any other comparison."""
     optimizers = {spec.training.optimizer for spec in specs}
-    losses = {spec.loss for spec in specs}
+    losses = {spec.loss for spec in specs if spec.takes("loss")}
     if "mse" not in losses or len(losses) < 2 or len(optimizers) > 1:
         return ""
     if optimizers <= {"adam", "adamw"}:
@@ -203,6 +225,8 @@ def reached(name: str, summary: Summary | None) -> str:
 def verdict(runs: Sequence[RunState], names: Sequence[str] = ()) -> str:
     """A sentence on who did best on the training rows, or "" if there is nothing to say."""
     is_named, names = bool(names), names or labels([run.spec for run in runs])
+    if not is_a_race(runs):
+        return _final_scores(runs, names)
     scored = {r.id: (n, r.summary) for n, r in zip(names, runs, strict=True) if r.summary}
     best = leader(runs)
     if len(runs) < 2 or best is None:
@@ -222,6 +246,21 @@ def verdict(runs: Sequence[RunState], names: Sequence[str] = ()) -> str:
             "{name} never got past {share}.", name=other, share=percent(theirs.best_accuracy or 0)
         )
     return f"{text} {behind[:1].upper() + behind[1:] if is_named else behind}"
+
+
+def _final_scores(runs: Sequence[RunState], names: Sequence[str]) -> str:
+    judged = [(n, *r.summary.judged) for n, r in zip(names, runs, strict=True) if r.summary]
+    if len(judged) < 2 or len({part for _name, part, _scores in judged}) > 1:
+        return ""
+    (name, part, best), (other, _part, second), *_rest = sorted(judged, key=lambda j: -j[2].score)
+    return _(
+        "{part}: {name} gets {share} right, and {other} {other_share}.",
+        part=part_names()[part],
+        name=name,
+        share=percent(best.accuracy),
+        other=other,
+        other_share=percent(second.accuracy),
+    )
 
 
 def remarks(run: RunState) -> list[str]:

@@ -14,7 +14,7 @@ from fnnlab_shared.specs.people import Classroom, Key, ServiceStatus
 from fnnlab_shared.specs.projections import ProjectionState
 from fnnlab_shared.specs.replies import Predictions, RunState
 from fnnlab_shared.specs.study import StudyState
-from fnnlab_shared.wording import judged_score
+from fnnlab_shared.wording import judged_score, model_name
 
 MOST_COLUMNS = 8
 STATUS_STYLES = {"finished": "green", "running": "cyan", "diverged": "yellow", "failed": "red"}
@@ -22,10 +22,10 @@ STATUS_STYLES = {"finished": "green", "running": "cyan", "diverged": "yellow", "
 
 def runs(states: Sequence[RunState]) -> Table:
     rows = (
-        [run.id, when(run.created), _data_name(run), run.spec.target, run.spec.loss, *_outcome(run)]
+        [run.id, when(run.created), _data_name(run), run.spec.target, model_name(run.spec), *_outcome(run)]
         for run in states
     )
-    headers = ["Run", "Submitted", "Dataset", "Target", "Loss", "Status", "Epoch", "Score"]
+    headers = ["Run", "Submitted", "Dataset", "Target", "Model", "Status", "Epoch", "Score"]
     return table(headers, rows, left=6)
 
 
@@ -102,7 +102,7 @@ def seats(classroom: Classroom) -> Table:
     for seat in classroom.seats:
         run = seat.latest_run
         idle = ["" if seat.joined else Text("not joined", "dim"), "", "", ""]
-        latest = [f"{_data_name(run)}, {run.spec.loss}", *_outcome(run)] if run else idle
+        latest = [f"{_data_name(run)}, {model_name(run.spec)}", *_outcome(run)] if run else idle
         name = seat.pseudonym + (f" ({seat.external_id})" if seat.external_id else "")
         name += ", has left" * seat.left
         rows.append([name, *latest, seat.runs or "", seat.unfinished or ""])

@@ -13,6 +13,7 @@ from fnnlab.cli.text import printable
 from fnnlab_shared import wording
 from fnnlab_shared.plots.shown_run import ShownRun
 from fnnlab_shared.results.heatmaps import Heatmap
+from fnnlab_shared.specs.study import is_a_race
 
 GAP = 3
 WIDEST_MAP = 44
@@ -24,7 +25,7 @@ def draw(shown_runs: list[ShownRun], epoch: int) -> None:
     width = min(WIDEST_MAP, (console.width - GAP * (panels - 1)) // panels) // 2 * 2
     if len({(e.state.spec.task, e.state.spec.dataset) for e in shown_runs}) > 1 or width < 20:
         return
-    if console.is_terminal:
+    if console.is_terminal and is_a_race([each.state for each in shown_runs]):
         _draw_curves(shown_runs, width)
     if shape := shown_runs[0].state.data.image:
         for shown_run in shown_runs:

@@ -39,7 +39,7 @@ def follow(work: Run | Comparison, timeout: float) -> None:
                 errors.print("Your class is paused. This waits until your teacher resumes it.")
             if live and few:
                 for task, run in zip(tasks, runs, strict=True):
-                    total = run.spec.training.epochs
+                    total = run.spec.last_epoch
                     bars.update(task, completed=run.state.epoch, total=total, text=_line(run))
             else:
                 bars.update(tasks[0], completed=ended, total=len(runs), text=f"{ended}/{len(runs)}")
@@ -58,4 +58,4 @@ def _line(run: Run) -> str:
     scores = (
         f"loss {latest.loss[0]:<8.3g} {wording.score_text({k: v[0] for k, v in latest.items()})}"
     )
-    return f"epoch {run.state.epoch:>6,}  {scores}"
+    return f"{wording.epoch_name([run.spec])} {run.state.epoch:>6,}  {scores}"

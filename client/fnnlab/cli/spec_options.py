@@ -15,6 +15,7 @@ from fnnlab_shared.errors import Invalid
 
 DEFAULT_DATASET = "ce-vs-mse"
 SECTIONS = {
+    "model": ("k", "depth", "criterion", "shuffle"),
     "architecture": ("hidden", "activation", "output"),
     "training": (
         "epochs",
@@ -32,7 +33,7 @@ SECTIONS = {
     "generator": ("size", "noise", "classes"),
 }
 PATHS = {key: f"{section}.{key}" for section, keys in SECTIONS.items() for key in keys}
-PATHS |= {"data_seed": "generator.seed", "rate": "training.learning_rate"}
+PATHS |= {"data_seed": "generator.seed", "rate": "training.learning_rate", "model": "model.kind"}
 
 
 @dataclass
@@ -51,6 +52,11 @@ class SpecOptions:
     missing: Annotated[str | None, Option(help="`fill` a feature's gaps, or `drop` rows.")] = None
     degree: Annotated[int | None, Option(help="Add powers and products up to this degree.")] = None
     sine: Annotated[bool | None, Option("--sine", help="Add the sine of each feature.")] = None
+    model: Annotated[str | None, Option(help="network, perceptron, neighbours or tree.")] = None
+    k: Annotated[int | None, Option("--k", help="How many neighbours vote.")] = None
+    depth: Annotated[int | None, Option(help="A tree's greatest depth.")] = None
+    criterion: Annotated[str | None, Option(help="A tree's: entropy, gini or error.")] = None
+    shuffle: Annotated[bool | None, Option(help="A perceptron's order of rows.")] = None
     hidden: Annotated[str | None, Option(help="Units in each layer: 64, 8,8 or none.")] = None
     activation: Annotated[str | None, Option(help="Such as relu, tanh or sigmoid.")] = None
     output: Annotated[str | None, Option(help="softmax, or sigmoid for two classes.")] = None

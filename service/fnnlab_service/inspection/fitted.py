@@ -1,4 +1,4 @@
-"""A network together with its examples: what it says, and what it consists of."""
+"""A model together with its examples: what it says, and what it consists of."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -46,6 +46,9 @@ class FittedModel:
         cls, request: RunRequest, limits: Limits, find: Callable[[str], Dataset | None]
     ) -> "FittedModel":
         """With the spec's own initial weights, or its seed's. Heaviside units are allowed."""
+        if request.model.kind != "network":
+            detail = _("Only a network can be followed without a run.")
+            raise Invalid(detail, field="model.kind", choices=["network"])
         if found_dataset(request.dataset, find).tuned:  # its usual network is too large to follow
             small = {"architecture": {"hidden": Architecture().hidden}}
             request = parse(RunRequest, merged(small, request.model_dump(exclude_unset=True)))
@@ -67,7 +70,9 @@ class FittedModel:
         return {"loss": loss, "accuracy": float(right.mean())}
 
     def describe(self) -> dict[str, Any]:
-        examples, activations = self.examples, self.spec.activations
+        examples, layers = self.examples, self.predictor.weight_layers()
+        if not layers:
+            raise NotFound(_("This run's model has no weights. See its explanation."))
         return {
             "epoch": self.epoch,
             "inputs": examples.input_names,
@@ -80,12 +85,12 @@ class FittedModel:
                     "bias": each[:, -1].copy(),
                     "activation": name,
                 }
-                for each, name in zip(self.network.weights.layers, activations, strict=True)
+                for each, name in layers
             ],
         }
 
     def _equation(self) -> str | None:
-        examples, [layer, *more] = self.examples, self.network.weights.layers
+        examples, [(layer, _name), *more] = self.examples, self.predictor.weight_layers()
         if more or self.spec.task != "regression" or self.spec.derived != Derived():
             return None
         # y = (Σ w (x − offset) / scale + b) · the target's scale + its offset

@@ -35,8 +35,9 @@ def _final_request(results: StudyResults) -> RunRequest:
     spec["split"]["score_test"] = True
     if spec["split"]["folds"]:  # all folds are trained on, so nothing is left to stop early by
         spec["split"] |= {"folds": None, "fold": 1}
-        epochs = max(1, round(np.mean([member.epoch for member in members])))
-        spec["training"] |= {"patience": None, "epochs": epochs}
+        if members[0].spec.takes("training.patience"):
+            epochs = max(1, round(np.mean([member.epoch for member in members])))
+            spec["training"] |= {"patience": None, "epochs": epochs}
     if not spec["heatmaps"]["frames"]:
         del spec["heatmaps"]["frames"]
     return parse(RunRequest, spec)

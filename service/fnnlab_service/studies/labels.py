@@ -8,7 +8,8 @@ from fnnlab_service.studies.drawing import axis, category_axis
 from fnnlab_service.studies.settings import setting_name
 from fnnlab_service.studies.statistics import StudyResults
 from fnnlab_shared.datasets.splits import part_names
-from fnnlab_shared.i18n import _, number
+from fnnlab_shared.i18n import _, number, translated
+from fnnlab_shared.specs.choices import CHOICES
 from fnnlab_shared.specs.findings import Axis
 from fnnlab_shared.specs.study import Spread
 
@@ -47,7 +48,7 @@ class Labels:
     def of(self, setting: int) -> str:
         changes = self.settings[setting].items()
         named = (
-            value_text(v) if isinstance(v, str) else f"{setting_name(path)} {value_text(v)}"
+            value_text(v) if isinstance(v, str | dict) else f"{setting_name(path)} {value_text(v)}"
             for path, v in changes
         )
         return ", ".join(named) or _("This setting")
@@ -67,6 +68,11 @@ class Labels:
 def value_text(value: Any) -> str:
     if isinstance(value, list):
         return "-".join(map(value_text, value))[:60] or "0"
+    if isinstance(value, dict):
+        named = (f"{k} " * (not isinstance(v, str)) + value_text(v) for k, v in value.items())
+        return ", ".join(named)[:60]
+    if isinstance(value, str) and value in (titles := CHOICES["kind"] | CHOICES["criterion"]):
+        return translated(titles[value])
     if value in ("cce", "mse", "bce"):
         return str(value).upper()
     if isinstance(value, float):

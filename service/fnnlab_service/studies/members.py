@@ -18,7 +18,7 @@ from fnnlab_shared.results.metrics import SCORES
 from fnnlab_shared.specs.base import parse
 from fnnlab_shared.specs.limits import Limits, at_most
 from fnnlab_shared.specs.run import RunRequest, merged, nested
-from fnnlab_shared.specs.study import Design, StudyRequest, combinations, common_base, setting_paths
+from fnnlab_shared.specs.study import Design, StudyRequest, combinations, common_base, member_request, setting_paths
 
 Changes = dict[str, Any]  # by dotted path
 MOST_JUDGED_WEIGHTS = 2_000_000  # of all the models of a bias and variance study
@@ -41,8 +41,7 @@ def plan_study(
     find = cache(find)
 
     def asked(*layers: Changes) -> RunRequest:
-        nests = (nested(*change) for layer in layers for change in layer.items())
-        return parse(RunRequest, reduce(merged, nests, base))
+        return member_request(base, request.vary, *layers)
 
     def planned(*layers: Changes) -> Plan:
         return resolve(asked(*layers), limits, find)
@@ -51,7 +50,7 @@ def plan_study(
     check_generated(map(asked, settings), limits, "vary")
     if _leaves_descent_open(base, request.vary):
         plan = planned(settings[0])
-        if plan.spec.training.optimizer == "adam" and plan.spec.task == "classification":
+        if plan.spec.takes("loss") and plan.spec.training.optimizer == "adam" and plan.data.classes:
             inputs = rough_inputs(plan.table.several(plan.spec.features, "features"))
             descent = for_comparing_losses(plan.data.rows["train"], inputs, plan.data.uploaded)
             base = merged(descent, base)

@@ -17,10 +17,11 @@ from fnnlab_shared.maths.optimisers import OPTIMISERS
 from fnnlab_shared.specs.choices import CHOICES
 from fnnlab_shared.specs.datasets import ReadingOptions
 from fnnlab_shared.specs.kernels import KNOWN, OF_ONE, Kernel
+from fnnlab_shared.specs.kinds import KINDS, kinds_taking
 from fnnlab_shared.specs.lessons import AssignmentChanges
 from fnnlab_shared.specs.projections import ProjectionRequest
 from fnnlab_shared.specs.run import Generator, RunRequest
-from fnnlab_shared.specs.study import StudyRequest
+from fnnlab_shared.specs.study import StudyRequest, setting_paths
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ PENALTIES = [0.0001, 0.001, 0.01, 0.1, 1]
 OF_TASK = ("loss", "architecture.output", *WEIGHTS)
 OF_TARGET = ("missing", "task", "heatmaps.axes", "letter_case", *OF_TASK)
 DESCENT = {"training.optimizer": list(OPTIMISERS)}
+OF_KIND = tuple(path for path in setting_paths() if kinds_taking(path) != [*KINDS])
 DRAWING = tuple(f"generator.{key}" for key in Generator.model_fields)
 
 SETTINGS = {
@@ -47,6 +49,11 @@ SETTINGS = {
         marked("Dataset"),
         resets=("target", "features", "gamma", "components", *OF_TARGET, *DRAWING),
     ),
+    "model.kind": Setting(marked("Model"), "", [*KINDS], ["network", "tree"], OF_KIND),
+    "model.k": Setting(marked("Neighbours k"), "", [1, 3, 5, 9, 15, 25], [1, 15], is_main=True),
+    "model.depth": Setting(marked("Greatest depth"), "", [1, 2, 3, 5, 8], [2, 8], is_main=True),
+    "model.criterion": Setting(marked("Criterion"), pair=["entropy", "gini"], is_main=True),
+    "model.shuffle": Setting(marked("Shuffle the rows")),
     "target": Setting(marked("Target"), resets=OF_TARGET),
     "features": Setting(marked("Features"), resets=("heatmaps.axes", *WEIGHTS)),
     "task": Setting(marked("Task"), resets=OF_TASK),
@@ -202,6 +209,7 @@ def description() -> dict[str, Any]:
         setting = SETTINGS.get(path, Setting(path))
         texts = {"label": translated(setting.label), "empty": translated(setting.empty)}
         settings[path] = _titled(shapes.get(path, {}), names) | vars(setting) | texts
+        settings[path]["when"] = setting.when | {"model.kind": kinds_taking(path)}
     kernels = {
         kind: {
             "label": translated(label),
@@ -220,6 +228,14 @@ def description() -> dict[str, Any]:
     return {
         "settings": settings,
         "names": names,
+        "kinds": {
+            name: {
+                "epoch": translated(kind.epoch_title),
+                "first": kind.first_epoch,
+                "compared": kind.compared_by,
+            }
+            for name, kind in KINDS.items()
+        },
         "short": {loss: wording.short_name(loss) for loss in CHOICES["loss"]},
         "parts": list(wording.PART_NAMES),
         "attempts": AssignmentChanges.model_fields["attempts"].default,

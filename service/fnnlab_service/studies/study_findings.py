@@ -13,7 +13,7 @@ from fnnlab_service.studies.labels import Labels
 from fnnlab_service.studies.series import coefficients, curves
 from fnnlab_service.studies.statistics import StudyResults
 from fnnlab_shared.errors import NotFound
-from fnnlab_shared.i18n import _, recall
+from fnnlab_shared.i18n import _, recall, translated
 from fnnlab_shared.specs.findings import Axis, Findings, Panel
 from fnnlab_shared.specs.study import Statistics
 
@@ -189,8 +189,12 @@ def _score_axis(labels: Labels, marks: list[Any], skip: int = 0) -> Axis:
 def _curves(store: Store, results: StudyResults, labels: Labels) -> Panel | None:
     """Of settings from the best to the worst."""
     ranking, marks = results.ranking, []
-    if not ranking or next(iter(results.finished(ranking[0]).values())).state.epoch < 2:
+    states = [run.state for at in ranking for run in results.finished(at).values()]
+    titles = {state.spec.kind.epoch_title for state in states}
+    if len(titles) != 1 or states[0].epoch < 2:  # a depth and a k share no axis
         return None
+    if any(path in ("model.k", "model.depth") for path in results.study.design.vary):
+        return None  # each curve would be the start of the next
     chosen = np.unique(np.linspace(0, len(ranking) - 1, MOST_CURVES).round().astype(int))
     for colour, curve in enumerate(curves(store, results, [ranking[at] for at in chosen])):
         band = getattr(curve, results.part)
@@ -208,7 +212,7 @@ def _curves(store: Store, results: StudyResults, labels: Labels) -> Panel | None
         )
     # The first epochs would squash the rest.
     up = _score_axis(labels, marks, skip=len(marks[0].x) // 7)
-    return panel(labels.parts[results.part], _("Epoch"), up, marks)
+    return panel(labels.parts[results.part], translated(titles.pop()), up, marks)
 
 
 def _differences(facts: Statistics, labels: Labels) -> Panel | None:

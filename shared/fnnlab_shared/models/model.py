@@ -73,10 +73,14 @@ class Model(ABC):
     def load(self, saved: bytes) -> None:
         self.arrays = unpack(saved)
 
+    def weight_layers(self) -> list[tuple[Floats, str]]:
+        """If it has any: (units, inputs + 1) with the bias last, and the activation."""
+        return []
+
     @property
     def nonzero_weights(self) -> int:
         """Without the biases."""
-        return 0
+        return sum(int(np.count_nonzero(layer[:, :-1])) for layer, _name in self.weight_layers())
 
     def facts(self) -> dict[str, int]:
         """For the summary."""

@@ -43,9 +43,8 @@ class Network(Model):
     def load(self, saved: bytes) -> None:
         self.weights.flat[:] = np.frombuffer(saved, self.dtype)
 
-    @property
-    def nonzero_weights(self) -> int:
-        return sum(int(np.count_nonzero(layer[:, :-1])) for layer in self.weights.layers)
+    def weight_layers(self) -> list[tuple[Floats, str]]:
+        return list(zip(self.weights.layers, self.spec.activations, strict=True))
 
     def advice(self, train: PartSummary, dead_share: float) -> list[str]:
         return training_advice(self.spec, train, dead_share)

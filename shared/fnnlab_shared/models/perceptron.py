@@ -46,6 +46,7 @@ class Perceptron(SelfFitting):
         self.arrays = {
             "weights": weights,
             "before": weights.copy(),  # at the end of the epoch before this one
+            "wrong before": np.array(0),  # the tally's LAST_WRONG at that time
             "tally": np.zeros(3, int),
             "epoch": np.array(0),
             "begun": np.array(False),  # the next epoch
@@ -69,7 +70,7 @@ class Perceptron(SelfFitting):
         weights, tally, epoch = own["weights"], own["tally"], int(own["epoch"]) + 1
         if not own["begun"]:
             own["before"][:], own["begun"][()] = weights, True
-            own["stop"] = np.array(self._stop(epoch))
+            own["wrong before"][()], own["stop"] = tally[LAST_WRONG], np.array(self._stop(epoch))
         most = epoch if epoch <= SINGLE_STEPS else -1
         stop = min(int(own["stop"]), tally[SEEN] + PRODUCTS_AT_ONCE // (weights.size + 8) + 1)
         rule = self.compiled(learn, weights, *self.lessons, np.zeros(len(weights)), tally)
@@ -135,9 +136,8 @@ class Perceptron(SelfFitting):
     def own_metrics(self) -> Arrays:
         return {"penalty": 0 * self.arrays["weights"].sum()}  # so that an overflow ends the run
 
-    @property
-    def nonzero_weights(self) -> int:
-        return int(np.count_nonzero(self.arrays["weights"][:, :-1]))
+    def weight_layers(self) -> list[tuple[Floats, str]]:
+        return [(self.arrays["weights"], "heaviside")]
 
     def facts(self) -> dict[str, int]:
         tally, rows = self.arrays["tally"], self.examples.part_sizes["train"]

@@ -30,8 +30,8 @@ TITLES = {
 def draw_curves(axes: Axes, shown_runs: Sequence[ShownRun], score: str) -> None:
     for shown_run, ink in zip(shown_runs, RUN_COLOURS, strict=False):
         for name, part in shown_run.metrics.parts.items():
-            style = PART_STYLES[name]
-            axes.plot(shown_run.metrics.epoch, part[score], style, color=ink, lw=1.2)
+            style, shown = PART_STYLES[name], slice(shown_run.state.spec.kind.first_epoch, None)
+            axes.plot(shown_run.metrics.epoch[shown], part[score][shown], style, color=ink, lw=1.2)
         if (first := shown_run.first_perfect_epoch) is not None:
             axes.axvline(first, color=ink, lw=0.7, ls=(0, (4, 3)), alpha=0.7)
             axes.plot(first, shown_run.metrics.train[score][first], "*", ms=10, color=ink)
@@ -61,8 +61,12 @@ def draw_key(axes: Axes, shown_runs: Sequence[ShownRun]) -> None:
 
 def _zoom_to_the_top(axes: Axes, shown_runs: Sequence[ShownRun], score: str) -> None:
     """The first few epochs are guesses, and would squeeze the rest into a corner."""
-    series = [p[score] for shown_run in shown_runs for p in shown_run.metrics.parts.values()]
-    low = min(each[len(each) // 100 :].min() for each in series)
+    series = [
+        part[score][max(len(part[score]) // 100, each.state.spec.kind.first_epoch) :]
+        for each in shown_runs
+        for part in each.metrics.parts.values()
+    ]
+    low = min(each.min(initial=1) for each in series)
     span = max(1 - low, 0.05)
     axes.set_ylim(max(1 - 1.15 * span, -0.02), 1 + 0.07 * span)
     axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))

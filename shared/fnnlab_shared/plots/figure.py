@@ -11,7 +11,8 @@ from fnnlab_shared.plots.palette import RUN_COLOURS
 from fnnlab_shared.plots.rows import draw_agreement, draw_misread
 from fnnlab_shared.plots.shown_run import ShownRun
 from fnnlab_shared.results.heatmaps import Heatmap
-from fnnlab_shared.wording import headline, shared_settings, verdict
+from fnnlab_shared.specs.study import is_a_race
+from fnnlab_shared.wording import epoch_name, headline, shared_settings, verdict
 
 # In inches. Two runs fill a landscape A4 page.
 MAP, COLUMN, LEFT, TOP, ROW = 2.85, 3.5, 0.7, 1.42, 3.5
@@ -46,7 +47,8 @@ def comparison_figure(shown_runs: Sequence[ShownRun], epoch: int) -> Sheet:
         draw_legend(sheet, shown_runs[0], LEFT - 0.15, TOP + ROW + MAP + 0.38)
     sheet.write(LEFT, 0.83, slice_note(shown_runs[0]), fontsize=8, color=FAINT)
 
-    scores = [score for score in TITLES if all(score in e.metrics.train for e in shown_runs)][:3]
+    scores = [score for score in TITLES if all(score in e.metrics.train for e in shown_runs)]
+    scores = scores[: 3 if is_a_race(states) else 1]
     gap = 0.55
     height = (ROW + MAP + gap) / len(scores) - gap
     for row, score in enumerate(scores):
@@ -54,7 +56,7 @@ def comparison_figure(shown_runs: Sequence[ShownRun], epoch: int) -> Sheet:
         draw_curves(axes, shown_runs, score)
         if row == 0:
             draw_key(axes, shown_runs)
-    axes.set_xlabel("epoch", fontsize=9, labelpad=2)
+    axes.set_xlabel(epoch_name([state.spec for state in states]), fontsize=9, labelpad=2)
     return sheet
 
 

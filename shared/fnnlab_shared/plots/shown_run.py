@@ -9,7 +9,8 @@ from fnnlab_shared.results.heatmaps import Heatmap
 from fnnlab_shared.results.metrics import Metrics
 from fnnlab_shared.results.points import Points
 from fnnlab_shared.specs.replies import Predictions, RunData, RunState
-from fnnlab_shared.wording import PART_NAMES, labelled_scores
+from fnnlab_shared.specs.study import is_a_race
+from fnnlab_shared.wording import PART_NAMES, epoch_name, labelled_scores
 
 Found = TypeVar("Found")
 
@@ -44,11 +45,12 @@ class ShownRun:
         scores = {part: {name: each[epoch] for name, each in parts[part].items()} for part in parts}
         if scores["test"]:  # there is room for two
             del scores["validation"]
-        return f"epoch {epoch:,}, {labelled_scores(scores)}"
+        return f"{epoch_name([self.state.spec])} {epoch:,}, {labelled_scores(scores)}"
 
     @property
     def first_perfect_epoch(self) -> int | None:
-        return self.state.summary.first_perfect_epoch if self.state.summary else None
+        summary = self.state.summary
+        return summary.first_perfect_epoch if summary and is_a_race([self.state]) else None
 
 
 def last_epoch(shown_runs: Sequence[ShownRun]) -> int:
@@ -58,7 +60,8 @@ def last_epoch(shown_runs: Sequence[ShownRun]) -> int:
 def telling_epoch(shown_runs: Sequence[ShownRun]) -> int:
     """Runs are compared at the moment when the first of them gets every training row right."""
     firsts = [e.first_perfect_epoch for e in shown_runs if e.first_perfect_epoch is not None]
-    return min(firsts) if firsts and len(shown_runs) > 1 else last_epoch(shown_runs)
+    is_race = len(shown_runs) > 1 and is_a_race([each.state for each in shown_runs])
+    return min(firsts) if firsts and is_race else last_epoch(shown_runs)
 
 
 def telling_rows(data: RunData) -> dict[str, Any]:

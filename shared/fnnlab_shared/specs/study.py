@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from functools import cache
+from functools import cache, reduce
 from itertools import product
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from fnnlab_shared.maths.losses import LOSSES
-from fnnlab_shared.specs.base import Reply, Request
+from fnnlab_shared.specs.base import Reply, Request, parse
+from fnnlab_shared.specs.kinds import kind_of, shared_out
 from fnnlab_shared.specs.replies import RunState
 from fnnlab_shared.specs.run import Count, Generator, Plural, RunRequest, merged, nested
 from fnnlab_shared.specs.summary import Status
@@ -103,6 +104,7 @@ class Comparison(Reply):
     members: list[Member]
     leader: str | None = Field(
         description="The run with the highest training accuracy or R², or that got there first. "
+        "Unless all are networks: with the highest final score, on held-out rows if there are any. "
         "Null for a tie, and until all runs have ended."
     )
     caveat: str = Field("", description="Between losses: what the optimiser has to do with it.")
@@ -173,6 +175,15 @@ def common_base(base: dict[str, Any], vary: dict[str, list[Any]]) -> dict[str, A
     return merged(nested("architecture.output", "sigmoid"), base) if with_bce else base
 
 
+def member_request(
+    base: dict[str, Any], vary: dict[str, list[Any]], *layers: dict[str, Any]
+) -> RunRequest:
+    """`base` with changes by dotted path. Where kinds are compared, each gets its own settings."""
+    asked = reduce(merged, (nested(*change) for layer in layers for change in layer.items()), base)
+    kinds = [kind_of(nested(p, v)) for p in ("model", "model.kind") for v in vary.get(p, ())]
+    return parse(RunRequest, shared_out(asked, kinds))
+
+
 def combinations(vary: dict[str, list[Any]]) -> Iterator[dict[str, Any]]:
     return (dict(zip(vary, values, strict=True)) for values in product(*vary.values()))
 
@@ -188,10 +199,19 @@ def study_status(runs: Sequence[RunState]) -> Status:
     return "cancelled" if "cancelled" in statuses else "finished"
 
 
+def is_a_race(runs: Sequence[RunState]) -> bool:
+    """Networks race to fit their training rows. For one neighbour or a deep tree that is no feat."""
+    return all(run.spec.takes("loss") for run in runs)
+
+
 def leader(runs: Sequence[RunState]) -> str | None:
     if not all(run.ended for run in runs):
         return None
-    scores = {run.id: run.summary.merit for run in runs if run.summary}
+    scores = {
+        run.id: run.summary.merit if is_a_race(runs) else (run.summary.judged[1].score, 0)
+        for run in runs
+        if run.summary
+    }
     top = max(scores.values(), default=None)
     best = [run for run, score in scores.items() if score == top]
     return best[0] if len(best) == 1 else None
