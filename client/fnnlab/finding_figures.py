@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from fnnlab.tree_figure import draw_tree, tree_height
 from fnnlab_shared.plots import palette
 from fnnlab_shared.plots.canvas import FAINT, INK, Sheet, literal
 from fnnlab_shared.plots.pages import templates
+from fnnlab_shared.specs.explanations import Explanation
 from fnnlab_shared.specs.findings import Findings, Mark, Panel, Strip
 
 # In inches
@@ -28,7 +30,12 @@ def findings_figure(findings: Findings) -> Sheet:
     ]
     top = 0.95 + LINE * len(lines)
     strips_top = top + ROW * -(-len(findings.panels) // columns) - 0.2
-    sheet = Sheet(across, strips_top + (TILE + 0.3) * len(findings.strips) + 0.1)
+    bottom = strips_top + (TILE + 0.3) * len(findings.strips) + 0.1
+    if isinstance(findings, Explanation) and findings.tree:
+        sheet = Sheet(across, bottom + tree_height(findings))
+        draw_tree(sheet.place(0.4, bottom, across - 0.8, tree_height(findings)), findings)
+    else:
+        sheet = Sheet(across, bottom)
     sheet.write(0.4, 0.4, findings.headline, fontsize=12, weight="bold")
     for at, line in enumerate(lines):
         sheet.write(0.4, 0.66 + LINE * at, line, fontsize=9, color=FAINT)
@@ -55,6 +62,8 @@ def _draw_panel(axes: Axes, panel: Panel) -> None:
     if ticks := panel.x.ticks:
         room = max(5, 72 // len(ticks))
         axes.set_xticks(list(ticks), [literal(text, room) for text in ticks.values()])
+    if ticks := panel.y.ticks:
+        axes.set_yticks(list(ticks), [literal(text, 8) for text in ticks.values()])
     axes.grid(color="#e6e6e6", linewidth=0.6)
     axes.set_axisbelow(True)
     handles = [(_draw_mark(axes, mark), literal(mark.label, 24)) for mark in panel.marks]

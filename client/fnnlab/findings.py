@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fnnlab.errors import Invalid
-from fnnlab_shared.specs import findings, kernels
+from fnnlab_shared.specs import explanations, findings, kernels
 
 if TYPE_CHECKING:
     from fnnlab_shared.plots.canvas import Sheet
@@ -37,6 +37,22 @@ class Findings(findings.Findings):
 
     def _repr_png_(self) -> bytes:
         return self.plot().to_bytes("png")
+
+
+class Explanation(Findings, explanations.Explanation):
+    def __str__(self) -> str:
+        return "\n".join([*self.tree_lines(), super().__str__()])
+
+    def tree_lines(self) -> list[str]:
+        """A line for each node, with its number and its rows of each class."""
+        return [
+            "│  " * node.depth
+            + f"{node.answer}: " * bool(node.depth)
+            + (f"{node.question}?" if node.question else f"→ {self.classes[node.predicted]}")
+            + f" ({' : '.join(map(str, node.counts))}) #{node.node}"
+            + " …" * node.has_more
+            for node in self.tree
+        ]
 
 
 class KernelCheck(kernels.KernelCheck):

@@ -34,7 +34,9 @@ class Run(Submitted[RunState], Drawable):
 
     def __repr__(self) -> str:
         spec = self.spec
-        return f"<Run {self.id}: {spec.target} in {spec.dataset}, {model_name(spec)}, {self.status}>"
+        return (
+            f"<Run {self.id}: {spec.target} in {spec.dataset}, {model_name(spec)}, {self.status}>"
+        )
 
     @property
     def spec(self) -> RunSpec:

@@ -131,7 +131,9 @@ def figures(run: RunState) -> dict[str, str]:
     is_network = run.spec.takes("loss")
     rows = {"Status": run.status} | ({"Epochs": f"{run.epoch:,}"} if is_network else {})
     if summary := run.summary:
-        rows |= {name.capitalize() if name[1:] else name: f"{n:,}" for name, n in summary.model.items()}
+        rows |= {
+            name.capitalize() if name[1:] else name: f"{n:,}" for name, n in summary.model.items()
+        }
         for name, part in reversed(summary.parts.items()):
             title = PART_NAMES[name].capitalize()
             rows |= {f"{title} {score}": text for score, text in _part_figures(part).items()}

@@ -64,6 +64,7 @@ ROUTES = {
     "GET /runs/<run_id>/weights": OWN_WORK,
     "GET /runs/<run_id>/predictions": OWN_WORK,
     "GET /runs/<run_id>/importance": OWN_WORK,
+    "GET /runs/<run_id>/explanation": OWN_WORK,
     "GET /runs/<run_id>/captions": OWN_WORK,
     "GET /runs/<run_id>/confusion": OWN_WORK,
     "POST /runs/<run_id>/predict": OWN_WORK,

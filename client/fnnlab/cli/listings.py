@@ -22,7 +22,14 @@ STATUS_STYLES = {"finished": "green", "running": "cyan", "diverged": "yellow", "
 
 def runs(states: Sequence[RunState]) -> Table:
     rows = (
-        [run.id, when(run.created), _data_name(run), run.spec.target, model_name(run.spec), *_outcome(run)]
+        [
+            run.id,
+            when(run.created),
+            _data_name(run),
+            run.spec.target,
+            model_name(run.spec),
+            *_outcome(run),
+        ]
         for run in states
     )
     headers = ["Run", "Submitted", "Dataset", "Target", "Model", "Status", "Epoch", "Score"]

@@ -15,10 +15,16 @@ from fnnlab_shared.planning.budget import check_generated
 from fnnlab_shared.planning.resolve import Plan, resolve
 from fnnlab_shared.plots.palette import RUN_COLOURS
 from fnnlab_shared.results.metrics import SCORES
-from fnnlab_shared.specs.base import parse
 from fnnlab_shared.specs.limits import Limits, at_most
-from fnnlab_shared.specs.run import RunRequest, merged, nested
-from fnnlab_shared.specs.study import Design, StudyRequest, combinations, common_base, member_request, setting_paths
+from fnnlab_shared.specs.run import RunRequest, merged
+from fnnlab_shared.specs.study import (
+    Design,
+    StudyRequest,
+    combinations,
+    common_base,
+    member_request,
+    setting_paths,
+)
 
 Changes = dict[str, Any]  # by dotted path
 MOST_JUDGED_WEIGHTS = 2_000_000  # of all the models of a bias and variance study

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 import fnnlab
-from fnnlab.cli.options import Dialect, Json, Reading, flattened, group
+from fnnlab.cli.options import Dialect, Json, Reading, Showing, decimal, flattened, group
 from fnnlab.cli.text import printable
 
 app = group()
@@ -47,6 +47,30 @@ def importance(run: RunId, limit: int = 20, epoch: Epoch = "last", as_json: Json
     output.show(measured, as_json, *judging.importance(found.state, measured, limit))
 
 
+@app.command()
+@flattened
+def explain(
+    run: RunId,
+    showing: Showing,
+    row: Annotated[int | None, Option(help="A source row.")] = None,
+    x: Annotated[float | None, decimal("--x", help="With --y, a place on the map.")] = None,
+    y: Annotated[float | None, decimal("--y")] = None,
+    node: Annotated[int | None, Option(help="A tree's node, by the number after #.")] = None,
+) -> None:
+    """Show a perceptron's learning step, a point's neighbours, or a tree and its gains."""
+    from fnnlab.cli import findings, output, presenting
+
+    epoch, found = presenting.check(showing), presenting.find_run(fnnlab.Client(), run)
+    told = found.explain("last" if epoch is None else epoch, row=row, x=x, y=y, node=node)
+    if showing.as_json:
+        output.print_json(told)
+    else:
+        for line in told.tree_lines():
+            output.say(line)
+        findings.describe(told)
+    findings.save(told, showing)
+
+
 @app.command(context_settings={"ignore_unknown_options": True})  # -5 is a value, not an option
 @flattened
 def predict(
@@ -59,7 +83,7 @@ def predict(
     epoch: Epoch = "last",
     as_json: Json = False,
 ) -> None:
-    """Run a trained network on a new row or a file. A file is printed as CSV."""
+    """Run a trained model on a new row or a file. A file is printed as CSV."""
     from fnnlab.cli import output, presenting
 
     client = fnnlab.Client()

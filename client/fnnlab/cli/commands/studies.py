@@ -10,10 +10,12 @@ from fnnlab.cli.spec_options import SpecOptions, parse_vary
 
 app = group()
 Vary = Annotated[
-    list[str] | None, Option(help="Such as rate=0.1,0.5, hidden=8,8x8 or degree=1..9. Repeatable.")
+    list[str] | None,
+    Option(help="Such as rate=0.1,0.5, model=tree,neighbours or k=1..9. Repeatable."),
 ]
 Seeds = Annotated[int | None, Option(help="Repeat with so many seeds.")]
 Metric = Annotated[str | None, Option(help="accuracy, cce, mse, rmse, mae or r2.")]
+SWEEPS = {"perceptron": "degree=1..3", "neighbours": "k=1,3,5,9,15", "tree": "depth=1..8"}
 PENALTIES = "0.0001,0.0003,0.001,0.003,0.01,0.02,0.05,0.1,0.2,0.5,1"
 
 
@@ -28,10 +30,14 @@ def compare(
     seeds: Seeds = None,
     metric: Metric = None,
 ) -> None:
-    """Train CCE and MSE from one start. Or what --vary names."""
+    """Train CCE and MSE from one start, or another --model and a network. Or what --vary names."""
+    from fnnlab_shared.specs.kinds import kind_of
+
     design = {"seeds": seeds, "metric": metric, "choose": False}
-    usual = "degree=1,3" if spec.optimizer == "exact" else "loss=cce,mse"
-    _study(spec.request(), vary or [usual], design, reading, waiting, showing)
+    request, usual = spec.request(), "degree=1,3" if spec.optimizer == "exact" else "loss=cce,mse"
+    if (kind := kind_of(request)) != "network":
+        usual = f"model={kind},network"
+    _study(request, vary or [usual], design, reading, waiting, showing)
 
 
 @app.command()
@@ -46,11 +52,13 @@ def sweep(
     metric: Metric = None,
 ) -> None:
     """Choose a setting on validation rows. The test rows are then scored once."""
+    from fnnlab_shared.specs.kinds import kind_of
     from fnnlab_shared.specs.study import SWEEP_SPLIT
 
     request = spec.request(SWEEP_SPLIT)
     design = {"seeds": seeds, "metric": metric, "choose": True}
-    _study(request, vary or ["l2=0,0.0001,0.001,0.01,0.1"], design, reading, waiting, showing)
+    usual = SWEEPS.get(kind_of(request), "l2=0,0.0001,0.001,0.01,0.1")
+    _study(request, vary or [usual], design, reading, waiting, showing)
 
 
 @app.command()

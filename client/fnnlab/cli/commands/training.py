@@ -16,7 +16,7 @@ Id = Annotated[str, Argument(metavar="ID", help="Of any work, or `last`.")]
 @app.command()
 @flattened
 def train(spec: SpecOptions, reading: Reading, waiting: Waiting, showing: Showing) -> None:
-    """Train a network and show how it did."""
+    """Train a network, or the --model named, and show how it did."""
     from fnnlab.cli import files, presenting
 
     presenting.check(showing)

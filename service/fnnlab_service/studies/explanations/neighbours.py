@@ -64,7 +64,10 @@ def explain(scene: Scene, model: Neighbours) -> dict[str, Any]:
         "overlay": [
             scene.mark("faint line", spokes.reshape(-1, len(point))),
             *_circle(scene, point, distances[-1]),
-            *(scene.mark("points", chosen.inputs[near[labels == c]], "", c) for c in _by_votes(votes)),
+            *(
+                scene.mark("points", chosen.inputs[near[labels == c]], "", c)
+                for c in _by_votes(votes)
+            ),
             scene.mark("star", point),
         ],
         "values": {

@@ -43,7 +43,9 @@ class _Step:
         if scene.point is not None:
             x = scene.inputs_of(scene.point)[0]
             answer = scene.chosen.classes[self.model.predict(x[None]).classes[0]]
-            named = _("{point} gets {name}.", point=scene.name_of(scene.point, scene.row), name=answer)
+            named = _(
+                "{point} gets {name}.", point=scene.name_of(scene.point, scene.row), name=answer
+            )
             units = range(min(len(self.after), MOST_UNITS))
             notes.append(" ".join([named, *(self._sum(unit, self.after, x) for unit in units)]))
             overlay.append(scene.mark("star", scene.point))
@@ -96,7 +98,9 @@ class _Step:
 
     def _sum(self, unit: int, weights: Floats, x: Floats) -> str:
         *factors, bias = weights[unit]
-        terms = joined(f"{factor(w)} · {factor(value)}" for w, value in zip(factors, x, strict=False))
+        terms = joined(
+            f"{factor(w)} · {factor(value)}" for w, value in zip(factors, x, strict=False)
+        )
         output = int(fires(weights[unit] @ x, self.rate))
         return f"{self.unit_names[unit]}: " * (len(weights) > 1) + _(
             "{terms} = {total} {relation} θ = {threshold}: the output is {output}.",
@@ -156,7 +160,9 @@ class _Step:
         if not len(own.get("clash", ())) or len(scene.chosen.features) > 2 or not scene.is_plain:
             return []
         return [
-            scene.mark(kind, scene.chosen.inputs[[*rows, rows[0]]], "", scene.chosen.targets[rows[0]])
+            scene.mark(
+                kind, scene.chosen.inputs[[*rows, rows[0]]], "", scene.chosen.targets[rows[0]]
+            )
             for rows in self.model.clashing_rows()
             for kind in ("dashes", "points")
         ]

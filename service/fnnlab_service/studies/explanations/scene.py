@@ -93,7 +93,9 @@ class Scene:
     def inputs_of(self, points: ArrayLike) -> Floats:
         return self.examples.encoding.apply(np.atleast_2d(points), float)
 
-    def mark(self, kind: str, points: ArrayLike, label: str = "", colour: int | None = None) -> Mark:
+    def mark(
+        self, kind: str, points: ArrayLike, label: str = "", colour: int | None = None
+    ) -> Mark:
         x, *y = np.atleast_2d(points).T[self.grid.axes]
         return mark(kind, x, y[0] if y else 0 * x, label, colour)
 

@@ -59,7 +59,9 @@ def explain(scene: Scene, tree: Tree) -> dict[str, Any]:
         notes.insert(0, _("{point} ends at this node, and gets {name}.", point=name, name=answer))
     listed, is_all = _listed(found, asked)
     if not is_all:
-        notes.append(_("The table has each feature's best question, and the charts all thresholds."))
+        notes.append(
+            _("The table has each feature's best question, and the charts all thresholds.")
+        )
     head = [_("Question"), _("Branches"), _("Left over"), _("Gain")]
     before = {name: float(impurity(counts, name)) for name in CRITERIA}
     return {
@@ -144,10 +146,15 @@ def _listed(found: list[Candidates], asked: int) -> tuple[list[tuple[Candidates,
 
 
 def _line(scene: Scene, tree: Tree, candidates: Candidates, at: int, asked: int) -> list[str]:
-    branches, column = candidates.branches(at).astype(int), scene.chosen.features[candidates.feature]
+    branches, column = (
+        candidates.branches(at).astype(int),
+        scene.chosen.features[candidates.feature],
+    )
     names = list(map(column.text, candidates.values)) if column.labels else ["≤", ">"]
     sizes, left = branches.sum(axis=0), impurity(branches, tree.criterion)
-    terms = (f"{n}/{sizes.sum()} · {figure(each, '.3f')}" for n, each in zip(sizes, left, strict=True))
+    terms = (
+        f"{n}/{sizes.sum()} · {figure(each, '.3f')}" for n, each in zip(sizes, left, strict=True)
+    )
     counts = (" : ".join(map(str, each)) for each in branches.T)
     is_taken = candidates.feature == asked and at == candidates.best
     return [
@@ -163,7 +170,9 @@ def _charts(scene: Scene, found: list[Candidates]) -> list[Panel]:
     numbers.sort(key=lambda each: -each.gains.max())
     panels = []
     for each in numbers[:MOST_CHARTS]:
-        some = np.union1d(np.arange(0, len(each.gains), len(each.gains) // MOST_CHARTED + 1), each.best)
+        some = np.union1d(
+            np.arange(0, len(each.gains), len(each.gains) // MOST_CHARTED + 1), each.best
+        )
         name, up = scene.spec.features[each.feature], axis(_("Gain"), 0, numbers[0].gains.max())
         marks = [
             mark("line", each.thresholds[some], each.gains[some], colour=3),
