@@ -47,9 +47,9 @@ from fnnlab_shared.i18n import LANGUAGES, language
 from fnnlab_shared.specs.limits import MEGABYTE
 
 RESOURCES = (
-    runs, metrics, frames, models, predictions, captions, explanations, studies, softmax, networks, datasets,
+    runs, metrics, frames, models, predictions, captions, studies, softmax, networks, datasets,
     lessons, assignments, overviews, classes, seats, keys, sessions, platforms, webhooks, embeds,
-    projections, bandits, topics, operations,
+    explanations, projections, bandits, topics, operations,
 )  # fmt: skip
 
 

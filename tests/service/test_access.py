@@ -280,6 +280,8 @@ def make_world(stack, receiver, route=""):
     ids["delivery_id"] = next(author.webhooks.deliveries(webhook.id)).id
     for name in (name for name in SPECIAL_WORK if name in route):
         ids[name] = SPECIAL_WORK[name][1](stack.client(seat.token)).wait().id
+    if "explanation" in route:
+        ids["run_id"] = stack.client(seat.token).train("xor", model={"kind": "tree"}).id
     if "game_id" in route:
         game = stack.client(seat.token).new_game(steps=1)
         ids["game_id"], _reward = game.id, game.pull(0)

@@ -1,53 +1,45 @@
-"""What every kind of model does. A kind that is not a network shows that nothing else is needed."""
+"""What every kind of model does."""
 
 import gzip
 import math
 
 import numpy as np
 import pytest
-from scipy.special import softmax
-from sklearn.neighbors import NearestCentroid
 
 from fnnlab_service.inspection.fitted import FittedModel
-from fnnlab_shared.errors import NotFound
-from fnnlab_shared.models import MODELS, new_model
-from fnnlab_shared.models.model import Answers, SelfFitting
+from fnnlab_shared.errors import Invalid
+from fnnlab_shared.models import MODELS, new_model, perceptron, tree
 from fnnlab_shared.results.heatmaps import Heatmap
+from fnnlab_shared.specs.kinds import KINDS, paths_in
+from fnnlab_shared.specs.run import RunSpec, merged, nested
 from fnnlab_worker.engine.recorder import Recorder
-from tests.training import examples, record
-
-
-class ClassMeans(SelfFitting):
-    """Each epoch finds the mean of one more class."""
-
-    def start(self):
-        self.arrays = {"means": np.zeros((0, 3))}
-
-    def fit(self):
-        (inputs, labels), means = self.examples.part(0), self.arrays["means"]
-        self.arrays["means"] = np.vstack([means, inputs[labels == len(means)].mean(axis=0)])
-        return True
-
-    def predict(self, inputs):
-        z = np.full((3, len(inputs)), -9.0)
-        for line, mean in zip(z, self.arrays["means"], strict=False):
-            line[:] = -((inputs - mean) ** 2).sum(axis=1)
-        return Answers(z, softmax(z, axis=0), z.argmax(axis=0))
-
+from tests.training import examples, plan, record
 
 COMMON = {"split": {"validation": 0.2}, "heatmaps": {"resolution": 6, "frames": 3}}
-CLASSES = {"dataset": "blobs", "generator": {"size": 1500, "classes": 3}, "training": {"epochs": 3}}
+CLASSES = {"dataset": "blobs", "generator": {"size": 1500, "classes": 3, "noise": 0.4}}
 REQUESTS = {
-    "network": CLASSES,
+    "network": CLASSES | {"training": {"epochs": 3}},
     "least squares": {"dataset": "hills", "training": {"optimizer": "exact", "l1": 0.001}},
-    "class means": CLASSES,
+    "perceptron": CLASSES | {"model": {"kind": "perceptron"}, "training": {"epochs": 3}},
+    "neighbours": CLASSES | {"model": {"kind": "neighbours"}},
+    "tree": CLASSES | {"model": {"kind": "tree"}},
+}
+OWN_SETTINGS = {
+    "architecture.hidden": ([4], "network"),
+    "loss": ("mse", "network"),
+    "training.l2": (0.1, "network"),
+    "training.epochs": (5, "network perceptron"),
+    "normalize": ("none", "network perceptron neighbours"),
+    "derived.degree": (2, "network perceptron neighbours"),
+    "model.shuffle": (False, "perceptron"),
+    "model.k": (3, "neighbours"),
+    "model.depth": (2, "tree"),
+    "model.criterion": ("gini", "tree"),
 }
 
 
-@pytest.fixture(params=[*MODELS, "class means"])
-def data(request, monkeypatch):
-    if request.param == "class means":
-        monkeypatch.setitem(MODELS, "network", ClassMeans)
+@pytest.fixture(params=MODELS)
+def data(request):
     return examples(**COMMON | REQUESTS[request.param])
 
 
@@ -64,7 +56,10 @@ def test_the_saved_model_has_the_summarys_loss_and_the_frames_heatmap(data):
     np.testing.assert_allclose(drawn.reshape(answered.shape), answered, atol=0.005)
 
 
-def test_fitting_can_go_on_in_another_worker_after_any_stretch(data):
+def test_fitting_can_go_on_in_another_worker_after_any_stretch(data, monkeypatch):
+    whole = record(data)[0]
+    monkeypatch.setattr(perceptron, "PRODUCTS_AT_ONCE", 5000)
+    monkeypatch.setattr(tree, "VALUES_AT_ONCE", 1)
     metrics, checkpoint = b"", None
     while checkpoint != b"":
         recorder = Recorder(data)
@@ -72,8 +67,8 @@ def test_fitting_can_go_on_in_another_worker_after_any_stretch(data):
             recorder.restore(checkpoint)
         progress = recorder.advance(deadline=0)
         metrics, checkpoint = metrics + progress.metrics, progress.checkpoint
-    whole = record(data)[0]
     assert (metrics, progress.ending) == (whole.metrics, whole.ending)
+    assert progress.frames[-1] == whole.frames[-1]
 
 
 def test_a_replay_gives_the_stored_frame(data):
@@ -81,11 +76,63 @@ def test_a_replay_gives_the_stored_frame(data):
     assert Recorder(data, replay_to=last.epoch).advance(math.inf).frames == [last]
 
 
-def test_another_kind_gets_a_true_summary_and_has_no_layers_to_show(monkeypatch):
-    monkeypatch.setitem(MODELS, "network", ClassMeans)
-    data = examples(**COMMON | CLASSES | {"generator": {"classes": 3, "noise": 0.5}})
-    progress, (inputs, labels) = record(data)[0], data.part(0)
-    theirs = NearestCentroid().fit(inputs[:, :-1], labels).score(inputs[:, :-1], labels)
-    assert progress.ending.summary.train.accuracy == pytest.approx(theirs)
-    with pytest.raises(NotFound, match="not a network"):
-        FittedModel(data, progress.frames[-1].weights).describe()
+def test_a_spec_is_read_back_and_submitted_again_unchanged(data):
+    assert RunSpec.model_validate_json(data.spec.model_dump_json()) == data.spec
+    assert plan(**data.spec.model_dump()).spec == data.spec
+
+
+def test_the_estimate_of_storage_is_not_passed(data):
+    progress = record(data)[0]
+    stored = sum(len(frame.weights) + len(frame.heatmap) for frame in progress.frames)
+    assert stored + len(progress.metrics) <= plan(**data.spec.model_dump()).stored_bytes
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_setting_of_another_kind_is_refused_and_not_shown(kind):
+    request = {"dataset": "moons", "model": {"kind": kind}}
+    shown = paths_in(plan(**request).spec.model_dump())
+    for path, (value, takers) in OWN_SETTINGS.items():
+        changed = merged(request, nested(path, value))
+        assert (path in shown) == (kind in takers)
+        if kind in takers:
+            assert plan(**changed).key != plan(**request).key
+        else:
+            with pytest.raises(Invalid, match="does not apply") as refusal:
+                plan(**changed)
+            assert refusal.value.field == path
+
+
+def test_every_kind_gets_the_same_split():
+    splits = [examples(dataset="penguins", model={"kind": kind}).parts for kind in KINDS]
+    assert all((each == splits[0]).all() for each in splits)
+
+
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "network"])
+def test_only_a_network_predicts_numbers(kind):
+    with pytest.raises(Invalid, match="Only a network") as refusal:
+        plan(dataset="hills", model={"kind": kind})
+    assert refusal.value.choices == ["network"]
+
+
+@pytest.mark.parametrize(
+    ("field", "size", "classes", "more"),
+    [
+        ("model.k", 20, 2, {"model": {"kind": "neighbours", "k": 16}}),
+        ("split.train", 150_000, 2, {"model": {"kind": "neighbours"}, "derived": {"degree": 4}}),
+        ("split.train", 150_000, 100, {"model": {"kind": "tree"}}),
+        (
+            "training.epochs",
+            150_000,
+            9,
+            {
+                "model": {"kind": "perceptron"},
+                "training": {"epochs": 99_999},
+                "derived": {"degree": 3},
+            },
+        ),
+    ],
+)
+def test_too_much_work_is_refused_before_it_starts(field, size, classes, more):
+    with pytest.raises(Invalid) as refusal:
+        plan(dataset="blobs", generator={"size": size, "classes": classes}, **more)
+    assert refusal.value.field == field

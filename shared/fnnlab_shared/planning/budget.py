@@ -146,7 +146,8 @@ def _fit_storage(cost: Cost, request: RunRequest, limits: Limits) -> Cost:
 
 def _too_large_a_model(cost: Cost, cause: str) -> Invalid:
     if not cost.spec.takes("architecture"):
-        return Invalid(f"{cause} {_('Use fewer rows or a smaller model.')}", field="model")
+        remedy = _("Use fewer rows or a smaller model.")
+        return Invalid(f"{cause} {remedy}", field="model")
     remedy = _("Use fewer or smaller hidden layers.")
     return Invalid(f"{cause} {remedy}", field="architecture.hidden")
 

@@ -200,7 +200,7 @@ def study_status(runs: Sequence[RunState]) -> Status:
 
 
 def is_a_race(runs: Sequence[RunState]) -> bool:
-    """Networks race to fit their training rows. For one neighbour or a deep tree that is no feat."""
+    """Networks race to fit their training rows. For one neighbour, that is no feat."""
     return all(run.spec.takes("loss") for run in runs)
 
 

@@ -112,7 +112,7 @@ class _Step:
         )
 
     def _changed_units(self) -> list[int]:
-        return np.flatnonzero((self.before != self.after).any(axis=1))[:MOST_UNITS].tolist()
+        return [*map(int, np.flatnonzero((self.before != self.after).any(axis=1))[:MOST_UNITS])]
 
     def _table(self) -> list[list[str]]:
         names = [f"w ({name})" for name in self.scene.examples.input_names]

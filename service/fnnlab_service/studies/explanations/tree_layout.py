@@ -23,7 +23,7 @@ def _threshold(value: float) -> str:
 
 def answer_of(scene: Scene, tree: Tree, child: int) -> str:
     parent, branch = divmod(int(tree.arrays["link"][child]), BRANCHES)
-    column = scene.chosen.features[tree.arrays["feature"][parent]]
+    column = scene.chosen.features[int(tree.arrays["feature"][parent])]
     if column.labels:
         return column.text(branch)
     return f"{'≤>'[branch]} {_threshold(tree.arrays['threshold'][parent])}"

@@ -18,6 +18,7 @@ const MOST_POINTS = 600;
 /**
  * @typedef {object} Options
  * @property {number[]} [x] Without it, x counts from 0 to `last`.
+ * @property {number} [first] The values before it are left out.
  * @property {number} [last]
  * @property {boolean} [log]
  * @property {number[]} [span]
@@ -39,13 +40,13 @@ function thinned(y) {
 
 export class Chart {
   /** @param {string} title @param {Line[]} lines @param {Options} options */
-  constructor(title, lines, { x, last = 1, log, span, format = number, onPick } = {}) {
+  constructor(title, lines, { x, first = 0, last = 1, log, span, format = number, onPick } = {}) {
     this.lines = lines;
     this.format = format;
-    const kept = lines.map((line) => thinned(line.y));
+    const kept = lines.map((line) => thinned(line.y.slice(first)).map((at) => at + first));
     const values = lines.flatMap((line, index) => kept[index].map((at) => line.y[at]));
     const exponents = values.filter((value) => value > 0).map(Math.log10);
-    const across = linear(x ? extent(x) : [0, Math.max(last, 1)], [LEFT, RIGHT]);
+    const across = linear(x ? extent(x) : [first, Math.max(last, first + 1)], [LEFT, RIGHT]);
     const powers = extent(exponents, 0.04).map((power) => 10 ** power);
     const up = log
       ? logarithmic(powers, [BOTTOM, TOP])

@@ -90,12 +90,17 @@ export class Plane {
 
   /** @param {(index: number) => void} chosen Called with the point nearest to a tap. */
   onPoint(chosen) {
+    this.onTap((_place, index) => index >= 0 && chosen(index), FINGER);
+  }
+
+  /** @param {(place: number[], index: number) => unknown} tapped The index of a point within `reach`, or −1. */
+  onTap(tapped, reach = FINGER / 2) {
     this.element.classList.add("tappable");
     this.svg.addEventListener("click", (event) => {
       const { x, y } = pointIn(this.svg, event);
       const distances = this.places.map(([across, up]) => Math.hypot(across - x, up - y));
       const nearest = Math.min(...distances);
-      if (nearest < FINGER) chosen(distances.indexOf(nearest));
+      tapped(this.at(event), nearest < reach ? distances.indexOf(nearest) : -1);
     });
   }
 }

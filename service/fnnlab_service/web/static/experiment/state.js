@@ -5,6 +5,7 @@ import { findRuns, json, Problem } from "../lib/api.js";
 import { same } from "../lib/dom.js";
 import { SETTINGS } from "../lib/names.js";
 import { flatten, nest } from "../lib/route.js";
+import { setup } from "../lib/setup.js";
 
 export class Experiment {
   /** @param {State} state As in the address. */
@@ -69,7 +70,8 @@ export class Experiment {
   /** What Compare varies, and its values. @returns {[string, any[]]} */
   get comparison() {
     const { effective } = this;
-    const byTask = effective.task === "classification" ? "loss" : "training.learning_rate";
+    const { compared } = setup.kinds[effective["model.kind"]] ?? setup.kinds.network;
+    const byTask = effective.task === "classification" ? compared : "training.learning_rate";
     const path =
       this.vary ?? (effective["training.optimizer"] === "exact" ? "derived.degree" : byTask);
     const [now, { pair }] = [effective[path] ?? null, SETTINGS[path]];

@@ -5,7 +5,8 @@ import { edges } from "../draw/plane.js";
 import { extent } from "../draw/scales.js";
 import { figure, fill, h, redraw } from "../lib/dom.js";
 import { number, percent, t } from "../lib/i18n.js";
-import { NAMES, PARTS } from "../lib/names.js";
+import { epochText, NAMES, PARTS } from "../lib/names.js";
+import { explained } from "../models/explained.js";
 import { laidOut, planeOf } from "./data.js";
 import { digitPanel } from "./digits.js";
 
@@ -37,6 +38,19 @@ function maps(feed, first, raw, openRow) {
     edges(first.x, first.width),
     isCurve ? extent(points.y, 0.15) : edges(first.y, first.height),
   ];
+  if (!spec.architecture) {
+    const plane = planeOf(t("Decision"), names, spans, raw);
+    const { key, elements, show } = explained(feed, plane);
+    plane.showPoints(points);
+    plane.canvas.classList.add("crisp");
+    return {
+      figures: [figure(t("Decision"), plane.element, key), ...elements],
+      show(heatmap) {
+        paintDecision(plane.canvas, heatmap);
+        show(heatmap.epoch);
+      },
+    };
+  }
   const titles = data.classes.length
     ? [t("Probability: strong colour is sure"), t("Decision")]
     : [t("Fit")];
@@ -79,8 +93,12 @@ export function runColumn(feed, title, position, openRow) {
     const shape = feed.run.data.image;
     if (shape) {
       const panel = digitPanel(feed.run, shape, () => shown?.epoch);
-      fill(pictures, panel.element);
-      return panel.update;
+      const words = feed.run.spec.architecture ? undefined : explained(feed);
+      fill(pictures, panel.element, words?.elements);
+      return (/** @type {Heatmap} */ { epoch }) => {
+        panel.update();
+        words?.show(epoch);
+      };
     }
     const { figures, show } = maps(feed, first, points, (row) => openRow(feed, row));
     fill(pictures, figures);
@@ -101,7 +119,7 @@ export function runColumn(feed, title, position, openRow) {
     const score = (/** @type {string} */ part) =>
       scoreText({ accuracy: feed.scores[part].accuracy?.[at], r2: feed.scores[part].r2?.[at] });
     const scores = PARTS.map((part) => feed.scores[part] && `${NAMES[part]}: ${score(part)}`);
-    const figures = shown ? [t("Epoch {epoch}", { epoch: at }), ...scores] : [];
+    const figures = shown ? [epochText(run.spec, at), ...scores] : [];
     fill(beside, captions?.yardsticks);
     const state = run.status === "finished" ? [] : [standing(run)];
     fill(status, [...state, ...figures].filter(Boolean).join(" · "));

@@ -3,12 +3,15 @@
 import { Chart } from "../draw/chart.js";
 import { extent } from "../draw/scales.js";
 import { percent, t } from "../lib/i18n.js";
-import { NAMES } from "../lib/names.js";
+import { kindOf, NAMES } from "../lib/names.js";
 
 /** @param {Feed[]} feeds */
 const lastEpoch = (feeds) =>
   Math.max(
-    ...feeds.map(({ run, epochs, complete }) => (complete ? epochs - 1 : run.spec.training.epochs)),
+    ...feeds.map(
+      ({ run, epochs, complete }) =>
+        (!complete && run.spec.loss && run.spec.training?.epochs) || epochs - 1,
+    ),
   );
 
 /** The first epochs are guesses, and would squeeze the rest into a corner. @param {number[][]} series */
@@ -23,6 +26,8 @@ function towardsTheTop(series) {
 
 /** @param {Feed[]} feeds @param {string[]} names @param {(epoch: number) => void} onPick */
 export function scoreCharts(feeds, names, onPick) {
+  const { spec } = feeds[0].run;
+  const { first } = kindOf(spec);
   const lines = (/** @type {string} */ score) =>
     feeds.flatMap((feed, at) =>
       Object.entries(feed.scores).map(([part, scores]) => ({
@@ -31,18 +36,20 @@ export function scoreCharts(feeds, names, onPick) {
           .join(", "),
         y: scores[score] ?? [],
         look: `run-${at} ${part}`,
-        star: part === "train" ? feed.firstPerfect : null,
+        star: part === "train" && spec.loss ? feed.firstPerfect : null,
       })),
     );
-  const common = { last: lastEpoch(feeds), onPick };
+  const common = { first, last: lastEpoch(feeds), onPick };
   const loss = (/** @type {string} */ title, /** @type {string} */ score) =>
     new Chart(title, lines(score), { ...common, log: true });
   const classifies = feeds[0].run.data.classes.length > 0;
   const main = lines(classifies ? "accuracy" : "r2");
-  const span = towardsTheTop(main.map(({ y }) => y));
+  const span = towardsTheTop(main.map(({ y }) => y.slice(first)));
+  const accuracy = () => new Chart(t("Accuracy"), main, { ...common, span, format: percent });
+  if (!spec.loss) return [accuracy()];
   return classifies
     ? [
-        new Chart(t("Accuracy"), main, { ...common, span, format: percent }),
+        accuracy(),
         loss(t("Measured as cross entropy"), "cce"),
         loss(t("Measured as squared error"), "mse"),
       ]

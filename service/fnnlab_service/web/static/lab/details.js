@@ -20,9 +20,12 @@ function downloads({ path, run }, epoch, guard) {
     [t("Metrics (CSV)"), `metrics.csv?${DIALECT}`],
     [t("Predictions (CSV)"), `predictions.csv?${DIALECT}&epoch=${epoch}`],
     [t("Heatmap (PNG)"), `heatmaps/${epoch}.png`],
-    [t("Model (JSON)"), `model.json?epoch=${epoch}`],
-    [t("Model (ONNX)"), `model.onnx?epoch=${epoch}`],
   ];
+  if (run.spec.architecture)
+    files.push(
+      [t("Model (JSON)"), `model.json?epoch=${epoch}`],
+      [t("Model (ONNX)"), `model.onnx?epoch=${epoch}`],
+    );
   const name = (/** @type {string} */ tail) => `${run.id}-${tail.split("?")[0].replace("/", "-")}`;
   return h(
     "div.buttons",
@@ -60,7 +63,7 @@ export function detailTabs(feeds, names, host) {
     ]);
     const { classes } = run.data;
     const outputs = classes.length
-      ? classes.slice(run.spec.architecture.output === "sigmoid" ? 1 : 0)
+      ? classes.slice(run.spec.architecture?.output === "sigmoid" ? 1 : 0)
       : [run.spec.target];
     return drawNetwork(weights, maps, outputs, units[at], (chosen) => {
       units[at] = chosen;
@@ -77,7 +80,9 @@ export function detailTabs(feeds, names, host) {
     const features = feed.run.spec.features.length <= 4 ? feed.run.spec.features : [];
     const shares = page.classes.length <= 4 ? page.classes : [];
     const cells = page.rows.map((row) => [
-      page.classes.length ? quiet(String(row.row), () => host.openRow(feed, row.row)) : row.row,
+      page.classes.length && spec.architecture
+        ? quiet(String(row.row), () => host.openRow(feed, row.row))
+        : row.row,
       NAMES[row.part],
       number(row.loss),
       ...[row.target, row.predicted].map(cellText),
@@ -142,9 +147,11 @@ export function detailTabs(feeds, names, host) {
         return form.element;
       }),
     }),
-    [t("Network")]: async () => [networkHint, ...(await networks())],
-    [t("Gradients")]: async () =>
-      gradientCharts(feeds, names, host.pick).map((chart) => chart.pointAt(host.epoch()).element),
+    ...(spec.architecture && {
+      [t("Network")]: async () => [networkHint, ...(await networks())],
+      [t("Gradients")]: async () =>
+        gradientCharts(feeds, names, host.pick).map((chart) => chart.pointAt(host.epoch()).element),
+    }),
     [t("Rows")]: forEachRun(rows),
     [t("Downloads")]: forEachRun((feed, epoch) => downloads(feed, epoch, problem.guard)),
   };

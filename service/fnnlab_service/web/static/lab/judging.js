@@ -6,7 +6,7 @@ import { json } from "../lib/api.js";
 import { button, choice, field, notice, numeric } from "../lib/controls.js";
 import { fill, h, table } from "../lib/dom.js";
 import { number, percent, t } from "../lib/i18n.js";
-import { NAMES } from "../lib/names.js";
+import { epochText, NAMES } from "../lib/names.js";
 import { cellText } from "./data.js";
 
 const MOST_BARS = 15;
@@ -16,7 +16,7 @@ const share = (value) => (value == null ? "–" : percent(value));
 
 /** @param {Feed} feed @param {number} epoch @returns {Promise<Child>} */
 export async function confusion(feed, epoch) {
-  const { data, summary } = feed.run;
+  const { data, spec, summary } = feed.run;
   if (!data.classes.length)
     return Object.entries(feed.scores).map(([name, { r2, rmse, mae }]) => {
       const [fit, typical, mean] = [r2, rmse, mae].map((each) => number(each[epoch] ?? 0));
@@ -32,10 +32,14 @@ export async function confusion(feed, epoch) {
       share(part.recall[label]),
     ]);
     const precision = [t("Precision"), ...part.precision.map(share), ""];
-    const facts = { part: NAMES[part.part], epoch, share: percent(part.accuracy) };
+    const facts = {
+      part: NAMES[part.part],
+      when: epochText(spec, epoch),
+      share: percent(part.accuracy),
+    };
     const baseline = summary?.[part.part]?.baseline_accuracy;
     const caption = [
-      t("{part}, epoch {epoch}: {share} right.", facts),
+      t("{part}, {when}: {share} right.", facts),
       baseline ? t("The nearest class mean gets {baseline}.", { baseline: percent(baseline) }) : "",
     ].join(" ");
     return h(

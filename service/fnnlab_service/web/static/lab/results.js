@@ -5,8 +5,18 @@ import { json } from "../lib/api.js";
 import { button, notice } from "../lib/controls.js";
 import { fill, h, listen, redraw, same } from "../lib/dom.js";
 import { number, t } from "../lib/i18n.js";
-import { applies, NAMES, SETTINGS, SHORT, settingText, valueText } from "../lib/names.js";
+import {
+  applies,
+  epochText,
+  kindOf,
+  NAMES,
+  SETTINGS,
+  SHORT,
+  settingText,
+  valueText,
+} from "../lib/names.js";
 import { address, flatten } from "../lib/route.js";
+import { rivalsView } from "../models/rivals.js";
 import { outcomeView } from "../topics/outcome.js";
 import { runColumn } from "./column.js";
 import { scoreCharts } from "./curves.js";
@@ -22,16 +32,18 @@ const WHEN_SET = ["derived.degree", "training.l1", "training.l2", "split.train"]
 export function varied(runs) {
   const specs = runs.map((run) => flatten(run.spec));
   const paths = Object.keys(specs[0]).filter((path) => !same(specs[0][path], specs.at(-1)?.[path]));
-  // An optimiser brings its own rate, and a loss its own output.
-  return paths.find((path) => path === "training.optimizer" || path === "loss") ?? paths[0];
+  // A kind brings its own settings, an optimiser its own rate, and a loss its own output.
+  const leading = ["model.kind", "loss", "training.optimizer"];
+  return leading.find((path) => paths.includes(path)) ?? paths[0];
 }
 
 /** A long and a short name for each run. @param {Schema["RunState"][]} runs */
 export function runNames(runs) {
-  const path = varied(runs) ?? "loss";
+  const path = varied(runs) ?? (runs[0].spec.loss ? "loss" : "model.kind");
   return runs.map(({ spec }) => {
     const value = flatten(spec)[path];
-    if (path === "loss") return [NAMES[value], SHORT[value]];
+    if (path === "loss" || path === "model.kind")
+      return [NAMES[value], SHORT[value] ?? NAMES[value]];
     return [settingText(path, value), valueText(path, value)];
   });
 }
@@ -47,10 +59,13 @@ function madeWith(runs) {
 
 /**
  * @param {Schema["RunState"][]} runs
- * @param {{wanted?: number, picked: (epoch: number) => void, withCaveat: boolean}} options
+ * @param {{wanted?: number, picked: (epoch: number) => void, withCaveat?: boolean, onEnd?: () => void}} options
+ * @returns {{element: HTMLElement, close?: () => void}}
  * Until an epoch is `wanted`, the slider keeps to the newest. A lesson may ask about the caveat.
  */
-export function resultsView(runs, { wanted, picked, withCaveat }) {
+export function resultsView(runs, { wanted, picked, withCaveat, onEnd }) {
+  if (varied(runs) === "model.kind")
+    return rivalsView(runs, (run, onEnd) => resultsView([run], { picked() {}, onEnd }));
   if (runs[0].spec.task === "autoencoder")
     return outcomeView(runs.length > 1 ? `/studies/${runs[0].study}` : `/runs/${runs[0].id}`);
   const [titles, names] = [0, 1].map((kind) => runNames(runs).map((pair) => pair[kind]));
@@ -79,21 +94,21 @@ export function resultsView(runs, { wanted, picked, withCaveat }) {
   }
 
   /** The epochs for which some run has a heatmap. @type {number[]} */
-  let stops = [0];
-  let epoch = 0;
+  let stops = [kindOf(spec).first];
+  let epoch = stops[0];
   let ends = 0; // how many of the runs had ended at the last look
   let player = 0;
   let replayed = false;
-  const solved = runs.every((run) => run.spec.training.optimizer === "exact");
+  const solved = runs.every((run) => run.spec.training?.optimizer === "exact");
   /** @type {import("../draw/chart.js").Chart[]} */
   let charts = [];
 
-  const slider = h("input", { type: "range", min: 0, max: 0, "aria-label": t("Epoch") });
+  const slider = h("input", { type: "range", min: 0, max: 0, "aria-label": kindOf(spec).epoch });
   listen(slider, "oninput", () => pick(stops[slider.valueAsNumber]));
   const play = button(t("Play"), () => (player ? halt() : start()), { class: "play" });
   const jump = button(`★ ${t("First 100%")}`, () => pick(firstPerfect()), {
     disabled: true,
-    hidden: !runs[0].data.classes.length,
+    hidden: !(data.classes.length && spec.loss),
   });
   const cancel = () => feeds.map(({ path }) => json(`${path}/cancel`, { method: "POST" }));
   const stop = button(t("Stop"), () => problem.guard(() => Promise.all(cancel())));
@@ -103,7 +118,7 @@ export function resultsView(runs, { wanted, picked, withCaveat }) {
   function show() {
     slider.max = String(stops.length - 1);
     slider.value = String(stops.indexOf(epoch));
-    slider.ariaValueText = t("Epoch {epoch}", { epoch });
+    slider.ariaValueText = epochText(spec, epoch);
     fill(readout, slider.ariaValueText);
     for (const [at, column] of columns.entries()) column.show(epoch, captions?.runs[at]);
     for (const chart of charts) chart.pointAt(epoch);
@@ -141,7 +156,7 @@ export function resultsView(runs, { wanted, picked, withCaveat }) {
     const known = feeds.flatMap((feed) =>
       [...feed.heatmaps.keys()].filter((each) => each < feed.epochs),
     );
-    stops = [...new Set([0, ...known])].sort((a, b) => a - b);
+    stops = [...new Set([stops[0], ...known])].sort((a, b) => a - b);
     epoch = nearest(wanted ?? stops[stops.length - 1]);
     const ended = feeds.every((feed) => feed.complete);
     stop.hidden = ended;
@@ -164,6 +179,7 @@ export function resultsView(runs, { wanted, picked, withCaveat }) {
     if (ended && !replayed) {
       // Each run is also to be seen at the moment when another first got everything right, or ended.
       replayed = true;
+      onEnd?.();
       const moments = new Set(feeds.flatMap((feed) => [feed.firstPerfect ?? 0, feed.epochs - 1]));
       const replays = feeds.flatMap((feed) => [...moments].map((each) => feed.replay(each)));
       problem.guard(() => Promise.all(replays));
@@ -212,7 +228,7 @@ function footnotes({ spec, data }, points) {
   return [
     legend(data.classes, points, laidOut(spec, data.classes, points).span),
     points.note && h("p.hint", points.note),
-    data.classes.length > 0 &&
+    Boolean(data.classes.length && spec.loss) &&
       h("p.hint", t("Tap a point to see its logits in the softmax explorer.")),
   ];
 }

@@ -18,7 +18,11 @@ const FOR_A_SKETCH = { "split.test": 0, "training.l2": 0, "training.epochs": 100
 
 /** @param {string} section @param {string} keys */
 const paths = (section, keys) => keys.split(" ").map((key) => `${section}.${key}`);
-const FIRST = [...paths("architecture", "hidden activation"), "training.learning_rate", "seed"];
+const MODEL = [
+  ...paths("model", "kind k depth criterion"),
+  ...paths("architecture", "hidden activation"),
+];
+const FIRST = [...MODEL, "training.learning_rate", "seed"];
 const DATA = [...paths("split", "validation test train"), "normalize", "missing"];
 const TRAINING = paths("training", "optimizer epochs batch_size patience l1 l2 penalize_bias");
 const GENERATOR = paths("generator", "size noise seed classes");
@@ -37,7 +41,7 @@ class LabExperiment extends Experiment {
 
   /** @param {string} path @param {any} value */
   set(path, value) {
-    if (path === "target" || path === "task") this.vary = this.values = undefined;
+    if (["target", "task", "model.kind"].includes(path)) this.vary = this.values = undefined;
     super.set(path, value);
   }
 
@@ -80,7 +84,8 @@ export function labView() {
         ),
       ),
     );
-    return [field(t("Setting"), choice(settingsWith("pair"))("vary", path, change)), ...sides];
+    const offered = settingsWith("pair").filter(([each]) => applies(each, experiment.effective));
+    return [field(t("Setting"), choice(offered)("vary", path, change)), ...sides];
   }
 
   const upload = () => uploadDialog(({ id }) => begin({ dataset: id }));
@@ -96,6 +101,7 @@ export function labView() {
       list.filter((path) => applies(path, effective)).flatMap((path) => setting(path));
     const hint = (/** @type {string} */ text) => h("p.hint.wide", text);
     const isUpload = Boolean(dataset?.owner) && !experiment.drawn;
+    const training = some([...TRAINING, "model.shuffle"]);
     const asksCase = experiment.problem?.field === "letter_case" || effective.letter_case;
     return [
       h(
@@ -121,7 +127,7 @@ export function labView() {
           some([...DATA, ...paths("derived", "degree sine")]),
           hint(t("A number of rows below 1 is a share of the table.")),
         ),
-        fold("Training", some(TRAINING)),
+        training.length > 0 && fold("Training", training),
       ),
       h(
         "div.buttons",

@@ -10,9 +10,16 @@ export const named = (...values) => values.map((value) => [value, NAMES[value]])
 
 /** @param {string} path @param {State} spec By dotted path. */
 export const applies = (path, spec) =>
-  Object.entries(SETTINGS[path]?.when ?? {}).every(
-    ([other, values]) => spec[other] == null || values.includes(spec[other]),
+  Object.entries(SETTINGS[path]?.when ?? {}).every(([other, values]) =>
+    [null, ...values].includes(spec[other] ?? SETTINGS[other].default ?? null),
   );
+
+/** What a run's slider runs over, and where it starts. @param {Schema["RunSpec"]} spec */
+export const kindOf = (spec) => setup.kinds[spec.model.kind];
+
+/** "Epoch 7", or "k = 7". @param {Schema["RunSpec"]} spec @param {number} epoch */
+export const epochText = (spec, epoch) =>
+  `${kindOf(spec).epoch.replace(/^.$/, "$& =")} ${number(epoch, 9)}`;
 
 /** Those that can be varied in this way. @param {"pair" | "series"} way @returns {[string, string][]} */
 export const settingsWith = (way) =>

@@ -2,6 +2,6 @@
 
 /**
  * What the server wrote into the page.
- * @type {{messages: Record<string, string>, names: Record<string, string>, short: Record<string, string>, parts: ("test" | "validation" | "train")[], attempts: number, settings: Record<string, Setting>, kernels: Record<string, {label: string, parts: number, fields: Record<string, Setting>}>, reading: (Setting & {name: string})[], columns: Record<string, [string, string][]>, bandits: {armNames: string, game: State, gameArms: number[], request: State, mostPolicies: number, policies: Record<string, {label: string, usual: State}>, symbols: State}, colours: string[], markers: string[], valueColours: string[], regionStrength: number, sureStrength: number}}
+ * @type {{messages: Record<string, string>, names: Record<string, string>, short: Record<string, string>, parts: ("test" | "validation" | "train")[], attempts: number, settings: Record<string, Setting>, kinds: Record<string, {epoch: string, first: number, compared: string}>, kernels: Record<string, {label: string, parts: number, fields: Record<string, Setting>}>, reading: (Setting & {name: string})[], columns: Record<string, [string, string][]>, bandits: {armNames: string, game: State, gameArms: number[], request: State, mostPolicies: number, policies: Record<string, {label: string, usual: State}>, symbols: State}, colours: string[], markers: string[], valueColours: string[], regionStrength: number, sureStrength: number}}
  */
 export const setup = JSON.parse(document.getElementById("setup")?.textContent ?? "{}");

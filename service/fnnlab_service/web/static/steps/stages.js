@@ -57,7 +57,7 @@ function forward({ inputs, before: { weights, bias }, z, a, activation }, at) {
 function backward({ layers, target, spec }, at) {
   const [{ signal, slope, a, gradient, inputs }, above] = [layers[at], layers[at + 1]];
   const errors = a.map((value, j) => math`${value} − ${target[j] ?? 0}`);
-  const throughSoftmax = spec.loss === "mse" && spec.architecture.output === "softmax";
+  const throughSoftmax = spec.loss === "mse" && spec.architecture?.output === "softmax";
   const origin = (/** @type {number} */ j) => {
     const outgoing = above?.before.weights.map((row) => row[j]);
     if (slope) return math`(${products(outgoing, above.signal)}) · ${slope[j]}`;
@@ -110,11 +110,11 @@ export function stages(trace) {
       ...target.map((y, at) => formula`y_${at + 1} = ${y}`),
     ]),
     ...layers.flatMap(forward),
-    stage("loss", NAMES[spec.loss], t("One number says how wrong the outputs are."), [
+    stage("loss", NAMES[spec.loss ?? ""], t("One number says how wrong the outputs are."), [
       formula`L = ${measured} = ${loss}`,
     ]),
     ...layers.flatMap((_, fromTop) => backward(trace, layers.length - 1 - fromTop)),
-    ...layers.map((layer, at) => update(layer, at, spec.training.learning_rate)),
+    ...layers.map((layer, at) => update(layer, at, spec.training?.learning_rate ?? 0)),
     stage("loss", t("Did it help?"), t("The loss on this row, before and after the step."), [
       formula`L : ${loss} → ${loss_after}`,
     ]),

@@ -1,0 +1,69 @@
+/** A model's regions, beside the service's explanation of a step, a point or a node. */
+
+import { findingsCard } from "../draw/findings.js";
+import { colour } from "../draw/marks.js";
+import { json, oneAtATime } from "../lib/api.js";
+import { notice } from "../lib/controls.js";
+import { fill, h, svg } from "../lib/dom.js";
+import { treeView } from "./tree.js";
+
+/** @type {Record<string, string>} */
+const SIGNS = { points: "◯", dashes: "╌╌", line: "──" };
+/** @type {Record<string, string>} */
+const LOOKS = { line: "solid-line", dashes: "dashed-line", "faint line": "thin-line" };
+
+/** @param {Schema["Mark"]} mark @param {import("../draw/plane.js").Plane} plane */
+function drawn({ kind, x, y, colour: label }, plane) {
+  const places = x.map((value, at) => [plane.x(value), plane.y(y[at])]);
+  const stroke = label === null ? "#1a1d21" : colour(label);
+  if (kind === "points") return places.map(([cx, cy]) => svg("circle", { cx, cy, r: 6, stroke }));
+  if (kind === "star")
+    return [svg("text.middle", { x: places[0][0], y: places[0][1], dy: 5 }, "★")];
+  return [svg("polyline", { points: places.join(" "), stroke, class: LOOKS[kind] })];
+}
+
+/** @param {Schema["Mark"]} mark */
+const legendEntry = ({ kind, label }) =>
+  label && h("li", h("b", { "aria-hidden": "true" }, SIGNS[kind]), label);
+
+/**
+ * @param {Feed} feed
+ * @param {import("../draw/plane.js").Plane} [plane] Pictures have none.
+ */
+export function explained(feed, plane) {
+  const [words, key, problem] = [h("div.explanation"), h("div"), notice()];
+  const tree = treeView((node) => ask({ node: node.node }, node.depth));
+  let focus = {}; // what was tapped,
+  let [since, epoch] = [0, 0]; // and the first epoch that has it
+
+  const update = oneAtATime(async () => {
+    await problem.guard(async () => {
+      const asked = { epoch, map: false, ...(epoch >= since && focus) };
+      const query = new URLSearchParams(Object(asked));
+      /** @type {Schema["Explanation"]} */
+      const found = await json(`${feed.path}/explanation?${query}`);
+      fill(words, findingsCard(found));
+      words.dataset.epoch = String(found.epoch);
+      tree.show(found);
+      if (!plane) return;
+      fill(plane.above, svg("g.overlay", ...found.overlay.map((mark) => drawn(mark, plane))));
+      fill(key, h("ul.legend", found.overlay.map(legendEntry)), h("p.hint", found.hint));
+    });
+  });
+
+  /** @param {State} tapped */
+  function ask(tapped, from = 0) {
+    [focus, since] = [tapped, from];
+    update();
+  }
+  plane?.onTap(([x, y], index) => ask(index < 0 ? { x, y } : { row: feed.points?.row[index] }));
+  return {
+    key,
+    elements: [tree.element, problem.element, words],
+    /** @param {number} to */
+    show(to) {
+      epoch = to;
+      update();
+    },
+  };
+}
