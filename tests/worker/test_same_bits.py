@@ -71,7 +71,7 @@ def test_a_later_start_loads_the_code_even_from_a_folder_that_it_cannot_write_to
     printed = python(
         "-m", "fnnlab_worker.warm_up", NUMBA_CACHE_DIR=str(tmp_path), NUMBA_DEBUG_CACHE="1"
     )
-    assert printed.count("data loaded") == 2
+    assert printed.count("data loaded") == 3
     assert "saved" not in printed
     assert "compiling" not in printed
 

@@ -54,7 +54,7 @@ def explain(
     showing: Showing,
     row: Annotated[int | None, Option(help="A source row.")] = None,
     x: Annotated[float | None, decimal("--x", help="With --y, a place on the map.")] = None,
-    y: Annotated[float | None, decimal("--y")] = None,
+    y: Annotated[float | None, decimal("--y", help="In original units.")] = None,
     node: Annotated[int | None, Option(help="A tree's node, by the number after #.")] = None,
 ) -> None:
     """Show a perceptron's learning step, a point's neighbours, or a tree and its gains."""
