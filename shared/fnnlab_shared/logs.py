@@ -17,22 +17,19 @@ def start_logging(process: str, level: str | None) -> None:
         lambda _logger, _method, event: {**event, "process": process},
         structlog.processors.format_exc_info,  # as text: a traceback's locals may hold tokens
     ]
-    handler = logging.StreamHandler()
-    handler.setFormatter(
-        structlog.stdlib.ProcessorFormatter(
-            processor=structlog.dev.ConsoleRenderer(
-                exception_formatter=structlog.dev.plain_traceback
-            )
-            if terminal
-            else structlog.processors.JSONRenderer(),
-            foreign_pre_chain=common,
-        )
+    render: structlog.typing.Processor = (
+        structlog.dev.ConsoleRenderer(exception_formatter=structlog.dev.plain_traceback)
+        if terminal
+        else structlog.processors.JSONRenderer()
     )
+    handler = logging.StreamHandler()  # for libraries. Our own lines skip it, which is quicker
+    formatter = structlog.stdlib.ProcessorFormatter(processor=render, foreign_pre_chain=common)
+    handler.setFormatter(formatter)
     threshold = (level or ("warning" if terminal else "info")).upper()
     logging.basicConfig(handlers=[handler], level=threshold, force=True)
     structlog.configure(
-        processors=[*common, structlog.stdlib.ProcessorFormatter.wrap_for_formatter],
+        processors=[*common, render],
         wrapper_class=structlog.make_filtering_bound_logger(threshold),
-        logger_factory=structlog.stdlib.LoggerFactory(),
+        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
         cache_logger_on_first_use=True,
     )

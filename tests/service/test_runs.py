@@ -1,9 +1,11 @@
+import gzip
 import io
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
 import pytest
+import safetensors.numpy
 from PIL import Image
 from scipy.special import softmax
 
@@ -140,3 +142,21 @@ def test_a_study_runs_every_combination_or_nothing(stack):
     assert [each["runs"] for each in http.get("/studies").json()["items"]] == [study.state.runs]
     study.delete()
     assert list(seat.runs()) == []
+
+
+def test_a_bundle_holds_each_later_frame_whether_zipped_or_not(http, lesson):
+    path = f"/runs/{lesson.runs[0].id}/heatmaps"
+    later = [epoch for epoch in lesson.runs[0].frames() if epoch > 5]
+    plain, zipped = (
+        safetensors.numpy.load(http.get(f"{path}.bin?after=5&gzip={flag}").content)
+        for flag in ("false", "true")
+    )
+    assert plain.keys() == zipped.keys()
+    assert len(plain) > 20
+    assert {int(epoch) for epoch in plain} <= set(later)
+    for epoch, entry in plain.items():
+        assert (
+            entry.tobytes()
+            == gzip.decompress(zipped[epoch])
+            == http.get(f"{path}/{epoch}.bin").content
+        )

@@ -39,6 +39,10 @@ BINARY = "application/octet-stream"
 Resolution = Plural | None
 
 
+class BundleQuery(After):
+    gzip: bool = Field(False, description="Each heatmap in gzip, as it is stored: the quickest.")
+
+
 class MapQuery(FrameQuery):
     resolution: Resolution = Field(None, description="In place of the run's own.")
 
@@ -78,17 +82,20 @@ class Heatmaps(Resource):
 @ns.route("/runs/<run_id>/heatmaps.bin")
 class HeatmapBundle(Resource):
     @endpoint(BINARY)
-    def get(self, run_id: str, query: After) -> Response:
+    def get(self, run_id: str, query: BundleQuery) -> Response:
         """Get several heatmaps in the compact form, the earliest first.
 
         A safetensors file with the bytes of each under its epoch. Ask again until it is empty.
         """
         reader, bundle, size = reader_after(run_id, query.after, query.wait), {}, 0
-        for epoch in reader.own_frames():
-            if epoch > query.after and size < BUNDLE_BYTES:
-                packed = gzip.decompress(reader.stored("heatmaps", epoch))
-                bundle[str(epoch)] = np.frombuffer(packed, np.uint8)
-                size += len(packed)
+        epochs = [epoch for epoch in reader.own_frames() if epoch > query.after]
+        for epoch, zipped in zip(epochs, reader.each_stored("heatmaps", epochs), strict=True):
+            entry = np.frombuffer(zipped if query.gzip else gzip.decompress(zipped), np.uint8)
+            bundle[str(epoch)], size = entry, size + len(entry)
+            if size >= BUNDLE_BYTES:
+                break
+        if query.gzip:
+            return Response(pack(bundle), content_type=BINARY)
         return send_zipped(compress(pack(bundle)), BINARY)
 
 

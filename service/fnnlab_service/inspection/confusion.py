@@ -1,5 +1,7 @@
 """Which classes a network mixes up, at any epoch."""
 
+from typing import Any
+
 import numpy as np
 
 from fnnlab_service.inspection.fitted import FittedModel
@@ -7,6 +9,7 @@ from fnnlab_service.inspection.run_reader import RunReader
 from fnnlab_shared.datasets.splits import PARTS
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
+from fnnlab_shared.maths.arrays import Integers
 from fnnlab_shared.maths.encoding import ROWS_AT_ONCE
 from fnnlab_shared.planning.cost import SECONDS_PER_CALL, Cost
 from fnnlab_shared.specs.captions import Confusion, ConfusionFrame, Confusions
@@ -24,25 +27,32 @@ def confusions(reader: RunReader, model: FittedModel) -> Confusions:
     seconds = SECONDS_PER_CALL + Cost.of(model.examples).forward_seconds(len(model.examples.parts))
     is_quick = len(others) * seconds < QUICK_SECONDS and len(others) * classes**2 < MOST_CELLS
     others *= is_quick and reader.run.state.ended
-    models = [model, *(reader.model(epoch, reader.stored("weights", epoch)) for epoch in others)]
-    return Confusions(frames=[_frame(each, classes) for each in models])
+    stored = zip(others, reader.each_stored("weights", others), strict=True)
+    models = [model, *(reader.model(epoch, weights) for epoch, weights in stored)]
+    frames = [ConfusionFrame(epoch=each.epoch, parts=[]) for each in models]
+    for part in reversed(PARTS):
+        if len(which := model.select(part=part)):  # test rows may be set aside
+            for frame, counts in zip(frames, _counts(models, which, classes), strict=True):
+                frame.parts.append(_confusion(part, counts))
+    return Confusions(frames=frames)
 
 
-def _frame(model: FittedModel, classes: int) -> ConfusionFrame:
-    parts = []
-    for part in (name for name in reversed(PARTS) if model.examples.part_sizes[name]):
-        which, counts = model.select(part=part), np.zeros((classes, classes), int)
-        for start in range(0, len(which), ROWS_AT_ONCE):
-            inputs, targets = model.examples.rows(which[start : start + ROWS_AT_ONCE])
-            np.add.at(counts, (targets, model.predictor.predict(inputs)[2]), 1)
-        if len(which):  # test rows may be set aside
-            parts.append(
-                Confusion(
-                    part=part,
-                    confusion=counts.tolist(),
-                    accuracy=counts.trace() / len(which),
-                    recall=diagonal_shares(counts.tolist()),
-                    precision=diagonal_shares(counts.T.tolist()),
-                )
-            )
-    return ConfusionFrame(epoch=model.epoch, parts=parts)
+def _counts(models: list[FittedModel], which: Integers, classes: int) -> Integers:
+    """(models, true class, predicted class)"""
+    counts = np.zeros((len(models), classes**2), int)
+    for start in range(0, len(which), ROWS_AT_ONCE):
+        inputs, targets = models[0].examples.rows(which[start : start + ROWS_AT_ONCE])
+        for model, cells in zip(models, counts, strict=True):
+            pairs = classes * targets.astype(int) + model.predictor.predict(inputs)[2]
+            cells += np.bincount(pairs, minlength=classes**2)
+    return counts.reshape(-1, classes, classes)
+
+
+def _confusion(part: Any, counts: Integers) -> Confusion:
+    return Confusion(
+        part=part,
+        confusion=counts.tolist(),
+        accuracy=counts.trace() / counts.sum(),
+        recall=diagonal_shares(counts.tolist()),
+        precision=diagonal_shares(counts.T.tolist()),
+    )

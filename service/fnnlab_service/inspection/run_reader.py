@@ -1,7 +1,8 @@
 """A stored run's results, put back together."""
 
 import gzip
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
 from typing import Any
 
 from fnnlab_service.inspection.fitted import FittedModel
@@ -18,13 +19,14 @@ from fnnlab_shared.results.metrics import MetricLayout
 from fnnlab_shared.specs.run import RunSpec
 
 MANY_ROWS = 10_000
+CELLS_AT_ONCE = 400_000
 
 
 class RunReader:
     def __init__(self, store: Store, run: StoredRun) -> None:
         self.store, self.run, self.spec = store, run, run.state.spec
 
-    @property
+    @cached_property
     def examples(self) -> Examples:
         table = self.store.results.table(self.run.table)
         cached = _large_examples if len(table) > MANY_ROWS else _small_examples
@@ -62,15 +64,22 @@ class RunReader:
 
     def stored(self, kind: str, epoch: int, computation: str | None = None) -> bytes:
         """A frame's "weights" or "heatmaps" entry: the run's own, or that of a replay."""
-        content = self.store.results.frame(computation or self.run.computation, kind, epoch)
-        if content == b"":  # the run keeps no heatmaps, so this one is drawn now
-            model = self.model(epoch, self.stored("weights", epoch, computation))
-            return compress(
-                Painter(self.examples, self.spec.heatmaps.resolution).heatmap(
-                    model.predictor, epoch
-                )
-            )
-        return existing([] if content is None else [content])
+        return next(self.each_stored(kind, [epoch], computation))
+
+    def each_stored(
+        self, kind: str, epochs: Sequence[int], computation: str | None = None
+    ) -> Iterator[bytes]:
+        """Fetched a few at a time, so that whoever stops early has not loaded the rest."""
+        at_once = max(1, CELLS_AT_ONCE // self.spec.heatmaps.resolution**2)
+        for start in range(0, len(epochs), at_once):
+            some = epochs[start : start + at_once]
+            found = self.store.results.frames(computation or self.run.computation, kind, some)
+            for epoch, content in zip(some, found, strict=True):
+                if content == b"":  # the run keeps no heatmaps, so this one is drawn now
+                    model = self.model(epoch, self.stored("weights", epoch, computation))
+                    painter = Painter(self.examples, self.spec.heatmaps.resolution)
+                    content = compress(painter.heatmap(model.predictor, epoch))
+                yield existing([] if content is None else [content])
 
     def heatmap(self, epoch: int) -> Heatmap:
         packed = gzip.decompress(self.stored("heatmaps", epoch))

@@ -1,7 +1,7 @@
 """Reading what computations have stored, and the tables that they trained on, wherever it is."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any, TypeVar
 from zipfile import BadZipFile, ZipFile
@@ -41,9 +41,15 @@ class Results:
 
     def frame(self, computation: str, kind: str, epoch: int) -> bytes | None:
         """A frame's "weights" or its "heatmaps" entry."""
-        record, part = key("computation", computation), f"{kind}/{epoch}"
-        command = "HGET", f"{record}:{kind}", epoch
-        return self._read(record, command, lambda f: f.read(part) if part in f.NameToInfo else None)
+        return self.frames(computation, kind, [epoch])[0]
+
+    def frames(self, computation: str, kind: str, epochs: Sequence[int]) -> list[bytes | None]:
+        def read(file: ZipFile) -> list[bytes | None]:
+            parts = (f"{kind}/{epoch}" for epoch in epochs)
+            return [file.read(part) if part in file.NameToInfo else None for part in parts]
+
+        record = key("computation", computation)
+        return self._read(record, ("HMGET", f"{record}:{kind}", *epochs), read)
 
     def _table(self, digest: str) -> Table:
         record = key("table", digest)

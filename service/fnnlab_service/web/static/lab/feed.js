@@ -2,7 +2,7 @@
 
 import { bytes, json, onScreen, Problem, pause } from "../lib/api.js";
 import { PARTS } from "../lib/names.js";
-import { readHeatmap, unpack } from "../lib/tensors.js";
+import { readHeatmap, unpack, unzip } from "../lib/tensors.js";
 
 const REST_MS = 200;
 
@@ -96,10 +96,9 @@ export class Feed {
   async #fetchHeatmaps(metrics) {
     const latest = metrics.epoch.at(-1) ?? this.epochs - 1;
     while (this.#newest < latest && !this.stopped) {
-      const bundle = Object.values(
-        unpack(await bytes(`${this.path}/heatmaps.bin?after=${this.#newest}`)),
-      );
-      for (const heatmap of bundle.map(({ data }) => readHeatmap(data))) {
+      const file = await bytes(`${this.path}/heatmaps.bin?after=${this.#newest}&gzip=true`);
+      const bundle = await Promise.all(Object.values(unpack(file)).map(({ data }) => unzip(data)));
+      for (const heatmap of bundle.map(readHeatmap)) {
         this.heatmaps.set(heatmap.epoch, heatmap);
         this.#newest = Math.max(this.#newest, heatmap.epoch);
       }

@@ -20,6 +20,12 @@ export function unpack(file) {
   return Object.fromEntries(entries);
 }
 
+/** @param {Uint8Array<ArrayBuffer>} zipped */
+export async function unzip(zipped) {
+  const stream = new Response(zipped).body?.pipeThrough(new DecompressionStream("gzip"));
+  return new Uint8Array(await new Response(stream).arrayBuffer());
+}
+
 /** Grids are sent as differences between neighbours; typed arrays wrap around as the server did. @param {{shape: number[], data: Uint8Array}} grid */
 function summed({ shape, data }) {
   const [height, width] = shape.slice(-2);
