@@ -7,9 +7,10 @@ from typing import Any, Self
 
 from fnnlab import credentials
 from fnnlab.bandits import Bandit, Game, Policy, policy_fields
+from fnnlab.collections import Collections
 from fnnlab.comparison import Study
 from fnnlab.datasets import Datasets
-from fnnlab.findings import KernelCheck
+from fnnlab.findings import Findings, KernelCheck
 from fnnlab.lessons import Assignments, Lessons
 from fnnlab.lms import Platforms, Webhooks
 from fnnlab.projection import Projection
@@ -61,7 +62,7 @@ class Client:
         )
         self.classes, self.seats, self.keys = Classes(transport), Seats(transport), Keys(transport)
         self.platforms, self.webhooks = Platforms(transport), Webhooks(transport)
-        self.datasets = Datasets(transport)
+        self.datasets, self.collections = Datasets(transport), Collections(transport)
         self.lessons, self.assignments = Lessons(transport), Assignments(transport)
 
     @classmethod
@@ -271,6 +272,10 @@ class Client:
         return self._ask(
             Trace, "/networks/trace", {"network": self._body(spec, settings), "row": row}
         )
+
+    def augmentation(self, spec: Spec | None = None, /, **settings: Any) -> Findings:
+        """What a spec's `augment` does to some of its training pictures."""
+        return self._ask(Findings, "/networks/augmentation", self._body(spec, settings))
 
     def me(self) -> Caller:
         return self._transport.fetch(Caller, "GET", "/me")

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
 
 from fnnlab.tree_figure import draw_tree, tree_height
 from fnnlab_shared.plots import palette
@@ -15,6 +16,8 @@ from fnnlab_shared.specs.findings import Findings, Mark, Panel, Strip
 
 # In inches
 LEFT, WIDTH, COLUMN, HEIGHT, ROW, LINE, TILE = 0.85, 4.5, 5.45, 3.0, 4.35, 0.2, 0.72
+STRIP = TILE + 0.42
+SIGNED = LinearSegmentedColormap.from_list("signed", palette.VALUE_COLOURS)
 LETTERS_IN_AN_INCH = 14
 
 
@@ -30,7 +33,7 @@ def findings_figure(findings: Findings) -> Sheet:
     ]
     top = 0.95 + LINE * len(lines)
     strips_top = top + ROW * -(-len(findings.panels) // columns) - 0.2
-    bottom = strips_top + (TILE + 0.3) * len(findings.strips) + 0.1
+    bottom = strips_top + STRIP * len(findings.strips) + 0.1
     if isinstance(findings, Explanation) and findings.tree:
         sheet = Sheet(across, bottom + tree_height(findings))
         draw_tree(sheet.place(0.4, bottom, across - 0.8, tree_height(findings)), findings)
@@ -43,7 +46,7 @@ def findings_figure(findings: Findings) -> Sheet:
         row, column = divmod(at, columns)
         _draw_panel(sheet.place(LEFT + COLUMN * column, top + ROW * row, WIDTH, HEIGHT), panel)
     for at, strip in enumerate(findings.strips):
-        _draw_strip(sheet, strip, strips_top + (TILE + 0.3) * at + 0.2)
+        _draw_strip(sheet, strip, strips_top + STRIP * at + 0.2)
     return sheet
 
 
@@ -108,5 +111,8 @@ def _draw_strip(sheet: Sheet, strip: Strip, top: float) -> None:
     sheet.write(LEFT, top - 0.06, strip.label, fontsize=10)
     for at, picture in enumerate(strip.pictures):
         axes = sheet.place(LEFT + (TILE + 0.1) * at, top, TILE, TILE)
-        axes.imshow(np.array(picture), cmap="gray_r", vmin=0, vmax=1)
+        colours = SIGNED if strip.signed else "gray_r"
+        axes.imshow(np.array(picture), cmap=colours, vmin=-strip.signed, vmax=1)
+        if strip.captions:
+            axes.set_xlabel(literal(strip.captions[at], 14), fontsize=8, labelpad=2)
         axes.set(xticks=[], yticks=[])

@@ -57,3 +57,7 @@ class Explanation(Findings, explanations.Explanation):
 
 class KernelCheck(kernels.KernelCheck):
     findings: Findings
+
+
+class Trial(Findings, findings.Trial):
+    pass

@@ -8,8 +8,9 @@ import orjson
 
 from fnnlab.drawing import Drawable, Epoch
 from fnnlab.findings import Explanation, Findings
+from fnnlab.pictures import ReadsPictures
 from fnnlab.results import EpochMetrics, Predicted, Predictions, Weights
-from fnnlab.submitted import TIMEOUT, Submitted
+from fnnlab.submitted import TIMEOUT
 from fnnlab.tables import as_form, in_portions
 from fnnlab.transport import Deadline, Transport
 from fnnlab_shared.maths.arrays import Floats
@@ -28,7 +29,7 @@ from fnnlab_shared.wording import model_name
 Export = Literal["metrics.csv", "predictions.csv", "model.json", "model.onnx"]
 
 
-class Run(Submitted[RunState], Drawable):
+class Run(ReadsPictures, Drawable):
     def __init__(self, transport: Transport, state: RunState) -> None:
         super().__init__(transport, "runs", state)
 

@@ -116,8 +116,9 @@ class Seats(Collection):
         """A zip archive of everything stored about the seat."""
         return self._transport.send("GET", at("seats", seat_id) + "/export").content
 
-    def delete(self, seat_id: str) -> None:
-        self._transport.send("DELETE", at("seats", seat_id))
+    def delete(self, seat_id: str, *, with_runs: bool = False) -> None:
+        """Raises `Conflict` if others have trained on its drawings, unless their runs go too."""
+        self._transport.send("DELETE", at("seats", seat_id), with_runs=with_runs or None)
 
 
 class Keys(Collection):

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
+from zipfile import ZipFile
 
 import numpy as np
 
 from fnnlab.errors import Invalid
+from fnnlab_shared.specs.datasets import PICTURE_ENDINGS
 
 # What we write ourselves needs no guessing.
 EXACTLY = {"separator": "comma", "decimal": "point", "header_row": 1, "header_rows": 1}
@@ -47,6 +49,8 @@ def as_form(data: Any, target: Any, reading: Mapping[str, Any]) -> Form:
     known: dict[str, Any] = {}
     if isinstance(target, str):
         known["target"], target = target, None
+    if isinstance(data, str | PathLike) and Path(data).is_dir():
+        return Form(Path(data).resolve().name, _zipped(Path(data)), known | dict(reading))
     if isinstance(data, str | PathLike):
         return Form(Path(data).name, Path(data).read_bytes(), known | dict(reading))
     if hasattr(data, "columns") or isinstance(data, Mapping):
@@ -66,6 +70,16 @@ def as_form(data: Any, target: Any, reading: Mapping[str, Any]) -> Form:
     writer.writerow(name for name, _ in columns)
     writer.writerows(zip(*(map(_cell, cells) for _, cells in columns), strict=True))
     return Form("table.csv", text.getvalue().encode("utf-8-sig"), EXACTLY | known | dict(reading))
+
+
+def _zipped(folder: Path) -> bytes:
+    """The pictures in its folders. Nothing else leaves this computer."""
+    file = io.BytesIO()
+    with ZipFile(file, "w", strict_timestamps=False) as archive:
+        for path in sorted(folder.glob("*/**/*")):
+            if path.suffix.lower() in PICTURE_ENDINGS and path.is_file():
+                archive.write(path, path.relative_to(folder))
+    return file.getvalue()
 
 
 def _cell(value: Any) -> str:

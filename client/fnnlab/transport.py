@@ -20,7 +20,7 @@ from fnnlab_shared.specs.base import Model
 LONGEST_POLL = 25.0  # seconds; many proxies cut a silent connection after 30
 FIRST_CONTACT_SECONDS = 1.0  # a service that has never answered is probably not there at all
 PASSING_TROUBLE = (502, 503, 504)
-DEDUPLICATED = ("/runs", "/studies", "/projections", "/bandits", "/join")
+DEDUPLICATED = ("/runs", "/studies", "/projections", "/bandits", "/join", "/drawings")
 ERRORS = {error.status: error for error in LabError.__subclasses__()}
 ERRORS |= {413: Invalid, 500: LabError, **dict.fromkeys(PASSING_TROUBLE, Unavailable)}
 

@@ -13,6 +13,7 @@ from fnnlab_service.api import (
     bandits,
     captions,
     classes,
+    collections,
     datasets,
     embeds,
     explanations,
@@ -25,6 +26,7 @@ from fnnlab_service.api import (
     openapi,
     operations,
     overviews,
+    pictures,
     platforms,
     predictions,
     projections,
@@ -50,6 +52,7 @@ RESOURCES = (
     runs, metrics, frames, models, predictions, captions, studies, softmax, networks, datasets,
     lessons, assignments, overviews, classes, seats, keys, sessions, platforms, webhooks, embeds,
     explanations, projections, bandits, topics, operations,
+    collections, pictures,
 )  # fmt: skip
 
 

@@ -107,6 +107,21 @@ ROUTES = {
     "DELETE /games/<game_id>": OWN_WORK,
     "POST /games/<game_id>/pulls": (401, 401, 401, OK, 404, 403, 404, 404, 403),
     "GET /games/<game_id>/findings": OWN_WORK,
+    "POST /networks/augmentation": ANYONE,
+    "GET /runs/<reader_id>/unit-pictures": OWN_WORK,
+    "GET /runs/<reader_id>/misread": OWN_WORK,
+    "GET /runs/<reader_id>/trial?dataset=digits": OWN_WORK,
+    "POST /classes/<class_id>/collections": TEACHER,
+    "GET /classes/<class_id>/collections": CLASS,
+    "GET /collections/<collection_id>": CLASS,
+    "PATCH /collections/<collection_id>": TEACHER,
+    "DELETE /collections/<collection_id>": TEACHER,
+    "POST /collections/<collection_id>/drawings": SEATS,
+    "GET /collections/<collection_id>/drawings": CLASS,
+    "DELETE /collections/<collection_id>/drawings?seat_id=<seat_id>": TEACHER,
+    "DELETE /collections/<collection_id>/drawings/<drawing_id>": OWN_WORK,
+    "POST /collections/<collection_id>/dataset": TEACHER,
+    "GET /collections/<collection_id>/findings": TEACHER,
     "GET /topics": ANYONE,
     "POST /topics/<topic_id>": ANYONE,
     "POST /kernel-check": ANYONE,
@@ -193,10 +208,16 @@ SPECIAL_WORK = {
         lambda seat: seat.submit_study("wave", samples=2, training={"optimizer": "exact"}),
     ),
     "autoencoder_id": ("run_id", lambda seat: seat.submit(QUICK, task="autoencoder")),
+    "reader_id": ("run_id", lambda seat: seat.submit("digits", training={"epochs": 1})),
     "projection_id": ("projection_id", lambda seat: seat.submit_projection("moons")),
     "bandit_id": ("bandit_id", lambda seat: seat.submit_bandit(steps=2)),
 }
 BODIES = {
+    "POST /networks/augmentation": {"dataset": "digits"},
+    "POST /classes/<class_id>/collections": {"name": "new"},
+    "PATCH /collections/<collection_id>": {"name": "renamed"},
+    "POST /collections/<collection_id>/drawings": {"label": "1", "strokes": [[[0, 0], [0, 1]]]},
+    "POST /collections/<collection_id>/dataset": {},
     "POST /projections": {"dataset": "<dataset_id>"},
     "POST /projections/<projection_id>/project": {"inputs": [[0, 0]]},
     "POST /bandits": {"steps": 2},
@@ -285,6 +306,13 @@ def make_world(stack, receiver, route=""):
     if "game_id" in route:
         game = stack.client(seat.token).new_game(steps=1)
         ids["game_id"], _reward = game.id, game.pull(0)
+    if "collection_id" in route:
+        ids["collection_id"] = collection = author.collections.create(classroom.id, "ours").id
+        for label in "01":
+            drawing = stack.client(seat.token).collections.draw(
+                collection, label, [[[0, 0], [0, 1]]]
+            )
+        ids["drawing_id"] = drawing.id
     return tokens, ids
 
 

@@ -1,14 +1,15 @@
 """Findings in the terminal."""
 
 import numpy as np
-from rich.text import Text
 
 from fnnlab.cli import charts
 from fnnlab.cli.options import Showing
-from fnnlab.cli.output import console, say, table
+from fnnlab.cli.output import console, print_json, say, table
 from fnnlab.findings import Findings
+from fnnlab_shared.specs.findings import Strip
 
-MOST_PANELS = 2
+MOST_PANELS = MOST_STRIPS = 2
+SHADES = 72  # columns, two for a pixel
 
 
 def describe(findings: Findings) -> None:
@@ -16,14 +17,32 @@ def describe(findings: Findings) -> None:
     for panel in findings.panels[:MOST_PANELS]:
         say(f"{panel.title}: {panel.y.label} against {panel.x.label or 'rank'}", "bold")
         console.print(charts.panel(panel, min(console.width, 80), console.is_terminal), "")
-    for strip in findings.strips[:2]:
-        say(strip.label, "bold")
-        console.print(charts.picture(np.hstack(strip.pictures[:4])), Text())
+    for strip in findings.strips[:MOST_STRIPS]:
+        _print_strip(strip)
+    if len(findings.strips) > MOST_STRIPS:
+        say("For all the pictures, add: -o pictures.png")
     if findings.table:
         console.print(table(findings.table[0], findings.table[1:], left=1), "")
     say(findings.headline, "bold")
     for note in findings.notes:
         say(note)
+
+
+def _print_strip(strip: Strip) -> None:
+    """Large pictures at half their size, so that some fit side by side."""
+    pictures = np.array(strip.pictures)
+    if (side := pictures.shape[-1]) > 16:
+        pictures = pictures.reshape(-1, side // 2, 2, side // 2, 2).mean(axis=(2, 4))
+    width = 2 * pictures.shape[-1]
+    count = max(SHADES, min(console.width, 120)) // width
+    say(strip.label, "bold")
+    console.print(charts.picture(np.hstack(list(pictures[:count]))))
+    say("".join(each.center(width) for each in strip.captions[:count]))
+
+
+def present(findings: Findings, showing: Showing) -> None:
+    print_json(findings) if showing.as_json else describe(findings)
+    save(findings, showing)
 
 
 def save(findings: Findings, showing: Showing) -> None:

@@ -11,11 +11,13 @@ from fnnlab.cli.commands import (
     assignments,
     bandits,
     classes,
+    collections,
     datasets,
     exploring,
     keys,
     lessons,
     login,
+    pictures,
     platforms,
     results,
     serving,
@@ -36,6 +38,8 @@ for commands in (training, studies, topics, results, exploring, login, serving):
     app.add_typer(commands.app)
 app.add_typer(bandits.app, name="bandit")
 app.add_typer(datasets.app, name="dataset")
+app.add_typer(pictures.app, name="pictures")
+app.add_typer(collections.app, name="collection")
 app.add_typer(classes.app, name="class")
 app.add_typer(classes.seats, name="seat")
 app.add_typer(lessons.app, name="lesson")

@@ -7,11 +7,12 @@ from typing import TypeVar
 
 from fnnlab.client import Client
 from fnnlab.errors import Invalid, NotFound
+from fnnlab_shared.specs.collections import Collection
 from fnnlab_shared.specs.datasets import DatasetInfo
 from fnnlab_shared.specs.lms import Platform
 from fnnlab_shared.specs.people import Classroom, Key, Seat
 
-Named = TypeVar("Named", Classroom, DatasetInfo, Key, Platform, Seat)
+Named = TypeVar("Named", Classroom, Collection, DatasetInfo, Key, Platform, Seat)
 
 
 def _find(
@@ -53,6 +54,10 @@ def find_dataset(client: Client, which: str) -> DatasetInfo:
         with suppress(NotFound):
             return client.datasets.get(which)
     return _find("dataset", which, client.datasets, lambda each: [each.owner and each.title])
+
+
+def find_collection(collections: Iterable[Collection], which: str) -> Collection:
+    return _find("collection", which, collections, lambda each: [each.name])
 
 
 def find_key(client: Client, which: str) -> Key:

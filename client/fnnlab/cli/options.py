@@ -18,6 +18,10 @@ Dialect = Annotated[
 Json = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
 Limit = Annotated[int, typer.Option(min=1, help="How many to list.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
+WithRuns = Annotated[
+    bool,
+    typer.Option("--with-runs", help="Also delete the runs that were trained on its drawings."),
+]
 Origins = Annotated[
     list[str] | None,
     typer.Option("--origin", help="A site that may frame the page and call the API. Repeatable."),
@@ -140,6 +144,10 @@ class Reading:
         list[str] | None, typer.Option(help="Of a file: columns to read as numbers.")
     ] = None
     decimal: Annotated[str | None, typer.Option(help="Of a file: point or comma.")] = None
+    pictures: Annotated[
+        str | None,
+        typer.Option(help="Of a zip archive: `drawings`, which are cut out, or `photos`."),
+    ] = None
     separator: Annotated[
         str | None, typer.Option(help="Of a file: comma, semicolon, tab, bar, space or none.")
     ] = None

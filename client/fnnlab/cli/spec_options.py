@@ -21,6 +21,7 @@ SECTIONS = {
         "epochs",
         "optimizer",
         "learning_rate",
+        "decay",
         "batch_size",
         "l1",
         "l2",
@@ -28,12 +29,15 @@ SECTIONS = {
         "patience",
     ),
     "derived": ("degree", "sine"),
+    "augment": ("shift", "turn", "slant", "scale", "bend"),
     "split": ("validation", "test", "train"),
     "heatmaps": ("resolution", "frames", "axes"),
     "generator": ("size", "noise", "classes"),
 }
 PATHS = {key: f"{section}.{key}" for section, keys in SECTIONS.items() for key in keys}
 PATHS |= {"data_seed": "generator.seed", "rate": "training.learning_rate", "model": "model.kind"}
+
+PATHS |= {"augment": "augment.enabled", "split_by": "split.by"}
 
 
 @dataclass
@@ -67,14 +71,24 @@ class SpecOptions:
     learning_rate: Annotated[
         float | None, decimal("--learning-rate", "--rate", help="Step size.")
     ] = None
+    decay: Annotated[bool | None, Option(help="Let the rate fall evenly to 0.")] = None
+    augment: Annotated[bool | None, Option(help="Vary the training pictures by chance.")] = None
+    shift: Annotated[float | None, decimal(help="Of pictures, as a share of the side.")] = None
+    turn: Annotated[float | None, decimal(help="Of pictures, in degrees.")] = None
+    slant: Annotated[float | None, decimal(help="Of pictures, from 0 to 1.")] = None
+    scale: Annotated[float | None, decimal(help="Of pictures, as a share of their size.")] = None
+    bend: Annotated[float | None, decimal(help="Of pictures, as a share of the side.")] = None
     batch_size: Annotated[str | None, Option(help="Rows in a step, or `full`.")] = None
     l1: Annotated[float | None, decimal(help="Penalty on Σ|w|.")] = None
     l2: Annotated[float | None, decimal(help="Penalty on Σw²/2.")] = None
     penalize_bias: Annotated[bool | None, Option("--penalize-bias", help="Biases too.")] = None
-    normalize: Annotated[str | None, Option(help="minmax, standard, tempered, none.")] = None
+    normalize: Annotated[str | None, Option(help="minmax, standard, tempered, common, none.")] = (
+        None
+    )
     validation: Annotated[float | None, decimal(help="Rows held out: a share or a count.")] = None
     test: Annotated[float | None, decimal(help="Rows held out: a share or a count.")] = None
     train: Annotated[float | None, decimal(help="Use only so many training rows.")] = None
+    split_by: Annotated[str | None, Option(help="A column whose groups stay together.")] = None
     patience: Annotated[int | None, Option(help="Stop after so many epochs with no gain.")] = None
     axes: Annotated[str | None, Option(help="The two features that the heatmap shows.")] = None
     resolution: Annotated[int | None, Option(help="Cells along a side of a heatmap.")] = None
@@ -115,7 +129,7 @@ def _counted_out(ends: re.Match[str]) -> str:
 
 
 def _value(name: str, text: Any, guess: bool = False) -> Any:
-    if not isinstance(text, str) or name in ("dataset", "target"):
+    if not isinstance(text, str) or name in ("dataset", "target", "split_by", "by"):
         return text
     if name == "axes" and text.count(",") > 1:
         return [text]  # the service knows which of the commas belong to a name

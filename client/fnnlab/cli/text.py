@@ -1,6 +1,8 @@
 """Other people's text: reading it from a file, and making it safe for a terminal."""
 
+import json
 from pathlib import Path
+from typing import Any
 
 
 def printable(text: str) -> str:
@@ -17,3 +19,12 @@ def read_text(path: Path) -> str:
         return decoded(path.read_bytes())[0]
     except Invalid:
         raise Invalid(f"{path} is not a text file.") from None
+
+
+def read_json(path: Path) -> Any:
+    from fnnlab_shared.errors import Invalid
+
+    try:
+        return json.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
+        raise Invalid(f"{path} is not valid JSON: {error}.") from None

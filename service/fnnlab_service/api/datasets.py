@@ -18,6 +18,7 @@ from fnnlab_service.store.datasets import Upload
 from fnnlab_service.tables.csv_export import table_cells
 from fnnlab_service.tables.describing import describe
 from fnnlab_shared.datasets.catalogue import Dataset, built_in, catalogue
+from fnnlab_shared.datasets.pictures import PIXELS
 from fnnlab_shared.datasets.table import Table
 from fnnlab_shared.errors import Conflict, Forbidden, NotFound, just_deleted
 from fnnlab_shared.i18n import _, recall, translated
@@ -62,12 +63,12 @@ class Datasets(Resource):
         own = [*store.datasets.ids(access.as_owner()), *(each.dataset.id for each in assigned)]
         names = [*catalogue(), *dict.fromkeys(own)]
         chosen, following = query.cut(names)
-        items = [_info(name, Drawing()) for name in chosen]
+        items = [dataset_info(name) for name in chosen]
         return Page[DatasetInfo](items=items, total=len(names), next=following)
 
     @endpoint(DatasetInfo, status=201, also={200: DatasetInfo})
     def post(self, file: UploadedFile, query: Uploading) -> Response:
-        """Upload a table: CSV, TSV, text, xlsx, xls or ods.
+        """Upload a table (CSV, TSV, text, xlsx, xls, ods), or a zip with a folder for each label.
 
         It is private until it is shared, and never changes. `notes` lists every guess.
         """
@@ -75,9 +76,7 @@ class Datasets(Resource):
         store, upload = lab().store.datasets, (access.as_owner(), parsed.info, parsed.packed)
         twin = store.twin(*upload) if query.reuse else None
         dataset_id = twin or store.add(*upload)
-        return send_json(
-            _info(dataset_id, Drawing()), 200 if twin else 201, f"/datasets/{dataset_id}"
-        )
+        return send_json(dataset_info(dataset_id), 200 if twin else 201, f"/datasets/{dataset_id}")
 
 
 @ns.route("/dataset-preview")
@@ -94,7 +93,7 @@ class OneDataset(Resource):
     @endpoint(DatasetInfo)
     def get(self, dataset_id: str, query: Drawing) -> DatasetInfo:
         """Describe a dataset and its columns."""
-        return _info(dataset_id, query)
+        return dataset_info(dataset_id, query)
 
     @endpoint(DatasetInfo, roles=STAFF)
     def patch(self, dataset_id: str, body: Sharing) -> DatasetInfo:
@@ -103,7 +102,7 @@ class OneDataset(Resource):
             raise Forbidden(_("A seat's upload cannot be shared."))
         classes = [access.visible_class(each).id for each in dict.fromkeys(body.classes)]
         lab().store.datasets.share(dataset_id, classes)
-        return _info(dataset_id, Drawing())
+        return dataset_info(dataset_id)
 
     @endpoint(None, status=204)
     def delete(self, dataset_id: str, query: Deletion) -> None:
@@ -144,13 +143,13 @@ def _table(dataset: Dataset, query: Drawing) -> Table:
 
 @lru_cache(maxsize=16)
 def _described(table: Table) -> dict[str, Any]:
-    return describe(table)
+    return describe(table, len(PIXELS) if table.columns[0].name == PIXELS[0] else 0)
 
 
-def _info(dataset_id: str, query: Drawing) -> DatasetInfo:
+def dataset_info(dataset_id: str, query: Drawing | None = None) -> DatasetInfo:
     if dataset := built_in(dataset_id):
         texts = {"title": translated(dataset.title), "description": translated(dataset.description)}
-        facts = vars(replace(dataset, **texts)) | _described(_table(dataset, query))  # type: ignore[arg-type]
+        facts = vars(replace(dataset, **texts)) | _described(_table(dataset, query or Drawing()))  # type: ignore[arg-type]
         return DatasetInfo(**facts, credit=dataset.credit)
     _visible(dataset_id)
     store = lab().store.datasets

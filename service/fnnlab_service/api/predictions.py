@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from flask import Response
@@ -16,6 +16,7 @@ from fnnlab_service.api.uploads import UploadedFile
 from fnnlab_service.http.lab import lab
 from fnnlab_service.inspection.fitted import FittedModel
 from fnnlab_service.inspection.importance import importance
+from fnnlab_service.inspection.pictures import evidence, shape_of, style_of
 from fnnlab_service.tables.csv_export import (
     Cells,
     Columns,
@@ -25,14 +26,23 @@ from fnnlab_service.tables.csv_export import (
     table_cells,
 )
 from fnnlab_service.tables.new_rows import doubts, reading_options, rows_from_cells, rows_from_table
+from fnnlab_shared.datasets.strokes import rasterised
 from fnnlab_shared.datasets.table import Table
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _, recall
 from fnnlab_shared.maths.arrays import Floats
 from fnnlab_shared.spans import spans
 from fnnlab_shared.specs.base import Request
+from fnnlab_shared.specs.collections import Strokes
 from fnnlab_shared.specs.datasets import Cell, DatasetInfo
-from fnnlab_shared.specs.replies import Importance, Predicted, PredictionColumns, Predictions
+from fnnlab_shared.specs.limits import at_most
+from fnnlab_shared.specs.replies import (
+    Importance,
+    Predicted,
+    PredictionColumns,
+    Predictions,
+    RunData,
+)
 
 ns = Namespace("results")
 MOST_ADVICE, MOST_REMARKS = 20, 5  # in a reply, and in one cell
@@ -62,14 +72,30 @@ class FileQuery(AtEpoch, SheetQuery):
     pass
 
 
-class NewRows(Request):
-    model_config = ConfigDict(json_schema_extra={"examples": [{"inputs": [[2.5, 7.5]]}]})
-
-    inputs: list[list[Cell]] = Field(
+Inputs = Annotated[
+    list[list[Cell]],
+    Field(
         min_length=1,
         max_length=10_000,
         description="A value for each feature, in original units; null for a gap.",
+    ),
+]
+
+
+class NewRows(Request):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"inputs": [[2.5, 7.5]]}]})
+
+    inputs: Inputs
+
+
+class RowsOrDrawings(Request):
+    model_config = NewRows.model_config
+
+    inputs: Inputs | None = None
+    drawings: Annotated[list[Strokes], Field(min_length=1, max_length=100)] | None = Field(
+        None, description="In place of `inputs`, for a run on pictures."
     )
+    explain: bool = Field(False, description="For one picture: also show which pixels decided.")
 
 
 @ns.route("/runs/<run_id>/predictions")
@@ -130,10 +156,11 @@ class Importances(Resource):
 @ns.route("/runs/<run_id>/predict")
 class Predict(Resource):
     @endpoint(Predicted, also=MAY_REPLAY)
-    def post(self, run_id: str, body: NewRows, query: AtEpoch) -> dict[str, Any]:
-        """Run the network on new rows."""
-        model = find_frame(run_id, query.epoch, query.wait).model()
-        rows = rows_from_cells(model.chosen.features, body.inputs)
+    def post(self, run_id: str, body: RowsOrDrawings, query: AtEpoch) -> dict[str, Any]:
+        """Run the network on new rows, or on drawings."""
+        frame = find_frame(run_id, query.epoch, query.wait)
+        model, data = frame.model(), frame.reader.run.state.data
+        rows = _rows_of(body, model, data)
         for index, at in np.argwhere(np.isnan(model.chosen.filled(rows))).tolist():
             name = model.spec.features[at]
             detail = _("{name!r} has no value, and this run fills no gaps.", name=name)
@@ -141,7 +168,12 @@ class Predict(Resource):
         answer = model.answer(rows)
         for index in np.flatnonzero(~np.isfinite(answer["logits"]).all(axis=1)).tolist():
             raise Invalid(_("These values are too large to compute with."), field=f"inputs.{index}")
-        facts = {"classes": model.chosen.classes, "advice": _advice(model, rows)}
+        facts: dict[str, Any] = {"classes": model.chosen.classes}
+        facts["advice"] = [] if body.drawings else _advice(model, rows)
+        facts["findings"] = None
+        if body.explain:
+            at_most(1, len(rows), _("pictures"), "explain")
+            facts["findings"] = evidence(model, rows[0], style_of(data)).model_dump()
         return {
             "target": model.spec.target,
             **facts,
@@ -187,6 +219,16 @@ class PredictPreview(Resource):
         info, _table, rows = _read_for(model, file)
         info.notes = [*map(recall, info.notes), *_advice(model, rows)]
         return info
+
+
+def _rows_of(body: RowsOrDrawings, model: FittedModel, data: RunData) -> Floats:
+    if body.inputs and not body.drawings:
+        return rows_from_cells(model.chosen.features, body.inputs)
+    if body.inputs or not body.drawings:
+        raise Invalid(_("Send either `inputs` or `drawings`."), field="inputs")
+    style, limits = style_of(data), lab().settings
+    shapes = [shape_of(each, limits, f"drawings.{n}") for n, each in enumerate(body.drawings)]
+    return np.array([rasterised(each, style) for each in shapes], float)
 
 
 def _read_for(model: FittedModel, file: UploadedFile) -> tuple[DatasetInfo, Table, Floats]:

@@ -5,7 +5,9 @@ from flask_restx import Namespace, Resource
 
 from fnnlab_service.api import access
 from fnnlab_service.api.access import KEYHOLDERS, STAFF
+from fnnlab_service.api.collections import Erasing, check_losses
 from fnnlab_service.api.endpoint import endpoint, send_paper
+from fnnlab_service.classroom.collecting import remake_datasets
 from fnnlab_service.classroom.seat_export import export_seat
 from fnnlab_service.http.framing import page_address
 from fnnlab_service.http.lab import lab
@@ -37,13 +39,17 @@ class OneSeat(Resource):
         return access.visible_seat(seat_id)
 
     @endpoint(None, status=204, roles=STAFF)
-    def delete(self, seat_id: str) -> None:
-        """Delete a seat and all its work for good."""
+    def delete(self, seat_id: str, query: Erasing) -> None:
+        """Delete a seat and all its work for good. Datasets with its drawings are replaced."""
         seat, classwork = access.visible_seat(seat_id), lab().classwork
         assignments = lab().store.assignments.of_class(seat.class_id)
-        if seat.runs or any(classwork.work(a, [seat.id])[0].answers.started for a in assignments):
+        drawn = [(c, c.of_seat(seat.id)) for c in lab().store.collections.of_class(seat.class_id)]
+        answered = any(classwork.work(a, [seat.id])[0].answers.started for a in assignments)
+        if seat.runs or answered or any(entries for _collection, entries in drawn):
             access.require_right_to_delete()
+        check_losses([d for c, entries in drawn for d in c.datasets_with(entries)], query, seat.id)
         lab().store.classes.delete_seat(seat.id)
+        remake_datasets(lab().store)
 
 
 @ns.route("/seats/<seat_id>/token")

@@ -47,6 +47,10 @@ def _files(
             info.notes = list(map(recall, info.notes))
             yield f"{name}.json", info.model_dump_json(indent=2)
             yield f"{name}.csv", "".join(csv_pieces(table_cells(upload.dataset.load())))
+    for collection in store.collections.of_class(seat.class_id):
+        if drawings := store.collections.drawings(collection.id, collection.of_seat(seat.id)):
+            kept = {"name": collection.record["name"], "drawings": drawings}
+            yield f"collections/{collection.id}.json", to_json(kept)
     for study in store.runs.studies(store.connection.all_of("studies", seat.id)):
         yield f"studies/{study.id}.json", to_json(study, indent=2)
     for projection in store.runs.projections(store.connection.all_of("projections", seat.id)):

@@ -8,6 +8,7 @@ from functools import partial
 from typing import get_args
 
 from fnnlab_service.app import create_app
+from fnnlab_service.classroom.collecting import remake_datasets
 from fnnlab_service.delivery.dispatcher import Dispatcher
 from fnnlab_service.delivery.webhooks import Webhooks
 from fnnlab_service.hosting import admin_token
@@ -49,6 +50,7 @@ def serve_api(settings: Settings, inherited_socket: int | None) -> None:
     threading.Thread(target=lab.signer.keys, daemon=True).start()  # made at the first start
     for chore in (store.classes.delete_expired, store.erasure.carry_out, lab.classwork.close_due):
         repeat(chore)
+    repeat(lambda: remake_datasets(store))
     repeat(store.mover.tidy, 0.5)
     repeat(store.pictures.sweep, 3600)
     if inherited_socket is None and "daily_backups" in settings.model_fields_set:

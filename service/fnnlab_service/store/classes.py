@@ -25,7 +25,7 @@ ANIMALS = (
 class Classes:
     def __init__(self, connection: Connection, runs: Runs, jobs: Jobs) -> None:
         self._connection, self._runs, self._jobs = connection, runs, jobs
-        self._script = Script(connection.text, __package__, "people")
+        self._script = Script(connection.text, __package__, "erasing_drawings", "people")
 
     def create(
         self, maker: str, name: str, external_id: str | None, *, by_platform: bool = False

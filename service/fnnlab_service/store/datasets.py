@@ -24,19 +24,24 @@ class Upload:
     classes: list[str]
 
 
+def dataset_order(info: DatasetInfo, packed: bytes) -> tuple[int, dict[str, Any], str]:
+    """For `add_dataset` in runs.lua: its size, the order, and its description."""
+    described = info.model_dump_json()
+    fields = {"title": info.title, "suggested": orjson.dumps(info.suggested).decode()}
+    # Pictures bring their settings. A table's follow from the columns that a run chooses.
+    fields |= {"side": str(info.image[0]), "source": info.credit} if info.image else {"tuned": "1"}
+    order = {"id": new_id(), "table": digest_of(packed), "fields": fields}
+    return len(packed) + len(described), order, described
+
+
 class Datasets:
     def __init__(self, connection: Connection, results: Results, submissions: Submissions) -> None:
         self._connection, self._results, self._submissions = connection, results, submissions
         self._script = Script(connection.text, __package__, "runs")
 
     def add(self, owner: Owner, info: DatasetInfo, packed: bytes) -> str:
-        dataset_id, described = new_id(), info.model_dump_json()
-        suggested = orjson.dumps(info.suggested).decode()
-        fields = {"title": info.title, "suggested": suggested, "tuned": "1"}
-        order = {"id": dataset_id, "table": digest_of(packed), "fields": fields}
-        size = len(packed) + len(described)
-        self._submissions.place("add_dataset", [(owner, size, order)], described, packed)
-        return dataset_id
+        size, order, described = dataset_order(info, packed)
+        return self._submissions.place("add_dataset", [(owner, size, order)], described, packed)[0]
 
     def twin(self, owner: Owner, info: DatasetInfo, packed: bytes) -> str | None:
         """An upload of the owner's with the same name and table, read in the same way."""
@@ -53,6 +58,8 @@ class Datasets:
                 suggested = orjson.loads(record["suggested"])
                 load = partial(self._results.table, record["table"])
                 kind: dict[str, Any] = {"uploaded": True, "tuned": "tuned" in record}
+                if side := record.get("side"):
+                    kind |= {"image": [int(side)] * 2, "source": record["source"]}
                 dataset = Dataset(dataset_id, record["title"], suggested, load, **kind)
                 owner = Owner(record["owner"], record.get("class"))
                 uploads.append(Upload(dataset, owner, record.get("classes", "").split()))

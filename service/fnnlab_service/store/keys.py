@@ -21,7 +21,7 @@ HOLDERS = {"teacher": "key", "integration": "key", "instructor": "instructor", "
 class Keys:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        self._script = Script(connection.text, __package__, "people")
+        self._script = Script(connection.text, __package__, "erasing_drawings", "people")
 
     def identify(self, token: str) -> Caller | None:
         holder = self._script("identify", tokens.digest(token))

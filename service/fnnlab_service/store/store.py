@@ -6,6 +6,7 @@ from pathlib import Path
 from fnnlab_service.store.assignments import Assignments
 from fnnlab_service.store.capacity import Capacity
 from fnnlab_service.store.classes import Classes
+from fnnlab_service.store.collections import Collections
 from fnnlab_service.store.datasets import Datasets
 from fnnlab_service.store.drafts import Drafts, Pictures
 from fnnlab_service.store.erasure import Erasure
@@ -37,6 +38,7 @@ class Store:
         self.games = Games(connection, self.submit)
         self.results = Results(connection, open_files=16)
         self.datasets = Datasets(connection, self.results, self.submit)
+        self.collections = Collections(connection, self.submit, limits)
         self.assignments = Assignments(connection)
         self.drafts = Drafts(connection, self.capacity)
         self.pictures = Pictures(connection, self.capacity)

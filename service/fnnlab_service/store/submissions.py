@@ -129,6 +129,7 @@ class Submissions:
         command: str,
         entries: Sequence[tuple[Owner, int, dict[str, Any]]],
         *blobs: str | bytes,
+        by: Script | None = None,
     ) -> list[str]:
         """Store some things, each of so many bytes, if their owners and the store have room."""
         fill = self._capacity.measure()
@@ -146,7 +147,7 @@ class Submissions:
             orders.append(fields | allowances | whose | {"created": created})
             needed[owner.id] += size
             counts[owner.id] += 1
-        outcome, accepted, offered = self._script(command, orjson.dumps(orders), *blobs)
+        outcome, accepted, offered = (by or self._script)(command, orjson.dumps(orders), *blobs)
         if outcome != "accepted":
             size = max(needed.values()) if outcome == "seat full" else needed.total()
             raise self._refusal(outcome, size / MEGABYTE, fill)

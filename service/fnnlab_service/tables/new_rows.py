@@ -93,6 +93,8 @@ def doubts(examples: Examples, rows: Floats) -> Iterator[tuple[np.ndarray, str]]
             )
             yield gaps, said
         low, high = float(np.fmin.reduce(seen)), float(np.fmax.reduce(seen))
+        if examples.spec.normalize == "common" and not column.labels:  # pixels share one range
+            low, high = min(low, 0), float(examples.encoding.scaling.scale.max())
         if column.labels and (unseen := ~gaps & ~np.isin(values, seen)).any():
             said = _(
                 "No training row has this value of {name!r}, so do not rely on the answer.",

@@ -6,6 +6,7 @@ from functools import partial
 from typing import IO
 
 from fnnlab_service.tables.isolation import Exhausted, isolated
+from fnnlab_service.tables.picture_folders import is_archive, read_folders
 from fnnlab_service.tables.reading.reader import read_table
 from fnnlab_service.tables.reading.sources import too_sprawling
 from fnnlab_service.tables.suggesting import described
@@ -41,5 +42,8 @@ def parse_upload(file: IO[bytes], options: ReadingOptions, limits: Limits) -> Pa
 
 def _parse(content: bytes, options: ReadingOptions, limits: Limits, language_code: str) -> Parsed:
     language.set(language_code)
+    if is_archive(content):
+        table, info = read_folders(content, options, limits)
+        return Parsed(info, table.packed)
     reading = read_table(content, options, limits)
     return Parsed(described(reading, options, limits), reading.table.packed)

@@ -6,7 +6,7 @@ import numpy as np
 
 from fnnlab_shared.datasets.examples import Examples
 from fnnlab_shared.maths import seeds, warping
-from fnnlab_shared.maths.arrays import Floats
+from fnnlab_shared.maths.arrays import Floats, Integers
 
 NO_MOVES = np.zeros((0, warping.MOVE), np.float32)
 
@@ -25,9 +25,10 @@ class Augmentation:
         chance = seeds.for_augmentation(self.spec.seed, epoch, (self.rows, warping.CHANCES))
         return warping.moves(chance, self.side, vars(self.spec.augment))
 
-    def seen(self, pictures: Floats, epoch: int) -> Floats:
-        """The first training pictures, as the steps after this epoch see them."""
-        side, places = self.side, warping.places(self.side)
-        origins = (warping.origin(move, side, *places) for move in self.moves(epoch))
-        pairs = zip(pictures.astype(np.float32), origins, strict=False)
+    def seen(self, pictures: Floats, rows: Integers, epoch: int) -> Floats:
+        """The pictures of some training rows, as the steps after this epoch see them."""
+        if not (side := self.side):
+            return pictures
+        origins = (warping.origin(m, side, *warping.places(side)) for m in self.moves(epoch)[rows])
+        pairs = zip(pictures.astype(np.float32), origins, strict=True)
         return np.array([warping.blend(each, side, *origin) for each, origin in pairs])

@@ -37,7 +37,7 @@ class Dataset:
     @property
     def credit(self) -> str:
         if self.uploaded:
-            return self.title
+            return ". ".join(filter(None, (self.title, self.source)))
         return f"{self.title}. {self.source.rstrip('.')}. Licence: {self.licence}."
 
     def generator(self, asked: Generator | None) -> Generator | None:

@@ -27,6 +27,11 @@ def pixels_of(table: Table) -> Pixels:
     return np.stack([table.column(name).values for name in PIXELS], axis=1).astype(np.uint8)
 
 
+def labels_of(table: Table, target: str) -> list[str]:
+    column = table.column(target)
+    return list(map(column.text, column.values.tolist()))
+
+
 def picture_settings(rows: int, target: str, split: dict[str, Any]) -> dict[str, Any]:
     """For so many training pictures. The fewer there are, the more epochs vary them."""
     middle = SIDE // 2 * (SIDE + 1)

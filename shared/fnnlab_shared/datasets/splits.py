@@ -87,12 +87,10 @@ def _apportion(total: int, available: Integers) -> Integers:
 
 def parts_of(table: Table, rows: Integers, labels: Integers, split: Split, seed: int) -> Integers:
     """Like `assign_parts`, for some rows of a table, and heeding the columns that `split` names."""
-    classes, free = int(labels.max()) + 1, np.ones(len(rows), bool)
+    classes = int(labels.max()) + 1
     if not (split.by or split.only_training):
         return assign_parts(labels, split, part_sizes(split, len(rows), classes), seed)
-    if split.only_training:
-        marks = table.column(split.only_training, "split.only_training")
-        free = np.array([marks.text(value) != "1" for value in marks.values[rows].tolist()])
+    free = may_be_held_out(table, rows, split)
     parts, held_out = np.full(len(rows), TRAIN, np.uint8), split.model_copy(update={"train": None})
     if split.by:
         groups = table.column(split.by, "split.by").values[rows[free]]
@@ -103,6 +101,13 @@ def parts_of(table: Table, rows: Integers, labels: Integers, split: Split, seed:
     pool, used = parts == TRAIN, Split(train=split.train, seed=split.seed)
     parts[pool] = assign_parts(labels[pool], used, part_sizes(used, int(pool.sum()), classes), seed)
     return parts
+
+
+def may_be_held_out(table: Table, rows: Integers, split: Split) -> np.ndarray:
+    if not split.only_training:
+        return np.ones(len(rows), bool)
+    texts, positions = table.column(split.only_training, "split.only_training").distinct(rows)
+    return np.array([text != "1" for text in texts])[positions]
 
 
 def _by_groups(groups: Integers, split: Split, seed: int) -> Integers:

@@ -6,6 +6,8 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from fnnlab_shared.specs.base import Reply, Request
 
+PICTURE_ENDINGS = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp")
+
 Cell = str | float | None
 Encoding = Literal["utf-8", "utf-16", "windows-1252", "mac-roman", "cp850"]
 Texts = Annotated[list[Annotated[str, Field(max_length=200)]], Field(max_length=1000)]
@@ -33,6 +35,9 @@ class ReadingOptions(BaseModel):
     target: str | None = Field(None, description="The column to suggest as the target.")
     leave_out: Texts = Field([], description="Columns not to suggest as features.")
     features: Texts = Field([], description="Columns to suggest as features, whatever they seem.")
+    pictures: Literal["drawings", "photos"] | None = Field(
+        None, description="In a zip archive. A drawing's ink is cut out; a photo stays whole."
+    )
     purpose: Literal["training", "prediction"] = Field(
         "training", description="For `prediction` nothing is suggested, and empty columns stay."
     )
@@ -77,7 +82,7 @@ class DatasetInfo(Reply):
     notes: list[str] = Field([], description="What was skipped, merged or guessed in the file.")
     read: HowRead | None = None
     columns: list[ColumnInfo]
-    preview: list[list[Cell]] = Field(description="The first rows.")
+    preview: list[list[Cell]] = Field(description="The first rows; of large pictures, a sample.")
     image: list[int] | None = Field(None, description="Height and width, if rows are pictures.")
     suggested: dict[str, Any] = Field(description="What it fills in for a run.")
 

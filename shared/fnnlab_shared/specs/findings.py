@@ -34,6 +34,8 @@ class Panel(Reply):
 class Strip(Reply):
     label: str
     pictures: list[list[list[float]]] = Field(description="[picture][y][x], 0 white to 1 black.")
+    signed: bool = Field(False, description="Instead: −1 blue, 0 white, 1 orange.")
+    captions: list[str] = Field([], description="None, or one for each picture.")
 
 
 class Findings(Reply):
@@ -42,6 +44,12 @@ class Findings(Reply):
     table: list[list[str]] = Field([], description="The first row is the header.")
     panels: list[Panel] = []
     strips: list[Strip] = []
+
+
+class Trial(Findings):
+    rows: int = Field(description="How many pictures were tried.")
+    accuracy: float
+    test_accuracy: float | None = Field(description="On those in the dataset's usual test part.")
 
 
 class Pending(Reply):

@@ -14,6 +14,11 @@ class Limits(BaseModel):
     max_input_values: PositiveInt = 25_000_000  # rows times inputs
     max_upload_mb: PositiveFloat = 20
     max_unpacked_mb: PositiveFloat = 100
+    max_pictures: PositiveInt = 10_000  # files in a zip archive
+    max_drawing_points: PositiveInt = 2000
+    max_drawing_strokes: PositiveInt = 100
+    max_drawings: PositiveInt = 5000  # in a collection
+    max_seat_drawings: PositiveInt = 200  # likewise
     max_classes: PositiveInt = 100
     max_hidden_layers: PositiveInt = 8
     max_units: PositiveInt = 1024

@@ -6,6 +6,7 @@ from typing import Generic, Literal, TypeVar
 from pydantic import Field
 
 from fnnlab_shared.specs.base import Reply
+from fnnlab_shared.specs.findings import Findings
 from fnnlab_shared.specs.run import RunSpec
 from fnnlab_shared.specs.summary import UNFINISHED, Status, Summary
 
@@ -193,6 +194,7 @@ class Predicted(Reply):
     outputs: list[list[float]]
     predicted: list[str | float | None]
     advice: list[str] = Field([], description="Gaps that were filled, and values never seen.")
+    findings: Findings | None = Field(None, description="If `explain` was asked for.")
 
 
 class FeatureImportance(Reply):

@@ -152,13 +152,13 @@ def check_format(found: int, subject: str) -> None:
 
 
 class Script:
-    """A file in a package's lua/. Calling it runs the named entry of its `commands` table."""
+    """Files in a package's lua/. Calling it runs the named entry of their `commands` table."""
 
-    def __init__(self, client: Any, package: str, name: str) -> None:
+    def __init__(self, client: Any, package: str, *names: str) -> None:
         common = [(__package__, part) for part in IN_EVERY_SCRIPT]
         parts = [
             (files(where) / "lua" / f"{part}.lua").read_text("utf-8")
-            for where, part in (*common, (package, name))
+            for where, part in (*common, *((package, name) for name in names))
         ]
         # Lua cannot unpack more than a few thousand values; longer calls read ARGV themselves.
         parts.append("return commands[ARGV[1]](unpack(ARGV, 2, math.min(#ARGV, 1000)))")

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import fnnlab
-from fnnlab.cli.options import Dialect, ExternalId, Json, Yes, flattened, group, moment
+from fnnlab.cli.options import Dialect, ExternalId, Json, WithRuns, Yes, flattened, group, moment
 from fnnlab.cli.spec_options import SpecOptions
 
 app = group("Create, watch, pause and delete classes.")
@@ -287,7 +287,13 @@ def export(which: Which, seat: WhichSeat, file: Path, as_json: Json = False) -> 
 
 
 @seats.command("delete")
-def delete_seat(which: Which, seat: WhichSeat, yes: Yes = False, as_json: Json = False) -> None:
+def delete_seat(
+    which: Which,
+    seat: WhichSeat,
+    with_runs: WithRuns = False,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
     """Delete a seat and all its work for good."""
     from fnnlab.cli import classwork, names, output
 
@@ -295,5 +301,5 @@ def delete_seat(which: Which, seat: WhichSeat, yes: Yes = False, as_json: Json =
     found = names.find_seat(names.find_class(client, which), seat)
     grades = classwork.contents(client, list(client.assignments.list(found.class_id)), found.id)
     output.confirm(f"Delete {found.pseudonym}, {found.runs} run(s) and {grades} for good?", yes)
-    client.seats.delete(found.id)
+    client.seats.delete(found.id, with_runs=with_runs)
     output.show({"deleted": found.id}, as_json, f"Deleted {found.pseudonym}.")

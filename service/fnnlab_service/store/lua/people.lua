@@ -238,6 +238,7 @@ local function remove_seat(id)
     redis.call('DEL', key('answers', assignment, id))
     drop_delivery(delivery_id(assignment, assignment .. ':' .. id))
   end
+  erase_drawings_of(class, id)
   redis.call('ZREM', key('seats', class), id)
   redis.call('SREM', key('left', class), id)
   redis.call('HSET', key('removed'), id, class)
@@ -319,6 +320,7 @@ end
 local function remove_class(id)
   local class = record(key('class', id))
   if not class then return end
+  for _, each in ipairs(redis.call('ZRANGE', key('collections', id), 0, -1)) do delete_collection(each) end
   for _, seat in ipairs(redis.call('ZRANGE', key('seats', id), 0, -1)) do remove_seat(seat) end
   for _, each in ipairs(redis.call('ZRANGE', key('assignments', id), 0, -1)) do delete_assignment(each) end
   redis.call('HDEL', key('codes'), locator(class.join_code))
