@@ -4,6 +4,9 @@ import gzip
 import hashlib
 import json
 
+import numpy as np
+
+from fnnlab_shared.datasets.formulas import Formula
 from fnnlab_shared.datasets.generators import FUNCTIONS, SHAPES, generate
 from fnnlab_shared.packing import unpack
 from fnnlab_shared.specs.run import Generator, merged
@@ -30,6 +33,7 @@ def run(dataset, hidden, activation, loss, optimizer, training=None, **more):
     return merged(BASE, own | {"training": {"optimizer": optimizer} | (training or {})})
 
 
+PLACES = np.random.default_rng(0).uniform(-1, 1, (2, 5000))
 RUNS = {
     "worksheet": run(
         *("ce-vs-mse", [64], "relu", "cce", "momentum", {"epochs": 700, "learning_rate": 0.5}),
@@ -68,7 +72,9 @@ def stored(request):
 def digests():
     tables = (generate(name, Generator(size=5000, noise=0.05)) for name in (*SHAPES, *FUNCTIONS))
     data = digest(column.values.tobytes() for table in tables for column in table.columns)
-    return {"generated data": data} | {name: digest(stored(each)) for name, each in RUNS.items()}
+    formula = "sin(3*x1) + cos(x2) + exp(x1)*ln(x2 + 2)/tanh(x1 + 2) + log2(2 + x1)^1.5 + 2^x2"
+    drawn = {"generated data": data, "formula": digest([Formula(formula)(*PLACES).tobytes()])}
+    return drawn | {name: digest(stored(each)) for name, each in RUNS.items()}
 
 
 if __name__ == "__main__":

@@ -23,6 +23,7 @@ from tests.worker.pinned import digests
 PINNED = {
     3: {
         "generated data": "a166b6eb570e4054",
+        "formula": "8e5edf8ef663e624",
         "worksheet": "0b267f95199b4cb2",
         "sines": "dd9dd466865cc06c",
         "two classes": "bb184afcc9669e6d",

@@ -11,7 +11,7 @@ from fnnlab_service.store.runs import StoredRun
 from fnnlab_service.store.store import Store
 from fnnlab_service.studies.statistics import StudyResults
 from fnnlab_service.studies.students_t import Scores
-from fnnlab_shared.datasets.generators import FUNCTIONS
+from fnnlab_shared.datasets.generators import function_of
 from fnnlab_shared.errors import NotFound
 from fnnlab_shared.i18n import _
 from fnnlab_shared.maths.arrays import Floats
@@ -38,8 +38,10 @@ def _decompose(
 ) -> tuple[Decomposition, Scores]:
     runs = list(by_sample.values())
     spec = runs[0].state.spec
+    known = function_of(spec.dataset, spec.generator)
     assert spec.generator is not None
-    function, features = FUNCTIONS[spec.dataset]
+    assert known is not None
+    function, features = known
     side = CELLS_A_SIDE[features]
     axis = (np.arange(side) + 0.5) / side * 2 - 1
     x = {f"x{n}": each.ravel() for n, each in enumerate(np.meshgrid(*[axis] * features), 1)}

@@ -8,7 +8,7 @@ from typing import Any
 
 from fnnlab_shared.datasets.catalogue import Dataset
 from fnnlab_shared.datasets.defaults import for_comparing_losses, rough_inputs
-from fnnlab_shared.datasets.generators import FUNCTIONS
+from fnnlab_shared.datasets.generators import FORMULA, FUNCTIONS
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
 from fnnlab_shared.planning.budget import check_generated
@@ -27,6 +27,7 @@ from fnnlab_shared.specs.study import (
 )
 
 Changes = dict[str, Any]  # by dotted path
+KNOWN_FUNCTIONS = [*FUNCTIONS, FORMULA]
 MOST_JUDGED_WEIGHTS = 2_000_000  # of all the models of a bias and variance study
 IN_SCALED_UNITS = {"regression": ("mse",), "autoencoder": ("mse", "rmse", "mae")}
 
@@ -149,7 +150,7 @@ def _metric(request: StudyRequest, plans: Sequence[Plan]) -> Any:
 
 def _check_samples(plans: Sequence[Plan], samples: int, limits: Limits) -> None:
     for spec in (plan.spec for plan in plans):
-        if spec.dataset not in FUNCTIONS or (spec.task, spec.target) != ("regression", "y"):
+        if spec.dataset not in KNOWN_FUNCTIONS or (spec.task, spec.target) != ("regression", "y"):
             raise _needs_a_function()
     rows = max(plan.data.rows["train"] for plan in plans)
     at_most(limits.max_rows, samples * rows, _("rows"), "samples")
@@ -159,4 +160,4 @@ def _check_samples(plans: Sequence[Plan], samples: int, limits: Limits) -> None:
 
 def _needs_a_function() -> Invalid:
     detail = _("Fresh samples need a regression on a known function.")
-    return Invalid(detail, field="dataset", choices=list(FUNCTIONS))
+    return Invalid(detail, field="dataset", choices=KNOWN_FUNCTIONS)

@@ -32,7 +32,8 @@ def plan_projection(
     dataset, asked = found_dataset(request.dataset, find), request.model_dump(exclude_none=True)
     generator = dataset.generator(request.generator)
     table = dataset.table(generator, limits)
-    names = request.features or dataset.suggested.get("features") or [c.name for c in table.columns]
+    usual = table.those_of(dataset.suggested.get("features") or ())
+    names = request.features or usual or [c.name for c in table.columns]
     features = table.several(names, "features")
     if len({column.name for column in features}) < len(features):
         raise Invalid(_("A feature is listed twice."), field="features")

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from fnnlab_shared import wording
-from fnnlab_shared.datasets.generators import ANY_NUMBER_OF_CLASSES
+from fnnlab_shared.datasets.generators import ANY_NUMBER_OF_CLASSES, FORMULA
 from fnnlab_shared.datasets.splits import part_names
 from fnnlab_shared.i18n import language, marked, translated
 from fnnlab_shared.maths.optimisers import OPTIMISERS
@@ -95,6 +95,12 @@ SETTINGS = {
     "derived.degree": Setting(marked("Degree"), "", [1, 2, 3, 5, 7, 9], [1, 3], WEIGHTS),
     "derived.sine": Setting(marked("Add sines"), resets=WEIGHTS),
     "letter_case": Setting(marked("Letter case")),
+    "generator.formula": Setting(
+        marked("Formula"),
+        resets=("features", *OF_TARGET),
+        when={"dataset": [FORMULA]},
+        is_main=True,
+    ),
     "generator.size": Setting(marked("Points")),
     "generator.noise": Setting(marked("Noise")),
     "generator.classes": Setting(marked("Classes"), when={"dataset": [*ANY_NUMBER_OF_CLASSES]}),

@@ -7,9 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from fnnlab_shared.datasets.formulas import Formula
+from fnnlab_shared.datasets.suggestions import task_of
 from fnnlab_shared.datasets.table import Column, Table
+from fnnlab_shared.errors import Invalid
+from fnnlab_shared.i18n import _
 from fnnlab_shared.maths.arrays import Floats, Integers
 from fnnlab_shared.maths.portable import exp, sin_pi
+from fnnlab_shared.specs.limits import at_most
 from fnnlab_shared.specs.run import Generator
 
 # A shape gets each row's class and two uniform numbers in [0, 1), and returns the row's place in
@@ -74,22 +79,47 @@ FUNCTIONS: dict[str, tuple[Callable[..., Floats], int]] = {
     "plane": (plane, 2),
     "hills": (hills, 2),
 }
+FORMULA = "formula"  # the dataset whose function the user writes
+MOST_FORMULA_WORK = 10_000_000  # rows times characters
+
+
+def function_of(name: str, settings: Generator | None) -> tuple[Callable[..., Floats], int] | None:
+    if name == FORMULA and settings:
+        formula = Formula(settings.formula or "")
+        return formula, formula.features
+    return FUNCTIONS.get(name)
 
 
 @lru_cache(maxsize=8)
 def generate(name: str, settings: Generator) -> Table:
-    draw = _draw_values if name in FUNCTIONS else _draw_classes
-    return draw(name, settings, np.random.default_rng(settings.seed))
+    if settings.formula is not None:
+        if name != FORMULA:
+            raise Invalid(
+                _("Only this dataset takes a formula."), field="dataset", choices=[FORMULA]
+            )
+        most = MOST_FORMULA_WORK // (len(settings.formula) or 1)
+        at_most(most, settings.size, _("rows"), "generator.size")
+    random = np.random.default_rng(settings.seed)
+    if known := function_of(name, settings):
+        return _draw_values(*known, settings, random)
+    return _draw_classes(name, settings, random)
 
 
 def _rounded(values: Floats) -> Floats:
     return np.round(values, 4) + 0.0
 
 
-def _draw_values(name: str, settings: Generator, random: np.random.Generator) -> Table:
-    function, features = FUNCTIONS[name]
+def _draw_values(
+    function: Callable[..., Floats], features: int, settings: Generator, random: np.random.Generator
+) -> Table:
+    """A formula that gives a few whole numbers draws classes, and the noise moves their points."""
     x = _rounded(random.uniform(-1, 1, (features, settings.size)))
-    y = _rounded(function(*x) + random.normal(0, settings.noise, settings.size))
+    y = function(*x)
+    if task_of(Column("y", y)) == "classification":
+        x = _rounded(x + random.normal(0, settings.noise, x.shape))
+    else:
+        y = y + random.normal(0, settings.noise, settings.size)
+        y = _rounded(y) if np.ptp(y) > 0.01 else y
     return Table((*(Column(f"x{n}", values) for n, values in enumerate(x, 1)), Column("y", y)))
 
 

@@ -130,6 +130,10 @@ class Table:
         names = [column.name for column in self.columns]
         raise Invalid(_("There is no column {name!r}.", name=name), field=field, choices=names)
 
+    def those_of(self, names: Sequence[str]) -> list[str]:
+        """A formula's table may lack a feature that its dataset suggests."""
+        return [name for name in names if name in self._by_name]
+
     def several(self, asked: Sequence[str] | None, field: str) -> list[Column]:
         names = whole_names(asked or (), [column.name for column in self.columns])
         return [self.column(name, field) for name in names]

@@ -34,7 +34,8 @@ def check_generated(requests: Iterable[RunRequest], limits: Limits, field: str) 
     for request in requests:
         dataset = built_in(request.dataset)
         if dataset and (generator := dataset.generator(request.generator)):
-            sizes[dataset.id, generator.model_dump_json()] = min(generator.size, limits.max_rows)
+            rows = generator.size * (1 + len(generator.formula or "") // 50)  # by their work
+            sizes[dataset.id, generator.model_dump_json()] = min(rows, limits.max_rows)
     at_most(MOST_FULL_TABLES * limits.max_rows, sum(sizes.values()), _("generated rows"), field)
 
 

@@ -68,7 +68,7 @@ def _usual_features(dataset: Dataset, table: Table, target: Column, task: str) -
     """If an upload is given another target, the suggested one becomes a feature."""
     names, usual_target = dataset.suggested["features"] or [], dataset.suggested["target"]
     if not dataset.uploaded:
-        return [table.column(name) for name in names if name != target.name]
+        return [table.column(name) for name in table.those_of(names) if name != target.name]
     if target.name == usual_target and names:
         return [table.column(name) for name in names]
     features = suggestions.features_for(table, [*names, usual_target], target)

@@ -164,6 +164,9 @@ class Generator(Request):
     noise: float = Field(0.05, ge=0, le=10, description="Standard deviation of the noise.")
     seed: Seed = 0
     classes: Plural = Field(2, description="Only blobs and spiral vary.")
+    formula: Annotated[str, Field(max_length=1000)] | None = Field(
+        None, description="For the dataset `formula`, such as `x1^2 + x2^2 < 0.5` or `sin(3*x1)`."
+    )
 
 
 class LayerWeights(Request):

@@ -41,7 +41,8 @@ class LabExperiment extends Experiment {
 
   /** @param {string} path @param {any} value */
   set(path, value) {
-    if (["target", "task", "model.kind"].includes(path)) this.vary = this.values = undefined;
+    if (["target", "task", "model.kind", "generator.formula"].includes(path))
+      this.vary = this.values = undefined;
     super.set(path, value);
   }
 
@@ -109,6 +110,7 @@ export function labView() {
         setting("dataset"),
         h("div.buttons", button(t("Upload"), upload), button(t("Draw"), draw)),
         isUpload && some(["target", "task"]),
+        some(["generator.formula"]),
       ),
       h(
         "div.fields",
