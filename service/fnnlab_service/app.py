@@ -15,6 +15,8 @@ from fnnlab_service.api import (
     classes,
     collections,
     datasets,
+    draft_trials,
+    drafts,
     embeds,
     explanations,
     frames,
@@ -53,6 +55,7 @@ RESOURCES = (
     lessons, assignments, overviews, classes, seats, keys, sessions, platforms, webhooks, embeds,
     explanations, projections, bandits, topics, operations,
     collections, pictures,
+    drafts, draft_trials,
 )  # fmt: skip
 
 

@@ -146,6 +146,22 @@ ROUTES = {
     "GET /lessons": STAFF,
     "POST /lessons": STAFF,
     "POST /lesson-check": STAFF,
+    "GET /lessons/<lesson_id>.fnnlab": AUTHOR,
+    "GET /grade-scales": STAFF,
+    "GET /drafts": STAFF,
+    "POST /drafts": TEACHER,
+    "POST /draft-files": (401, 401, 401, 403, 403, 422, 422, 422, 422),
+    "POST /pictures": (401, 401, 401, 403, 403, 422, 422, 422, 422),
+    "POST /rich-text": STAFF,
+    "GET /drafts/<draft_id>": AUTHOR,
+    "PUT /drafts/<draft_id>": AUTHOR,
+    "DELETE /drafts/<draft_id>": AUTHOR,
+    "POST /drafts/<draft_id>/check": AUTHOR,
+    "POST /drafts/<draft_id>/numbers": AUTHOR,
+    "GET /drafts/<draft_id>/preview": AUTHOR,
+    "POST /drafts/<draft_id>/preview/<question_id>": AUTHOR,
+    "POST /drafts/<draft_id>/lesson": AUTHOR,
+    "POST /drafts/<draft_id>/correction": AUTHOR,
     "GET /lessons/<lesson_id>": AUTHOR,
     "GET /lessons/<lesson_id>.toml": AUTHOR,
     "DELETE /lessons/<lesson_id>": AUTHOR,
@@ -237,6 +253,14 @@ BODIES = {
     "POST /slips": {"class_name": "10b", "url": "http://localhost", "slips": []},
     "POST /lessons": {"source": LESSON},
     "POST /lesson-check": {"source": LESSON},
+    "POST /drafts": {"corrects": "<assignment_id>"},
+    "POST /rich-text": {"text": "a"},
+    "PUT /drafts/<draft_id>": {"lesson": {}},
+    "POST /drafts/<draft_id>/check": {},
+    "POST /drafts/<draft_id>/numbers": {"step": 0},
+    "POST /drafts/<draft_id>/preview/<question_id>": {"answer": "1"},
+    "POST /drafts/<draft_id>/lesson": {},
+    "POST /drafts/<draft_id>/correction": {},
     "POST /classes/<class_id>/assignments": {"lesson": "regions-by-hand"},
     "PATCH /assignments/<assignment_id>": {"attempts": 2},
     "PUT /assignments/<assignment_id>/position": {"step": 0},
@@ -258,6 +282,8 @@ BODIES = {
     "PATCH /datasets/<dataset_id>": {"classes": []},
 }
 TAKE_FILES = (
+    "POST /draft-files",
+    "POST /pictures",
     "POST /datasets",
     "POST /dataset-preview",
     "POST /runs/<run_id>/predict.csv",
@@ -267,6 +293,7 @@ FILE = {"file": ("a.csv", "x1,x2\n1,2\n3,5\n")}
 OUTSIDE_THE_API = {
     "/", "/docs", "/openapi.json", "/swagger.json", "/swaggerui/<path:filename>",
     "/static/<path:filename>", "/healthz", "/readyz", "/metrics", "/embed/<path:signed>",
+    "/pictures/<path:name>",
     "/lti/login", "/lti/launch", "/lti/jwks", "/lti/key.pem", "/lti/register", "/lti/choice",
 }  # fmt: skip
 
@@ -296,6 +323,8 @@ def make_world(stack, receiver, route=""):
     ids |= {"lesson_id": author.lessons.upload(LESSON.replace("new", "own")).id, "question_id": "q"}
     ids["topic_id"] = "pca"
     ids["assignment_id"] = author.assignments.create(classroom.id, "own").id
+    if "draft_id" in route:
+        ids["draft_id"] = author.lessons.drafts.create(corrects=ids["assignment_id"]).id
     ids["platform_id"] = admin.platforms.create("lms", client_id=teacher.id, **PLATFORM).id
     ids |= {"webhook_id": webhook.id, "receiver": receiver.url}
     ids["delivery_id"] = next(author.webhooks.deliveries(webhook.id)).id
@@ -344,7 +373,7 @@ def test_each_role_gets_what_it_should(stack, receiver, route):
         content = {"files": FILE} if route in TAKE_FILES else {"json": json.loads(body)}
         reply = stack.http(tokens[role]).request(method, path, **content)
         found.append(OK if reply.ok else reply.status_code)
-        if reply.ok and (method == "DELETE" or path.endswith("/token")):
+        if reply.ok and (method == "DELETE" or path.endswith(("/token", "/lesson"))):
             tokens, ids = make_world(stack, receiver, route)
     if route == "POST /join":  # other tests' wrong codes count too
         found = [401 if status == 429 else status for status in found]

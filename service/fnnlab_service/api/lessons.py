@@ -6,6 +6,7 @@ from flask_restx import Namespace, Resource
 from fnnlab_service.api import access
 from fnnlab_service.api.access import STAFF
 from fnnlab_service.api.endpoint import Paging, as_download, endpoint
+from fnnlab_service.authoring import bundle
 from fnnlab_service.classroom import library
 from fnnlab_service.classroom.checking import check_lesson
 from fnnlab_service.http.lab import lab
@@ -30,6 +31,13 @@ def source_of(lesson_id: str) -> str:
     return known[lesson_id]
 
 
+def keep(lesson_id: str, source: str) -> LessonInfo:
+    at_most(MOST_LESSONS, len({*sources(), lesson_id}), _("lessons"), "source")
+    described = library.describe(source)
+    lab().store.assignments.save_lesson(access.caller().id, lesson_id, source)
+    return described
+
+
 @ns.route("/lessons")
 class Lessons(Resource):
     @endpoint(Page[LessonInfo], roles=STAFF)
@@ -44,16 +52,14 @@ class Lessons(Resource):
     def post(self, body: LessonSource) -> LessonInfo:
         """Upload a lesson, or replace yours of the same id. Assignments keep the one they have."""
         lesson = check_lesson(body.source, lab().settings, access.usable_dataset)
-        at_most(MOST_LESSONS, len({*sources(), lesson.id}), _("lessons"), "source")
-        lab().store.assignments.save_lesson(access.caller().id, lesson.id, body.source)
-        return library.describe(body.source)
+        return keep(lesson.id, body.source)
 
 
 @ns.route("/lesson-check")
 class LessonCheck(Resource):
     @endpoint(LessonInfo, roles=STAFF)
     def post(self, body: LessonSource) -> LessonInfo:
-        """Check a lesson file. Nothing is stored."""
+        """Check a lesson file without training. Nothing is stored. A draft's check finds more."""
         check_lesson(body.source, lab().settings, access.usable_dataset)
         return library.describe(body.source)
 
@@ -80,3 +86,12 @@ class LessonFile(Resource):
         return as_download(
             Response(source_of(lesson_id), mimetype="application/toml"), f"{lesson_id}.toml"
         )
+
+
+@ns.route("/lessons/<lesson_id>.fnnlab")
+class LessonBundle(Resource):
+    @endpoint("application/zip", roles=STAFF)
+    def get(self, lesson_id: str) -> Response:
+        """Download a lesson with its tables and pictures, as one file for another server."""
+        content = bundle.packed(lab().store, source_of(lesson_id), access.usable_dataset)
+        return as_download(Response(content, mimetype="application/zip"), f"{lesson_id}.fnnlab")

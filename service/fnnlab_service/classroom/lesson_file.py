@@ -198,6 +198,7 @@ class Step(Request):
     view: View | None = None
     experiment: Id | None = None
     start: dict[str, Any] = {}
+    free: list[str] | None = None  # of a topic's settings
     questions: list[Question] = Field([], max_length=20)
 
 

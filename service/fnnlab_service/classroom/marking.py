@@ -89,6 +89,8 @@ def number(question: Question, answer: Any, found: Expected, variant: Variant) -
         given: Value = read_vector(typed, len(expected), percent=question.percent)
     else:
         given = read_number(typed, near=expected, percent=question.percent)
+        if question.percent and abs(given) <= 1 and "%" not in typed:  # 0,8 may be 0.8%
+            given = min(given, given / 100, key=lambda each: abs(each - expected))
 
     right = np.asarray(expected, float)
     allowed = _tolerance(question, right) + found.slack * (question.tolerance is None)

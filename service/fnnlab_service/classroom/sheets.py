@@ -154,6 +154,7 @@ def _step(work: SeatWork, step: Step, owner: str) -> LessonStep:
         view=step.view if experiment or not step.experiment else None,
         experiment=experiment,
         start=game.model_dump() if game else variant.data(step.start),
+        free=step.free,
         runs=[run.state.id for run in runs],
     )
 

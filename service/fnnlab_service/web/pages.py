@@ -9,6 +9,7 @@ from pathlib import Path
 from flask import Blueprint, Response, abort, make_response, render_template, request
 from flask.blueprints import BlueprintSetupState
 
+from fnnlab_service.authoring import blanks
 from fnnlab_service.http.framing import protect
 from fnnlab_service.http.lab import lab
 from fnnlab_service.http.replies import send_zipped
@@ -40,6 +41,7 @@ def index() -> Response:
         "messages": translations(code, "web"),
         **description(),
         "bandits": bandits.description(),
+        "editor": blanks.description(),
         "colours": palette.COLOURS,
         "markers": palette.MARKERS,
         "valueColours": palette.VALUE_COLOURS,

@@ -174,6 +174,7 @@ class LessonStep(Reply):
     view: View | None
     experiment: Experiment | None
     start: dict[str, Any] = Field(description="How the view is set at first.")
+    free: list[str] | None = Field(None, description="Of a topic's settings. Null for all.")
     runs: list[str] = Field([], description="The seat's latest of this experiment.")
 
 

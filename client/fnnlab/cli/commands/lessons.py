@@ -3,15 +3,15 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 import fnnlab
 from fnnlab.cli.options import Json, Yes, group
-from fnnlab.cli.text import read_text
 from fnnlab_shared.errors import Invalid
 
-app = group("List, copy, check and upload lessons.")
+app = group("List, copy, check, upload and pass on lessons.")
 Lesson = Annotated[str, Argument(help="Its id, from `fnnlab lesson list`.")]
+File = Annotated[Path, Argument(help="TOML, with its tables and pictures beside it, or .fnnlab.")]
 
 
 @app.command("list")
@@ -47,25 +47,74 @@ def copy(lesson: Lesson, file: Path, as_json: Json = False) -> None:
 
 
 @app.command()
-def check(file: Path, as_json: Json = False) -> None:
-    """Check a lesson file. Nothing is stored."""
+def check(file: File, as_json: Json = False) -> None:
+    """Rehearse a lesson file, and list each problem with its line. Nothing stays stored."""
     from fnnlab.cli import output
 
-    found = fnnlab.Client().lessons.check(read_text(file))
-    output.show(
-        found,
-        as_json,
-        f"{found.id} is in order: {found.questions} questions, {found.points:g} points.",
-    )
+    found = fnnlab.Client().lessons.rehearse(file)
+    lines = [
+        f"{file}:{each.line or 1}: {Invalid(each.detail, field=each.field, choices=each.choices)}"
+        for each in found.problems
+    ]
+    verdict = f"{file} is in order: {found.questions} questions, {found.points:g} points."
+    output.show(found, as_json, *lines or [verdict])
+    if lines:
+        raise Invalid(f"{file} has {len(lines)} problem(s).")
 
 
 @app.command()
-def upload(file: Path, as_json: Json = False) -> None:
-    """Upload a lesson file, or replace yours of the same id."""
+def upload(file: File, as_json: Json = False) -> None:
+    """Upload a lesson file with its tables and pictures, or replace yours of the same id."""
     from fnnlab.cli import output
 
-    found = fnnlab.Client().lessons.upload(read_text(file))
-    output.show(found, as_json, f"Uploaded {found.id}. Assign it with `fnnlab assignment create`.")
+    drafts = fnnlab.Client().lessons.drafts
+    with drafts.opened(file) as draft:
+        found = drafts.publish(draft.id, replace=True)
+    said = f"Uploaded {found.id}. Assign it with `fnnlab assignment create`."
+    output.show(found, as_json, *draft.notes, said)
+
+
+@app.command()
+def export(lesson: Lesson, file: Path, as_json: Json = False) -> None:
+    """Save a lesson with its tables and pictures as one .fnnlab file, to pass on."""
+    from fnnlab.cli import output
+
+    if file.exists():
+        raise Invalid(f"{file} exists already.")
+    file.write_bytes(fnnlab.Client().lessons.export(lesson))
+    output.show({"file": file}, as_json, f"Saved {file}.")
+
+
+@app.command()
+def preview(
+    file: File, seat: Annotated[int, Option(help="Its number.")] = 1, as_json: Json = False
+) -> None:
+    """Show a lesson file as one seat would have it, with the solutions."""
+    from fnnlab.cli import classwork, output
+
+    drafts = fnnlab.Client().lessons.drafts
+    with drafts.opened(file) as draft:
+        drafts.check(draft.id)
+        sheet = drafts.preview(draft.id, seat)
+    output.show(sheet, as_json, *classwork.sheet(sheet))
+
+
+@app.command("drafts")
+def list_drafts(
+    discard: Annotated[str | None, Option(metavar="DRAFT", help="Delete this one.")] = None,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """List the drafts of the page's editor."""
+    from fnnlab.cli import listings, output
+
+    drafts = fnnlab.Client().lessons.drafts
+    if discard:
+        output.confirm(f"Discard the draft {drafts.get(discard).title!r} for good?", yes)
+        drafts.delete(discard)
+    every = list(drafts)
+    rows = ([each.id, each.title, listings.when(each.changed)] for each in every)
+    output.show(every, as_json, output.table(["Draft", "Title", "Changed"], rows))
 
 
 @app.command()
