@@ -9,18 +9,19 @@ from tests.harness import QUICK, Stack
 SEATS = 30
 RUNS_A_MINUTE = 2  # a pupil who compares two networks every minute
 HEADROOM = 0.5
+SHOWING = ("", "/points", "/metrics", "", "/heatmaps.bin?gzip=true", "/confusion", "/captions")
 
 
 def watch(pupil, seed):
-    """Asks for what the page does, after Compare."""
     study = pupil.submit_study("ce-vs-mse", vary={"loss": ["cce", "mse"]}, seed=seed)
     return pupil.token, [run.id for run in study.wait()]
 
 
 def read(stack, token, run_ids):
+    """Asks for what the page does, after Compare."""
     with stack.http(token) as http:
         for run_id in run_ids:
-            for tail in ("", "/points", "/metrics", "/heatmaps.bin", "/units.bin"):
+            for tail in SHOWING:
                 http.get(f"/runs/{run_id}{tail}").raise_for_status()
 
 

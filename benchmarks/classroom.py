@@ -1,7 +1,8 @@
 """A class, and a cross-validation, over HTTP against scikit-learn on the same cores.
 
-Our time, the best of three, runs from the first request until every pupil has seen both runs end,
-with all metrics and frames stored. The pupils' clients share the cores. The peer's pool is warm.
+Each side has the best of three rounds, taken in turn. Ours runs from the first request until every
+pupil has seen both runs end, with all metrics and frames stored. The pupils' clients share the
+cores. The peer's pool is warm.
 """
 
 import tempfile
@@ -17,7 +18,7 @@ from benchmarks.workloads import WORKLOADS, blas_kernel, examples, timed, verdic
 from fnnlab_shared.settings import cores
 from tests.harness import Stack
 
-SEATS = 30
+SEATS, ROUNDS = 30, 3
 SHAPES = ("worksheet", "minibatch", "playground", "tanh, deep", "sigmoid, full")
 RATES = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05]
 
@@ -51,8 +52,11 @@ def classes(stack, pool):
     cases += [("worksheet", "peer shuffling", range(SEATS), True, 5)]
     for name, case, seeds, shuffle, target in cases:
         work = partial(pool.map, partial(fit, name, shuffle), range(2 * SEATS))
-        theirs, accuracies = timed(lambda work=work: list(work()))
-        ours, accuracy = min(our_class(stack, name, seeds) for _ in range(3))
+        rounds = [
+            (timed(lambda work=work: list(work())), our_class(stack, name, seeds))
+            for _ in range(ROUNDS)
+        ]
+        (theirs, accuracies), (ours, accuracy) = map(min, zip(*rounds, strict=True))
         assert abs(accuracy - np.mean(accuracies)) < 0.03
         verdict(
             f"Class, {name}, {case}: {ours:.2f} s against {theirs:.2f} s", theirs / ours, target
@@ -65,9 +69,9 @@ def cross_validation(stack):
     inputs, labels = data.part(0)
     search = GridSearchCV(peers.classifier(data), {"learning_rate_init": RATES}, n_jobs=cores())
     with warnings.catch_warnings(action="ignore"):
-        theirs = min(timed(lambda: search.fit(inputs[:, :-1], labels))[0] for _ in range(2))
+        theirs = min(timed(lambda: search.fit(inputs[:, :-1], labels))[0] for _ in range(ROUNDS))
     rounds, vary = [], {"training.learning_rate": RATES}
-    for _ in range(3):
+    for _ in range(ROUNDS):
         seconds, study = timed(
             lambda: stack.client().cross_validate(WORKLOADS["minibatch"], vary=vary)
         )

@@ -19,7 +19,7 @@ from fnnlab_shared.results.heatmaps import Heatmap, Painter
 from fnnlab_shared.results.points import Points
 from fnnlab_shared.specs.networks import Evaluation, Preview, Trace, TraceRequest
 from fnnlab_shared.specs.run import RunRequest
-from fnnlab_shared.wording import about_gaps
+from fnnlab_shared.wording import about_gaps, held_features
 
 ns = Namespace("explorer")
 
@@ -36,7 +36,7 @@ class NetworkPreview(Resource):
             "spec": plan.spec.model_dump(),
             "data": plan.data.model_dump(),
             "notes": about_gaps(plan.spec, plan.data.dropped_rows),
-            "points": vars(points),
+            "points": vars(points) | {"note": held_features(points.fixed)},
             "scaled": _scaled(examples, points.x, points.y),
         }
 
