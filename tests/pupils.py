@@ -169,6 +169,46 @@ def epsilon_greedy(work_out):
     )
 
 
+def next_correction(pupil, name):
+    *w, threshold = pupil.runs(name)[0].explain().values["rules"][0]
+    for x, y in zip(np.array([[0, 0], [0, 1], [1, 0], [1, 1]]), (0, 0, 0, 1), strict=True):
+        if error := y - int(x @ w > threshold):
+            return typed(*(w + error * x), threshold - error)
+    raise AssertionError("One pass was enough.")
+
+
+def cycle(pupil, name):
+    [run] = pupil.runs(name)
+    last, *earlier = (run.explain(epoch).values["rules"] for epoch in run.frames()[:-7:-1])
+    return str(1 + earlier.index(last))
+
+
+def from_the_prompt(work_out):
+    return lambda p, name: work_out(*p.numbers_in(p.questions[name].prompt.text))
+
+
+def votes(pupil, name):
+    row, k = map(int, pupil.numbers_in(pupil.questions[name].prompt.text))
+    voters = [line[-1] for line in pupil.runs(name)[0].explain(k, row=row).table[1:]]
+    return typed(*map(voters.count, ("Adelie", "Chinstrap", "Gentoo")))
+
+
+def question_about(feature, pupil, name):
+    return next(line for line in pupil.runs(name)[0].explain().table if feature in line[0])
+
+
+def gini_gain(pupil, name):
+    def mixed(counts):
+        return counts.sum() * (1 - ((counts / counts.sum()) ** 2).sum())
+
+    branches = np.reshape(pupil.numbers_in(question_about("wind", pupil, name)[1]), (2, 2))
+    return typed((mixed(branches.sum(axis=0)) - sum(map(mixed, branches))) / 12)
+
+
+def alarms(pupil, _name):
+    return pupil.numbers_in(pupil.questions["own-recall"].prompt.text)
+
+
 FOUR_POINTS = [[3, -3, 1, -1], [3, -3, -1, 1]]
 WRONG_SETTINGS = {
     "tune": {"training__l2": 5},
@@ -176,8 +216,36 @@ WRONG_SETTINGS = {
     "interpolate": {},
     "one-weight": {},
     "revive": {},
+    "shallow": {"model__depth": 1},
 }
 RIGHT = {
+    "first-sum": from_the_prompt(lambda _, w1, __, w2, ___: typed(w1 + w2)),
+    "only-threshold": choose("inputs are 0"),
+    "next-correction": next_correction,
+    "corrections": lambda p, n: str(p.summary(n).epoch),
+    "stops-close": choose("only wrong rows"),
+    "cycle": cycle,
+    "learn-xor": train(derived__degree=2, training__epochs=50),
+    "which-input": choose("product"),
+    "distance": from_the_prompt(lambda a, b, c, d: f"{np.hypot(a - c, b - d):.2f}"),
+    "votes": votes,
+    "unscaled": lambda p, n: share(p.summary(n).test.accuracy),
+    "stripes": choose("far larger numbers"),
+    "best-k": lambda p, n: str(1 + p.runs(n)[0].metrics().validation.accuracy[1:].argmax()),
+    "own-neighbour": choose("its own neighbour"),
+    "sky-gain": lambda p, n: question_about("sky", p, n)[-1],
+    "wind-gini": gini_gain,
+    "shallow": train(model__depth=4),
+    "tree-test": lambda p, n: share(p.summary(n, 1).test.accuracy),
+    "missed-falls": lambda p, n: str(p.summary(n).test.confusion[0][1]),
+    "own-recall": lambda p, n: share(alarms(p, n)[0] / sum(alarms(p, n)[:2])),
+    "own-precision": lambda p, n: share(alarms(p, n)[0] / sum(alarms(p, n)[::2])),
+    "never-alarms": lambda p, n: "; ".join(
+        map(share, (p.summary(n, 1).test.accuracy, p.summary(n, 1).test.recall[0]))
+    ),
+    "useless-measure": choose("share of the falls"),
+    "leak": choose("only after the alarm"),
+    "seniors-missed": lambda p, n: str(p.summary(n).test.confusion[0][1]),
     "own-regret": own_regret,
     "best-wins": lambda p, n: typed(50 * max(played(p, n).chances)),
     "regret-by-hand": from_the_text(lambda p, a, q, b, best, _: a * (best - p) + b * (best - q)),

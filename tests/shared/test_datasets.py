@@ -17,9 +17,10 @@ from tests.training import examples, plan, record
 LEAST_SCORE = {"penguins-sex": 0.75, "penguins-mass": 0.7, "digits": 0.97}
 
 
-def test_the_lesson_data_is_what_its_generator_draws():
-    script = runpy.run_path(str(Path(__file__).parents[2] / "data/make_ce_vs_mse.py"))
-    assert script["draw"]() == files("fnnlab_data").joinpath("ce-vs-mse.csv").read_text()
+@pytest.mark.parametrize("name", ["ce-vs-mse", "falls"])
+def test_the_lesson_data_is_what_its_generator_draws(name):
+    path = Path(__file__).parents[2] / f"data/make_{name.replace('-', '_')}.py"
+    assert runpy.run_path(str(path))["draw"]() == (files("fnnlab_data") / f"{name}.csv").read_text()
 
 
 def test_the_penguins_are_those_of_their_package():

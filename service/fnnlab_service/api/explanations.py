@@ -12,8 +12,6 @@ ns = Namespace("results")
 
 
 class WhatToExplain(Focus, AtEpoch):
-    model_config = AtEpoch.model_config
-
     map: bool = Field(True, description="Begin the panels with the overlay on the data points.")
 
 

@@ -192,6 +192,8 @@ def _check_reading(variant: Variant, reading: Reading) -> None:
         facts.fixed_reading(variant, reading)
     elif reading.run not in variant.runs_of(reading.experiment):
         raise Invalid(_("This experiment has only one run."), field="run")
+    elif reading.explain is not None:  # which values it has, only a run can tell
+        parse(facts.Explained, variant.data(reading.explain))
     else:
         of_a_row = dict.fromkeys(facts.OF_A_ROW)
         facts.dig(of_a_row if reading.row else _facts_of_any_run(), reading.read)

@@ -58,7 +58,7 @@ class Evidence:
         for name, reading in source.readings.items():
             if reading.experiment:
                 run = runs[Need(reading.experiment, reading.run)]
-                read[name] = facts.stored_value(self.store, run, reading)
+                read[name] = facts.stored_value(self.store, run, self.variant, reading)
             elif reading.game:
                 read[name] = facts.dig(self.game(), reading.read)
             else:

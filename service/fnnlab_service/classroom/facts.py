@@ -14,15 +14,21 @@ from fnnlab_service.inspection.tracing import trace
 from fnnlab_service.store.answers import Value
 from fnnlab_service.store.runs import StoredRun
 from fnnlab_service.store.store import Store
+from fnnlab_service.studies.explanations import explanation
 from fnnlab_shared.errors import Conflict, Invalid
 from fnnlab_shared.expressions import Expression
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.base import parse
+from fnnlab_shared.specs.explanations import Focus
 from fnnlab_shared.specs.networks import TraceRequest
 from fnnlab_shared.specs.run import RunSpec
 from fnnlab_shared.specs.softmax import SoftmaxRequest
 
 OF_A_ROW = ("outputs", "logits", "loss")
+
+
+class Explained(Focus):
+    epoch: int | None = None  # or else the last
 
 
 def dig(facts: Any, path: str) -> Value | None:
@@ -122,7 +128,14 @@ def shortfalls(goal: Goal, facts: dict[str, Any]) -> list[tuple[str, Value | Non
     return missed
 
 
-def stored_value(store: Store, run: StoredRun, source: Reading) -> Value | None:
+def stored_value(store: Store, run: StoredRun, variant: Variant, source: Reading) -> Value | None:
+    if source.explain is not None:
+        reader, asked = RunReader(store, run), parse(Explained, variant.data(source.explain))
+        epoch = run.state.epoch if asked.epoch is None else asked.epoch
+        if epoch not in reader.own_frames():
+            return None
+        model = reader.model(epoch, reader.stored("weights", epoch))
+        return dig(explanation(model, asked).values, source.read)
     if source.row is None:
         return dig(run_facts(run), source.read)
     model = RunReader(store, run).last_model()

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
+from fnnlab_service.studies.settings import OF_KIND
 from fnnlab_service.studies.texts import Text
 from fnnlab_shared import lesson_text
 from fnnlab_shared.i18n import _
@@ -21,6 +22,7 @@ FOLLOWERS = {
     "target": ["features", "task", "loss", "architecture.output", "heatmaps.axes"],
     "task": ["loss", "architecture.output"],
     "generator.formula": ["features", "task", "loss", "architecture.output", "heatmaps.axes"],
+    "model.kind": list(OF_KIND),
     "dataset": ["generator", "features", "target", "task", "heatmaps.axes"],
 }
 
@@ -98,6 +100,7 @@ class Reading(Request):
     experiment: Id | None = None
     run: int = Field(0, ge=0, le=1)
     row: int | None = Field(None, ge=1)
+    explain: dict[str, Any] | None = None
     read: str = ""
     constant: Number | str | list[Number | str] | None = None
 

@@ -17,6 +17,9 @@ SHIPPED = (
     "backprop",
     "overfitting",
     "dimensions",
+    "perceptron",
+    "neighbours-and-trees",
+    "judging",
     "bandits",
 )
 

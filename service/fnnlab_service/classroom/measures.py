@@ -36,6 +36,8 @@ OTHER_WORDS = {
     "probabilities": marked("probabilities"),
     "outputs": marked("outputs"),
     "logits": marked("logits"),
+    "votes": marked("votes"),
+    "gains": marked("gain"),
     "gradient": marked("gradient"),
     "gradient_norm": marked("length of the gradient"),
     "signal": marked("error signal"),
@@ -46,7 +48,16 @@ OTHER_WORDS = {
 }
 
 
+OF_A_MODEL = {
+    "model.corrections": marked("corrections of the perceptron"),
+    "model.depth": marked("depth of the tree"),
+    "model.leaves": marked("leaves of the tree"),
+}
+
+
 def measure_name(path: str) -> str:
+    if path in OF_A_MODEL:
+        return translated(OF_A_MODEL[path])
     first, _dot, rest = path.partition(".")
     if rest and first in part_names():
         return f"{measure_name(rest)} ({part_names()[first]})"

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Callable, Mapping
-from functools import cache, reduce
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -17,8 +17,8 @@ from fnnlab_shared.planning.resolve import Plan, complete, resolve
 from fnnlab_shared.specs.bandits import GameRequest
 from fnnlab_shared.specs.base import parse
 from fnnlab_shared.specs.limits import Limits
-from fnnlab_shared.specs.run import RunRequest, RunSpec, merged, nested
-from fnnlab_shared.specs.study import combinations
+from fnnlab_shared.specs.run import RunRequest, RunSpec
+from fnnlab_shared.specs.study import combinations, member_request
 from fnnlab_shared.wording import flatten
 
 PLACEHOLDER = re.compile(r"(-?)\{\{(\w+)\}\}")
@@ -82,8 +82,7 @@ class Variant:
         """The experiment's preset; for a comparison, that of its left (0) or right (1) run."""
         preset = self.lesson.experiments[experiment]
         varied = [*combinations(self.data(preset.vary))][run] if run is not None else {}
-        layers = (nested(*setting) for setting in (varied | self.data(changes)).items())
-        return parse(RunRequest, reduce(merged, layers, self.data(preset.base)))
+        return member_request(self.data(preset.base), preset.vary, varied, self.data(changes))
 
     def _spec(self, experiment: str, run: int | None) -> RunSpec:
         """Also for a network that cannot be trained."""

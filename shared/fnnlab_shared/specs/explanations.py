@@ -2,16 +2,18 @@
 
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import BaseModel, ConfigDict, Field
 
-from fnnlab_shared.specs.base import Reply, Request
+from fnnlab_shared.specs.base import Reply
 from fnnlab_shared.specs.findings import Findings, Mark
 
 Place = Annotated[float, Field(ge=-1e30, le=1e30)]
 
 
-class Focus(Request):
+class Focus(BaseModel):
     """What is to be explained: a row, a place on the map, or a node. By default, the first."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
     row: int | None = Field(None, ge=1, le=10**15, description="Counted from 1 over the source.")
     x: Place | None = Field(None, description="A place on the map, in original units.")

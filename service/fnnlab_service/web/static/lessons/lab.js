@@ -5,18 +5,23 @@ import { experimentView } from "../experiment/view.js";
 import { findRuns } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
+import { applies } from "../lib/names.js";
 import { flatten } from "../lib/route.js";
 
 /** @param {(state: State) => void} keep @param {Schema["Experiment"] | null} preset */
 export function presetLab(keep, preset) {
   const { spec = {}, vary: varied = {}, free = [], locked = [] } = preset ?? {};
   const [vary, values] = Object.entries(varied)[0] ?? [];
+  /** @type {Experiment | undefined} */
+  let experiment;
 
   /** @type {Parameters<typeof experimentView>[0]} */
   const layout = (setting, problem) => [
     h(
       "div.fields",
-      [...free, ...locked].flatMap((path) => setting(path, !free.includes(path))),
+      [...free, ...locked]
+        .filter((path) => applies(path, experiment?.effective ?? {}))
+        .flatMap((path) => setting(path, !free.includes(path))),
       view.starter(vary ? t("Compare") : t("Train"), Boolean(vary)),
     ),
     problem,
@@ -30,7 +35,8 @@ export function presetLab(keep, preset) {
     const chosen = first ? flatten(first.spec) : kept;
     const own = free.filter((path) => path in chosen && path !== vary);
     const settings = Object.fromEntries(own.map((path) => [path, chosen[path]]));
-    await view.open(new Experiment({ ...flatten(spec), ...settings, vary, values, runs, epoch }));
+    experiment = new Experiment({ ...flatten(spec), ...settings, vary, values, runs, epoch });
+    await view.open(experiment);
   }
   return { element: view.element, open };
 }

@@ -3,8 +3,9 @@
 import { findingsCard } from "../draw/findings.js";
 import { colour } from "../draw/marks.js";
 import { json, oneAtATime } from "../lib/api.js";
-import { notice } from "../lib/controls.js";
-import { fill, h, svg } from "../lib/dom.js";
+import { field, notice, numeric } from "../lib/controls.js";
+import { fill, h, redraw, svg } from "../lib/dom.js";
+import { t } from "../lib/i18n.js";
 import { treeView } from "./tree.js";
 
 /** @type {Record<string, string>} */
@@ -33,8 +34,9 @@ const legendEntry = ({ kind, label }) =>
 export function explained(feed, plane) {
   const [words, key, problem] = [h("div.explanation"), h("div"), notice()];
   const tree = treeView((node) => ask({ node: node.node }, node.depth));
-  let focus = {}; // what was tapped,
-  let [since, epoch] = [0, 0]; // and the first epoch that has it
+  /** What was tapped. @type {State} */
+  let focus = {};
+  let [since, epoch] = [0, 0]; // the first epoch that has it, and the present one
 
   const update = oneAtATime(async () => {
     await problem.guard(async () => {
@@ -45,9 +47,13 @@ export function explained(feed, plane) {
       fill(words, findingsCard(found));
       words.dataset.epoch = String(found.epoch);
       tree.show(found);
+      const legend = plane && h("ul.legend", found.overlay.map(legendEntry));
+      const row = numeric({ whole: true, empty: "–" })(`row ${feed.run.id}`, focus.row, (row) =>
+        ask(row === null ? {} : { row }),
+      );
+      redraw(key, legend, h("div.asking", h("p.hint", plane && found.hint), field(t("Row"), row)));
       if (!plane) return;
       fill(plane.above, svg("g.overlay", ...found.overlay.map((mark) => drawn(mark, plane))));
-      fill(key, h("ul.legend", found.overlay.map(legendEntry)), h("p.hint", found.hint));
     });
   });
 
