@@ -152,14 +152,15 @@ def test_a_drawn_digit_is_read(pupil):
     expect(page.locator(".column")).to_contain_text("Misread")
     pupil.check_screen()
     for digit, stroke in STROKES.items():
-        pupil.button("Clear").click()
+        page.locator(".pad").scroll_into_view_if_needed()
         box = page.locator(".pad").bounding_box()
         for index, (x, y) in enumerate(stroke):
             page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"])
             if index == 0:
                 page.mouse.down()
         page.mouse.up()
-        expect(page.locator(".column .bars figcaption")).to_have_text(f"Read as {digit}")
+        expect(page.locator(".column .bars figcaption")).to_contain_text(f"Read as {digit}")
+        pupil.button("Clear").click()
 
 
 def test_lines_are_dragged_by_hand_and_only_a_smooth_network_trains(pupil):

@@ -41,6 +41,7 @@ PENALTIES = [0.0001, 0.001, 0.01, 0.1, 1]
 OF_TASK = ("loss", "architecture.output", *WEIGHTS)
 OF_TARGET = ("missing", "task", "heatmaps.axes", "letter_case", *OF_TASK)
 DESCENT = {"training.optimizer": list(OPTIMISERS)}
+AUGMENTED = {"augment.enabled": [True]}
 OF_KIND = tuple(path for path in setting_paths() if kinds_taking(path) != [*KINDS])
 DRAWING = tuple(f"generator.{key}" for key in Generator.model_fields)
 
@@ -83,6 +84,15 @@ SETTINGS = {
     "training.batch_size": Setting(
         marked("Batch size"), ALL, [8, 32, 128], [None, 16], when=DESCENT
     ),
+    "training.decay": Setting(marked("Falling rate"), pair=[False, True], when=DESCENT),
+    "augment.enabled": Setting(
+        marked("Vary the pictures"), pair=[True, False], when={"normalize": ["common"]}
+    ),
+    "augment.shift": Setting(marked("Shift"), when=AUGMENTED),
+    "augment.turn": Setting(marked("Turn, in degrees"), when=AUGMENTED),
+    "augment.slant": Setting(marked("Slant"), when=AUGMENTED),
+    "augment.scale": Setting(marked("Change of size"), when=AUGMENTED),
+    "augment.bend": Setting(marked("Bend"), when=AUGMENTED),
     "training.patience": Setting(marked("Early stop after"), marked("never"), when=DESCENT),
     "training.l1": Setting(marked("L1 penalty"), "", PENALTIES, [0, 0.01]),
     "training.l2": Setting(marked("L2 penalty"), "", PENALTIES, [0, 0.01]),
@@ -127,6 +137,7 @@ VALUES = {name: title for titles in CHOICES.values() for name, title in titles.i
     "minmax": marked("From −1 to 1"),
     "standard": marked("Mean 0, spread 1"),
     "tempered": marked("Mean 0, rare values damped"),
+    "common": marked("One scale for all"),
     "none": marked("None"),
     "fill": marked("Fill with a typical value"),
     "drop": marked("Drop the row"),
@@ -153,6 +164,7 @@ READING = {
     "encoding": marked("Encoding"),
     "missing_values": marked("Missing, such as -1; 99"),
     "real_values": marked("Not missing, such as NA"),
+    "pictures": marked("The pictures are"),
 }
 MARKS = {
     "comma": marked("Comma"),
@@ -161,6 +173,8 @@ MARKS = {
     "tab": "Tab",
     "space": marked("Space"),
     "bar": "|",
+    "drawings": marked("Drawings"),
+    "photos": marked("Photos"),
     "none": marked("None"),
 }
 COLUMNS = {

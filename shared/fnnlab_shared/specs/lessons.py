@@ -16,7 +16,7 @@ from fnnlab_shared.specs.summary import Status
 LONGEST_SOURCE = 150_000
 
 Kind = Literal["number", "choice", "goal", "text"]
-View = Literal["lab", "softmax", "hand", "steps", "topics", "game", "bandits"]
+View = Literal["lab", "softmax", "hand", "steps", "topics", "game", "bandits", "collection"]
 Version = Annotated[
     int | None,
     Field(

@@ -15,6 +15,7 @@ import {
 import { fill, h, redraw, table } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { address } from "../lib/route.js";
+import { collectionsCard, erase } from "../pictures/collections.js";
 import {
   allGradesButton,
   confirmDeletion,
@@ -116,12 +117,11 @@ export async function classPage(page, me, path, reopen) {
     );
     const rows = classroom.seats.map((seat) => {
       const slip = async () => offerSlips(me, name, [await renew(`/seats/${seat.id}/token`)]);
-      const erase = async () =>
-        (await confirmDeletion(seat.pseudonym, ids, [seat], seat.id)) &&
-        send(`/seats/${seat.id}`, { method: "DELETE" });
+      const removeSeat = async () =>
+        (await confirmDeletion(seat.pseudonym, ids, [seat], seat.id)) && erase(`/seats/${seat.id}`);
       const actions = [
         quiet(t("New slip"), problem.tap(slip, oldCode), { name: `slip ${seat.id}` }),
-        quiet(t("Delete"), problem.tap(erase), { name: `delete ${seat.id}` }),
+        quiet(t("Delete"), problem.tap(removeSeat), { name: `delete ${seat.id}` }),
       ];
       const presence = seat.left ? t("has left") : seat.joined ? "✓" : "–";
       const latest = seat.latest_run && standing(seat.latest_run);
@@ -136,6 +136,12 @@ export async function classPage(page, me, path, reopen) {
 
   const assign = problem.tap(() => assignDialog(path));
   const link = (/** @type {{id: string}} */ { id }) => address("classes", { assignment: id });
-  fill(page, head, assignmentList(assignments, link, primary(t("Assign a lesson"), assign)), seats);
+  fill(
+    page,
+    head,
+    assignmentList(assignments, link, primary(t("Assign a lesson"), assign)),
+    await collectionsCard(path),
+    seats,
+  );
   await watch(page, path, show);
 }

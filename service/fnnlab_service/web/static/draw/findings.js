@@ -4,7 +4,7 @@ import { drawing, figure, h, list, svg, table } from "../lib/dom.js";
 import { number } from "../lib/i18n.js";
 import { axes, lineKey } from "./axes.js";
 import { colour, marker, swatch } from "./marks.js";
-import { paintPicture } from "./paint.js";
+import { paintPicture, paintValues } from "./paint.js";
 import { linear, logarithmic } from "./scales.js";
 
 const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [420, 280, 62, 410, 8, 238];
@@ -76,13 +76,14 @@ function chart({ title, x, y, marks }) {
 }
 
 /** @param {Schema["Strip"]} strip */
-function tiles({ label, pictures }) {
-  const canvases = pictures.map((rows) => {
-    const canvas = h("canvas");
-    paintPicture(canvas, rows.flat(), [rows.length, rows[0].length]);
-    return canvas;
+export function tiles({ label, pictures, signed, captions }) {
+  const shown = pictures.map((rows, at) => {
+    const [canvas, height, width] = [h("canvas"), rows.length, rows[0].length];
+    if (signed) paintValues(canvas, { width, height, values: [...rows].reverse().flat() }, [-1, 1]);
+    else paintPicture(canvas, rows.flat(), [height, width]);
+    return h("span", canvas, captions[at]);
   });
-  return figure(label, h("div.strip", canvases));
+  return figure(label, h("div.strip", shown));
 }
 
 /** @param {Schema["Findings"]} findings */

@@ -72,8 +72,10 @@ export class Experiment {
     const { effective } = this;
     const { compared } = setup.kinds[effective["model.kind"]] ?? setup.kinds.network;
     const byTask = effective.task === "classification" ? compared : "training.learning_rate";
+    const isAugmented = this.dataset?.suggested.augment && "augment.enabled" in effective;
+    const usual = isAugmented ? "augment.enabled" : byTask;
     const path =
-      this.vary ?? (effective["training.optimizer"] === "exact" ? "derived.degree" : byTask);
+      this.vary ?? (effective["training.optimizer"] === "exact" ? "derived.degree" : usual);
     const [now, { pair }] = [effective[path] ?? null, SETTINGS[path]];
     const isUsual = pair.some((each) => same(each, now));
     return [path, this.values ?? (isUsual ? pair : [now, pair[0]])];

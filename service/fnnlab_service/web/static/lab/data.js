@@ -6,7 +6,7 @@ import { extent } from "../draw/scales.js";
 import { figure, h, list, table } from "../lib/dom.js";
 import { number, t } from "../lib/i18n.js";
 import { columnTable, withRoles } from "./columns.js";
-import { picture } from "./digits.js";
+import { augmentationFold, samples } from "./digits.js";
 
 const MOST_COLUMNS = 30;
 const SPREADING = [0.754878, 0.56984]; // their multiples fill a square evenly
@@ -15,7 +15,8 @@ const SPREADING = [0.754878, 0.56984]; // their multiples fill a square evenly
 export const cellText = (value) => (typeof value === "number" ? number(value, 6) : (value ?? ""));
 
 /** @param {Schema["DatasetInfo"]} dataset */
-export function describeTable({ columns, preview, notes, rows }) {
+export function describeTable({ columns, preview, notes, rows, image }) {
+  if (image) return [h("p", t("{rows} pictures", { rows })), list("ul.notes", notes)];
   const names = columns.slice(0, MOST_COLUMNS).map((column) => column.name);
   const cells = preview.map((row, at) => [at + 1, ...row.slice(0, MOST_COLUMNS).map(cellText)]);
   const size = { rows, columns: columns.length };
@@ -83,16 +84,12 @@ export function dataPanel(dataset, settings, preview, role) {
   const columns = withRoles(dataset.columns, settings);
   const isOwn = dataset.owner !== null;
   const { image, credit, description, title } = dataset;
-  const pictures = (/** @type {number[]} */ shape) =>
-    h(
-      "div.pictures",
-      dataset.preview.map((row) => picture(row.slice(0, -1), shape, cellText(row[row.length - 1]))),
-    );
   return [
     h("h2", title),
     description !== "" && h("p", description),
-    isOwn && columnTable(columns, { role }),
-    ...(image ? [pictures(image)] : preview ? beforeAndAfter(preview) : []),
+    isOwn && !image && columnTable(columns, { role }),
+    ...(image ? [samples(dataset)] : preview ? beforeAndAfter(preview) : []),
+    preview?.spec.augment?.enabled && augmentationFold(preview.spec),
     preview?.notes.map((note) => h("p.hint", note)),
     h(
       "details",

@@ -7,6 +7,7 @@ import { t } from "../lib/i18n.js";
 import { setup } from "../lib/setup.js";
 import { columnTable } from "./columns.js";
 import { describeTable } from "./data.js";
+import { samples } from "./digits.js";
 
 /** Options that name columns, and those after which the columns may have other names. */
 const BY_COLUMN = ["target", "features", "leave_out", "categories", "numbers"];
@@ -78,6 +79,7 @@ export function uploadDialog(done) {
       const lists = { feature: "features", unused: "leave_out" };
       move(name, Object(lists)[role], Object.values(lists));
     };
+    if (dataset.image) return redraw(result, samples(dataset), h("div", describeTable(dataset)));
     const targets = choice(columns.map(({ name }) => asItIs(name)));
     redraw(
       result,
@@ -95,14 +97,18 @@ export function uploadDialog(done) {
   }
 
   /** @param {string[]} sheets */
-  function showGuesses(sheets) {
+  function showGuesses(sheets, arePictures = false) {
     const unsuitable = sheets.length ? ["separator", "encoding"] : [];
     const fields = setup.reading.map(({ name, label, kind, choices }) => {
       const known = name === "sheet" ? sheets.map(asItIs) : choices;
       const typed = kind === "array" ? cells : numeric({ whole: true, empty: t("guess") });
       const control = known.length ? choice([[null, t("guess")], ...known]) : typed;
       const applies = name === "sheet" ? sheets.length > 1 : !unsuitable.includes(name);
-      return applies && field(label, control(name, options[name] ?? null, set(name)));
+      return (
+        applies &&
+        arePictures === (name === "pictures") &&
+        field(label, control(name, options[name] ?? null, set(name)))
+      );
     });
     redraw(guesses, fields);
   }
@@ -118,7 +124,7 @@ export function uploadDialog(done) {
     keep.disabled = !(await problem.guard(async () => {
       const dataset = await reply;
       show(dataset);
-      showGuesses(dataset.read?.sheets ?? []);
+      showGuesses(dataset.read?.sheets ?? [], Boolean(dataset.image));
     }));
     fill(status);
   }
@@ -132,6 +138,7 @@ export function uploadDialog(done) {
   const box = dialog(
     t("Upload a table"),
     field(t("CSV, text, Excel or OpenDocument file"), input),
+    h("p.hint", t("Or pictures: a zip archive with a folder for each label.")),
     guesses,
     result,
     h("footer", keep, status, problem.element),

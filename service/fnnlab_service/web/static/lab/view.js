@@ -24,7 +24,11 @@ const MODEL = [
 ];
 const FIRST = [...MODEL, "training.learning_rate", "seed"];
 const DATA = [...paths("split", "validation test train"), "normalize", "missing"];
-const TRAINING = paths("training", "optimizer epochs batch_size patience l1 l2 penalize_bias");
+const TRAINING = paths(
+  "training",
+  "optimizer epochs decay batch_size patience l1 l2 penalize_bias",
+);
+const AUGMENT = paths("augment", "shift turn slant scale bend");
 const GENERATOR = paths("generator", "size noise seed classes");
 
 class LabExperiment extends Experiment {
@@ -101,9 +105,11 @@ export function labView() {
     const some = (/** @type {string[]} */ list) =>
       list.filter((path) => applies(path, effective)).flatMap((path) => setting(path));
     const hint = (/** @type {string} */ text) => h("p.hint.wide", text);
-    const isUpload = Boolean(dataset?.owner) && !experiment.drawn;
+    const isUpload = Boolean(dataset?.owner) && !experiment.drawn && !dataset?.image;
     const training = some([...TRAINING, "model.shuffle"]);
-    const asksCase = experiment.problem?.field === "letter_case" || effective.letter_case;
+    const augments = Boolean(dataset?.image) && "augment.enabled" in effective;
+    const hasCases = effective.letter_case && !dataset?.image;
+    const asksCase = experiment.problem?.field === "letter_case" || hasCases;
     return [
       h(
         "div.fields",
@@ -125,10 +131,12 @@ export function labView() {
         fold(
           t("Data and split"),
           !isUpload && some(["target", "task"]),
-          some(["features", "heatmaps.axes", ...(dataset?.suggested.generator ? GENERATOR : [])]),
+          !dataset?.image && some(["features", "heatmaps.axes"]),
+          Boolean(dataset?.suggested.generator) && some(GENERATOR),
           some([...DATA, ...paths("derived", "degree sine")]),
           hint(t("A number of rows below 1 is a share of the table.")),
         ),
+        augments && fold(t("Augmentation"), setting("augment.enabled"), some(AUGMENT)),
         training.length > 0 && fold("Training", training),
       ),
       h(

@@ -33,6 +33,7 @@ const VIEWS = {
   softmax: softmaxView,
   steps: stepsView,
   topics: topicsView,
+  collection: later(async () => (await import("../pictures/collections.js")).collectionsView(true)),
   game: later(async (keep) => (await import("../bandits/game.js")).gameView(keep)),
   bandits: later(async (keep) => (await import("../bandits/policies.js")).policiesView(keep, true)),
 };
