@@ -13,6 +13,7 @@ SHIPPED = (
     "ce-vs-mse",
     "regions-by-hand",
     "digits",
+    "handwriting",
     "penguins",
     "backprop",
     "overfitting",

@@ -3,6 +3,7 @@
 import { Experiment } from "../experiment/state.js";
 import { experimentView } from "../experiment/view.js";
 import { findRuns } from "../lib/api.js";
+import { quiet } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { applies } from "../lib/names.js";
@@ -14,6 +15,7 @@ export function presetLab(keep, preset) {
   const [vary, values] = Object.entries(varied)[0] ?? [];
   /** @type {Experiment | undefined} */
   let experiment;
+  let experiment = new Experiment({});
 
   /** @type {Parameters<typeof experimentView>[0]} */
   const layout = (setting, problem) => [
@@ -22,6 +24,7 @@ export function presetLab(keep, preset) {
       [...free, ...locked]
         .filter((path) => applies(path, experiment?.effective ?? {}))
         .flatMap((path) => setting(path, !free.includes(path))),
+      free.includes("dataset") && quiet(t("Look for new datasets"), () => view.open(experiment)),
       view.starter(vary ? t("Compare") : t("Train"), Boolean(vary)),
     ),
     problem,
