@@ -15,7 +15,6 @@ export function presetLab(keep, preset) {
   const [vary, values] = Object.entries(varied)[0] ?? [];
   /** @type {Experiment | undefined} */
   let experiment;
-  let experiment = new Experiment({});
 
   /** @type {Parameters<typeof experimentView>[0]} */
   const layout = (setting, problem) => [
@@ -24,7 +23,8 @@ export function presetLab(keep, preset) {
       [...free, ...locked]
         .filter((path) => applies(path, experiment?.effective ?? {}))
         .flatMap((path) => setting(path, !free.includes(path))),
-      free.includes("dataset") && quiet(t("Look for new datasets"), () => view.open(experiment)),
+      free.includes("dataset") &&
+        quiet(t("Look for new datasets"), () => experiment && view.open(experiment)),
       view.starter(vary ? t("Compare") : t("Train"), Boolean(vary)),
     ),
     problem,
