@@ -71,9 +71,10 @@ def _files(
         for epoch, computation in reader.frames().items():
             weights = store.results.frame(computation, "weights", epoch)
             heatmap = store.results.frame(computation, "heatmaps", epoch)
-            if weights:
-                described = reader.model(epoch, weights).describe()
-                as_json = orjson.dumps(described, option=orjson.OPT_SERIALIZE_NUMPY)
+            if weights and (model := reader.model(epoch, weights)).predictor.weight_layers():
+                as_json = orjson.dumps(model.describe(), option=orjson.OPT_SERIALIZE_NUMPY)
                 yield f"{folder}/weights/{epoch}.json", as_json
+            elif weights:
+                yield f"{folder}/models/{epoch}.safetensors", weights
             if heatmap:
                 yield f"{folder}/heatmaps/{epoch}.safetensors.gz", heatmap

@@ -32,7 +32,8 @@ class Graph:
 
 
 def to_onnx(model: FittedModel) -> bytes:
-    graph, described, chosen = Graph(), model.describe(), model.chosen
+    chosen = model.network.examples.selection  # which refuses any other kind
+    graph, described = Graph(), model.describe()
     dtype = np.dtype(model.spec.dtype)
     signal = _encode(graph, model.examples.encoding, chosen.filling, dtype)
     for layer in described["layers"]:

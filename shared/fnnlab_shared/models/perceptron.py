@@ -170,7 +170,7 @@ class Perceptron(SelfFitting):
             )
             cause = later(
                 "The perceptron can never finish: no straight line separates {name!r} from the "
-                "rest. Some place lies both between its row(s) {own} and between the other row(s) "
+                "rest. Some place lies both amid its row(s) {own} and amid the other row(s) "
                 "{others}, and would have to be on both sides of the line.",
                 name=chosen.classes[self.own_class],
                 own=own,

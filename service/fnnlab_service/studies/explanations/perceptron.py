@@ -117,7 +117,7 @@ class _Step:
     def _table(self) -> list[list[str]]:
         names = [f"w ({name})" for name in self.scene.examples.input_names]
         shown = [*enumerate(names[:MOST_INPUTS]), (-1, _("Threshold θ"))]
-        head = [_("Before"), _("Change")] * bool(self.epoch)
+        head = [_("Before"), _("Correction")] * bool(self.epoch)
         table, units = [["", *head, _("Now")]], range(min(len(self.after), MOST_UNITS))
         for unit in self._changed_units() if self.is_single else units:
             for at, name in shown:

@@ -50,6 +50,7 @@ def explain(scene: Scene, tree: Tree) -> dict[str, Any]:
     found = [each for at in features if (each := _candidates(scene, tree, rows, at))]
 
     steps = [_step(scene, tree, parent, child) for parent, child in pairwise(path)]
+    place = "; ".join(steps) or _("All training rows")
     tally = (f"{n} × {name}" for n, name in zip(counts, scene.chosen.classes, strict=True) if n)
     notes = [f"{translated(CRITERIA[criterion].title)}: {_working(counts, criterion)}"]
     notes += _outcome(scene, tree, node, found)
@@ -65,7 +66,7 @@ def explain(scene: Scene, tree: Tree) -> dict[str, Any]:
     head = [_("Question"), _("Branches"), _("Left over"), _("Gain")]
     before = {name: float(impurity(counts, name)) for name in CRITERIA}
     return {
-        "headline": f"{'; '.join(steps) or _('All training rows')}: {joined(tally, ', ')}",
+        "headline": f"{place}: {joined(tally, ', ')}",
         "notes": notes,
         "table": [head, *(_line(scene, tree, *each, asked) for each in listed)] * bool(found),
         "panels": [] if is_all else _charts(scene, found),
@@ -155,11 +156,14 @@ def _line(scene: Scene, tree: Tree, candidates: Candidates, at: int, asked: int)
     terms = (
         f"{n}/{sizes.sum()} · {figure(each, '.3f')}" for n, each in zip(sizes, left, strict=True)
     )
-    counts = (" : ".join(map(str, each)) for each in branches.T)
+    counts = ("\N{NO-BREAK SPACE}:\N{NO-BREAK SPACE}".join(map(str, each)) for each in branches.T)
     is_taken = candidates.feature == asked and at == candidates.best
     return [
         question_of(column, candidates.thresholds[at]) + " ★" * is_taken,
-        joined((f"{name} ({each})" for name, each in zip(names, counts, strict=True)), ", "),
+        joined(
+            (f"{name}\N{NO-BREAK SPACE}({each})" for name, each in zip(names, counts, strict=True)),
+            ", ",
+        ),
         f"{joined(terms)} = {figure(sizes @ left / sizes.sum(), '.3f')}",
         figure(candidates.gains[at], ".3f"),
     ]

@@ -10,15 +10,17 @@ from fnnlab_shared.datasets.table import Column
 from fnnlab_shared.models.tree import BRANCHES, LEAF, Tree
 from fnnlab_shared.specs.explanations import TreeNode
 
-MOST_LEAVES, MOST_CHILDREN = 12, 24
+MOST_LEAVES, MOST_CHILDREN = 8, 24
 
 
 def question_of(column: Column, threshold: float) -> str:
-    return column.name + ("" if column.labels else f" ≤ {_threshold(threshold)}")
+    return column.name + ("" if column.labels else f" ≤ {figure(threshold, '.10g')}")
 
 
 def _threshold(value: float) -> str:
-    return figure(value, ".10g")
+    """A branch has little room, and the table has all digits."""
+    exact = figure(value, ".10g")
+    return exact if len(exact) <= 6 or abs(value) >= 1000 else figure(value, ".3g")
 
 
 def answer_of(scene: Scene, tree: Tree, child: int) -> str:

@@ -1,5 +1,6 @@
 /** A model's regions, beside the service's explanation of a step, a point or a node. */
 
+import { lineKey } from "../draw/axes.js";
 import { findingsCard } from "../draw/findings.js";
 import { colour } from "../draw/marks.js";
 import { json, oneAtATime } from "../lib/api.js";
@@ -8,8 +9,6 @@ import { fill, h, redraw, svg } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { treeView } from "./tree.js";
 
-/** @type {Record<string, string>} */
-const SIGNS = { points: "◯", dashes: "╌╌", line: "──" };
 /** @type {Record<string, string>} */
 const LOOKS = { line: "solid-line", dashes: "dashed-line", "faint line": "thin-line" };
 
@@ -25,7 +24,7 @@ function drawn({ kind, x, y, colour: label }, plane) {
 
 /** @param {Schema["Mark"]} mark */
 const legendEntry = ({ kind, label }) =>
-  label && h("li", h("b", { "aria-hidden": "true" }, SIGNS[kind]), label);
+  label && h("li", kind === "points" ? "◯ " : lineKey({ class: `sign ${LOOKS[kind]}` }), label);
 
 /**
  * @param {Feed} feed

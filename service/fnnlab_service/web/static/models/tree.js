@@ -4,7 +4,7 @@ import { swatch } from "../draw/marks.js";
 import { h, svg } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 
-const [ACROSS, DOWN, MOST_COUNTS] = [6.4, 5.6, 4]; // the first two in em
+const [ACROSS, DOWN, MOST_COUNTS] = [4.4, 6.2, 4]; // the first two in em
 
 /** @typedef {Schema["TreeNode"]} TreeNode */
 
