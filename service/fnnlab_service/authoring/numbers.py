@@ -10,6 +10,7 @@ from fnnlab_service.classroom import facts
 from fnnlab_service.classroom.board import run_label
 from fnnlab_service.classroom.lesson_file import Reading, Step
 from fnnlab_service.classroom.measures import (
+    OF_A_MODEL,
     OF_A_PART,
     OF_A_RUN,
     is_share,
@@ -60,7 +61,7 @@ def _of_facts(found: dict[str, Any], classes: list[str], **about: Any) -> Iterat
     parts = {part: name for part, name in part_names().items() if found.get(part)}
     rows = [(measure_name(key), [at(f"{part}.{key}") for part in parts]) for key in OF_A_PART]
     yield _table(_("Results"), list(parts.values()), rows)
-    yield _listed(_("The whole run"), [at(key) for key in OF_A_RUN])
+    yield _listed(_("The whole run"), [at(key) for key in OF_A_RUN | OF_A_MODEL])
     part, places = list(parts)[-1], range(len(classes))
     if 0 < len(classes) <= MOST_CLASSES:
         rows = [
@@ -87,7 +88,10 @@ def of_runs(
         tables = list(_of_facts(facts.run_facts(run), run.state.data.classes, **about))
         if row:
             readings: list[Any] = [about | {"row": row, "read": read} for read in facts.OF_A_ROW]
-            found = [_number(facts.stored_value(store, run, Reading(**r)), **r) for r in readings]
+            found = [
+                _number(facts.stored_value(store, run, variant, Reading(**r)), **r)
+                for r in readings
+            ]
             tables.insert(0, _listed(_("Row {row}", row=row), found))
         for table in tables:
             table.title = " · ".join([*labels[side : side + 1], table.title])
