@@ -24,10 +24,10 @@ MIXER = np.uint64(0x9E3779B97F4A7C15)
 def data_warnings(examples: Examples) -> Iterator[str]:
     chosen = examples.selection
     yield from _about_columns(tuple(chosen.features), chosen.target, bool(chosen.classes))
-    columns = [column.values[chosen.source_rows] for column in (*chosen.features, chosen.target)]
     held_out = np.isin(examples.parts, (VALIDATION, TEST))
     if not held_out.any():
         return
+    columns = [column.values[chosen.source_rows] for column in (*chosen.features, chosen.target)]
     twins = _twins(columns, examples.parts == TRAIN, held_out)
     if twins >= max(3, MANY_TWINS * held_out.sum()):
         # Where the columns have few values, rows are alike by chance, and stay so when mixed up.

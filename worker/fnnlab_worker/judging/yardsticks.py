@@ -16,6 +16,7 @@ from fnnlab_shared.maths.scaling import Scaling
 MOST_STEPS, FEWEST_STEPS = 40, 6
 MOST_PRODUCTS = 3e8  # of all steps together; a large table gets fewer steps
 SETTLED = 2e-3  # a step that gains less than this share of the loss is the last
+ROWS_IN_CACHE = 256
 REMEMBERED = 8  # steps, from which L-BFGS estimates the curvature
 
 
@@ -23,23 +24,26 @@ def yardsticks(examples: Examples) -> dict[str, dict[str, float]]:
     """For each part that has rows, its fields of the summary."""
     if examples.spec.task == "autoencoder":
         return {}
-    parts = {name: examples.part(at) for at, name in enumerate(PARTS) if examples.part_sizes[name]}
-    inputs, targets = examples.part(TRAIN)
     plain = len(examples.encoding.sources)  # derived features would make it more than linear
     with np.errstate(all="ignore"):
-        design = _design(inputs[:, :plain])
-        training = design(inputs)
+        design = _design(examples.part(TRAIN)[0][:, :plain])
+        parts = {
+            name: (design(examples.part(at)[0]), examples.part(at)[1])
+            for at, name in enumerate(PARTS)
+            if examples.part_sizes[name]
+        }
+        training, targets = parts["train"]
         if not np.isfinite(training).all():
             return {}
         if not (classes := len(examples.selection.classes)):
             weights = _least_squares(training, targets.ravel())
-            return {name: _r2(design(x) @ weights, y.ravel()) for name, (x, y) in parts.items()}
+            return {name: _r2(x @ weights, y.ravel()) for name, (x, y) in parts.items()}
         commonest = np.bincount(targets).argmax()
-        weights = _softmax_regression(training, targets, classes)
+        weights = _softmax_regression(training, targets, classes).astype(training.dtype)
         return {
             name: {
                 "majority_accuracy": float(np.mean(y == commonest)),
-                "linear_accuracy": float(np.mean((weights @ design(x).T).argmax(axis=0) == y)),
+                "linear_accuracy": float(np.mean((weights @ x.T).argmax(axis=0) == y)),
             }
             for name, (x, y) in parts.items()
         }
@@ -52,7 +56,9 @@ def _design(training: Floats) -> Callable[[Floats], Floats]:
 
     def design(inputs: Floats) -> Floats:
         scaled = np.ones((len(inputs), len(offset) + 1), np.float32)
-        scaled[:, :-1] = (inputs[:, : len(offset)] - offset) / scale
+        for start in range(0, len(inputs), ROWS_IN_CACHE):
+            rows = slice(start, start + ROWS_IN_CACHE)
+            scaled[rows, :-1] = (inputs[rows, : len(offset)] - offset) / scale
         return scaled
 
     return design
