@@ -48,7 +48,12 @@ def summarise(history: History) -> Summary:
     model, dead_share = new_model(examples), latest["dead_share"].item()
     model.load(latest["saved"].tobytes())
     judged = examples.spec.task != "autoencoder" and not marks.diverged
-    warnings = [*data_warnings(examples), *score_warnings(examples, parts)] if judged else []
+    advice = model.advice(parts["train"], dead_share)
+    if judged:
+        has_a_cause = bool(advice) and not examples.spec.takes(
+            "loss"
+        )  # a network only guesses at it
+        advice += [*data_warnings(examples), *score_warnings(examples, parts, has_a_cause)]
     is_early = not marks.diverged and marks.latest_epoch < examples.spec.last_epoch
     return Summary(
         epoch=marks.latest_epoch,
@@ -62,5 +67,5 @@ def summarise(history: History) -> Summary:
         dead_share=dead_share,
         nonzero_weights=model.nonzero_weights,
         model=model.facts(),
-        advice=[*model.advice(parts["train"], dead_share), *warnings],
+        advice=advice,
     )

@@ -20,7 +20,10 @@ WIDE_GAP = 0.1  # of accuracy; R² moves about twice as far
 ONE_SIDED_95 = 1.645
 
 
-def score_warnings(examples: Examples, parts: Mapping[str, PartSummary]) -> Iterator[str]:
+def score_warnings(
+    examples: Examples, parts: Mapping[str, PartSummary], has_a_cause: bool = False
+) -> Iterator[str]:
+    """With `has_a_cause`, the model has said itself why it scores badly."""
     name, train = examples.spec.target, parts["train"]
     held_out = parts.get("test") or parts.get("validation")
     judged = held_out or train
@@ -38,7 +41,8 @@ def score_warnings(examples: Examples, parts: Mapping[str, PartSummary]) -> Iter
             "Collect more rows, or cross-validate.",
             name=name,
         )
-    yield from _guessing(name, judged, train, examples.spec.kind)
+    if not has_a_cause:
+        yield from _guessing(name, judged, train, examples.spec.kind)
     if held_out and _overfits(train, held_out):
         yield _overfitting(name, train, held_out, examples.spec.kind)
     if judged.recall:

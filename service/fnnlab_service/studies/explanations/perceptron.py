@@ -67,7 +67,9 @@ class _Step:
             row, x = scene.number_of(self.rows[self.at]), inputs[self.at]
             said = [_("Pass {number}: row {row} is wrong.", number=self.passes + 1, row=row)]
             right = self.model.arrays["tally"][LAST_WRONG] - self.model.arrays["wrong before"] - 1
-            said += [_("{count} row(s) before it were right.", count=int(right))] * bool(right)
+            said += [_("Right rows that it passed on the way: {count}.", count=int(right))] * bool(
+                right
+            )
             for unit in self._changed_units():
                 y = int(wanted[self.at, unit])
                 rule = _(
@@ -161,7 +163,10 @@ class _Step:
             return []
         return [
             scene.mark(
-                kind, scene.chosen.inputs[[*rows, rows[0]]], "", scene.chosen.targets[rows[0]]
+                kind,
+                scene.chosen.inputs[np.resize(rows, len(rows) + (len(rows) > 2))],
+                "",
+                scene.chosen.targets[rows[0]],
             )
             for rows in self.model.clashing_rows()
             for kind in ("dashes", "points")

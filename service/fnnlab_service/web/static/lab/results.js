@@ -110,6 +110,14 @@ export function resultsView(runs, { wanted, picked, withCaveat, onEnd }) {
     disabled: true,
     hidden: !(data.classes.length && spec.loss),
   });
+  /** Where every epoch is a step to be read, a finger needs more than the slider. */
+  const [back, forward] = [-1, 1].map(
+    (way) =>
+      !spec.loss &&
+      button(way < 0 ? "‹" : "›", () => pick(stops[stops.indexOf(epoch) + way] ?? epoch), {
+        "aria-label": way < 0 ? t("Back") : t("Next"),
+      }),
+  );
   const cancel = () => feeds.map(({ path }) => json(`${path}/cancel`, { method: "POST" }));
   const stop = button(t("Stop"), () => problem.guard(() => Promise.all(cancel())));
   const firstPerfect = () =>
@@ -206,7 +214,7 @@ export function resultsView(runs, { wanted, picked, withCaveat, onEnd }) {
     byline,
     h("p.byline.hint", madeWith(runs)),
     caveat,
-    !solved && h("div.transport", play, slider, readout, jump, stop),
+    !solved && h("div.transport", play, back, slider, forward, readout, jump, stop),
     problem.element,
     h(`div.board.of-${runs.length}`, ...columns.map((column) => column.element), key, curves),
     details.element,
