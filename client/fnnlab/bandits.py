@@ -7,10 +7,10 @@ import numpy as np
 
 from fnnlab.errors import Conflict, Invalid
 from fnnlab.submitted import Explained, Submitted
-from fnnlab.transport import Transport
 from fnnlab_shared.i18n import _
 from fnnlab_shared.maths.arrays import Floats
 from fnnlab_shared.specs.bandits import ARM_NAMES, BanditState, GameState, PolicyResult
+from fnnlab_shared.tabular import Rows
 
 Policy = str | Mapping[str, Any]  # a kind, or a kind with its settings
 
@@ -23,18 +23,17 @@ def policy_fields(policies: Sequence[Policy], settings: dict[str, Any]) -> dict[
 
 
 class Bandit(Submitted[BanditState], Explained[BanditState]):
-    def __init__(self, transport: Transport, state: BanditState) -> None:
-        super().__init__(transport, "bandits", state)
+    route, reply = "bandits", BanditState
 
     def __repr__(self) -> str:
         kinds = ", ".join(each.kind for each in self.state.spec.policies)
         return f"<Bandit {self.id}: {kinds}, {self.status}>"
 
     @property
-    def results(self) -> list[PolicyResult]:
+    def results(self) -> Rows[PolicyResult]:
         """One for each policy."""
         if results := self.state.results or self.refresh().state.results:
-            return results
+            return Rows(results)
         raise Conflict(self.state.error or f"This bandit is {self.status}.")
 
     @property
@@ -42,12 +41,21 @@ class Bandit(Submitted[BanditState], Explained[BanditState]):
         """The first policy's mean cumulative regret after each step."""
         return np.array(self.results[0].regret)
 
+    def _rows(self) -> dict[str, Any]:
+        """Each policy's regret after each step."""
+        curves = {
+            " ".join(
+                [each.policy.kind, *(f"{n:g}" for n in each.policy.settings.values())]
+            ): each.regret
+            for each in self.results
+        }
+        return {"step": range(1, self.state.spec.steps + 1), **curves}
+
 
 class Game(Explained[GameState]):
     """`state.chances` and `state.regret` are there once it is over, and so are its findings."""
 
-    def __init__(self, transport: Transport, state: GameState) -> None:
-        super().__init__(transport, "games", state)
+    route, reply = "games", GameState
 
     def __repr__(self) -> str:
         state = self.state
@@ -69,3 +77,7 @@ class Game(Explained[GameState]):
         step = len(self.state.choices)
         self._ask("POST", "/pulls", body={"arm": arm, "step": step}, repeatable=True)
         return self.state.rewards[step]
+
+    def _rows(self) -> dict[str, Any]:
+        columns = {name: getattr(self.state, name) for name in ("choices", "rewards", "regret")}
+        return {"step": range(1, len(self.state.choices) + 1), **columns}

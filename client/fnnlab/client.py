@@ -1,9 +1,8 @@
 """The entry to the library."""
 
-import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from fnnlab import credentials
 from fnnlab.bandits import Bandit, Game, Policy, policy_fields
@@ -16,25 +15,25 @@ from fnnlab.lms import Platforms, Webhooks
 from fnnlab.projection import Projection
 from fnnlab.run import Run
 from fnnlab.school import Classes, Keys, Seats
-from fnnlab.submitted import TIMEOUT
+from fnnlab.submitted import TIMEOUT, Stored
 from fnnlab.tables import Frame
 from fnnlab.transport import Transport, at
-from fnnlab_shared.specs.bandits import BanditState, GameState
+from fnnlab_shared.i18n import chosen_language
 from fnnlab_shared.specs.base import Model
 from fnnlab_shared.specs.datasets import DatasetInfo
 from fnnlab_shared.specs.findings import Topic
 from fnnlab_shared.specs.lms import Link
 from fnnlab_shared.specs.networks import Evaluation, Trace
 from fnnlab_shared.specs.people import Accepted, Caller, Seat, ServiceStatus
-from fnnlab_shared.specs.projections import ProjectionState
-from fnnlab_shared.specs.replies import RunState
 from fnnlab_shared.specs.run import RunRequest, merged
 from fnnlab_shared.specs.softmax import SoftmaxReply
-from fnnlab_shared.specs.study import SWEEP_SPLIT, StudyState
+from fnnlab_shared.specs.study import SWEEP_SPLIT
+from fnnlab_shared.tabular import Listing, Rows
 
 # A string is a dataset's id. A path or a DataFrame is uploaded first, unless it has been already.
 Spec = str | Mapping[str, Any] | RunRequest | DatasetInfo | Path | Frame
 Vary = Mapping[str, Iterable[Any]]
+Work = TypeVar("Work", bound=Stored[Any])
 DESIGN = ("seeds", "folds", "samples", "metric", "choose")
 BOTH_LOSSES = {"loss": ["cce", "mse"]}
 
@@ -43,7 +42,7 @@ class Client:
     """Without arguments it uses FNNLAB_URL and FNNLAB_TOKEN, the saved login, or the local server.
 
     `patience` is how many seconds of outage a request rides out. `language`, or FNNLAB_LANGUAGE,
-    is that of lessons and of the service's messages.
+    is that of lessons, messages, figures and reports: "en" or "de".
     """
 
     def __init__(
@@ -56,10 +55,8 @@ class Client:
     ) -> None:
         self.url = credentials.find_url(url)
         self.token = credentials.find_token(self.url, token)
-        self._transport = transport = Transport(self.url, self.token, patience)
-        transport.session.headers["Accept-Language"] = language or os.environ.get(
-            "FNNLAB_LANGUAGE", "en"
-        )
+        transport = Transport(self.url, self.token, patience, chosen_language(language))
+        self._transport = transport
         self.classes, self.seats, self.keys = Classes(transport), Seats(transport), Keys(transport)
         self.platforms, self.webhooks = Platforms(transport), Webhooks(transport)
         self.datasets, self.collections = Datasets(transport), Collections(transport)
@@ -78,8 +75,7 @@ class Client:
 
     def submit(self, spec: Spec | None = None, /, **settings: Any) -> Run:
         """Start a run. Settings are keys of the spec: `loss="mse"`, `training={"epochs": 50}`."""
-        body = self._body(spec, settings)
-        return Run(self._transport, self._transport.fetch(RunState, "POST", "/runs", body=body))
+        return self._create(Run, self._body(spec, settings))
 
     def train(
         self, spec: Spec | None = None, /, *, timeout: float = TIMEOUT, **settings: Any
@@ -95,7 +91,7 @@ class Client:
         *,
         runs: Iterable[tuple[str, Mapping[str, Any]]] | None = None,
         **settings: Any,
-    ) -> list[Run]:
+    ) -> Rows[Run]:
         """Start a run for every seat; or `runs`, pairs of a seat's id and what differs for it."""
         path, pairs = (
             at("classes", class_id) + "/runs",
@@ -104,7 +100,7 @@ class Client:
         listed = None if pairs is None else [{"seat_id": seat, "spec": own} for seat, own in pairs]
         body = {"base": self._body(spec, settings), "runs": listed}
         accepted = self._transport.fetch(Accepted, "POST", path, body=body)
-        return [Run(self._transport, state) for state in accepted.items]
+        return Rows(Run(self._transport, state) for state in accepted.items)
 
     def submit_study(
         self, spec: Spec | None = None, /, *, vary: Vary | None = None, **settings: Any
@@ -115,9 +111,7 @@ class Client:
         """
         design = {name: settings.pop(name) for name in DESIGN if name in settings}
         body = {"base": self._body(spec, settings), "vary": dict(vary or {}), **design}
-        return Study(
-            self._transport, self._transport.fetch(StudyState, "POST", "/studies", body=body)
-        )
+        return self._create(Study, body)
 
     def compare(
         self,
@@ -155,10 +149,7 @@ class Client:
 
     def submit_projection(self, spec: Spec | None = None, /, **settings: Any) -> Projection:
         """Start a PCA, or with `method="kernel_pca"` a kernel PCA."""
-        state = self._transport.fetch(
-            ProjectionState, "POST", "/projections", body=self._body(spec, settings)
-        )
-        return Projection(self._transport, state)
+        return self._create(Projection, self._body(spec, settings))
 
     def project(
         self, spec: Spec | None = None, /, *, timeout: float = TIMEOUT, **settings: Any
@@ -173,8 +164,7 @@ class Client:
         machines with these chances. Without any, all four do. Settings: `steps`, `repeats`, `seed`.
         """
         body = policy_fields(policies, settings) | ({} if arms is None else {"arms": list(arms)})
-        state = self._transport.fetch(BanditState, "POST", "/bandits", body=body)
-        return Bandit(self._transport, state)
+        return self._create(Bandit, body)
 
     def simulate(
         self,
@@ -186,24 +176,9 @@ class Client:
         """`submit_bandit`, then wait."""
         return self.submit_bandit(arms, *policies, **settings).wait(timeout)
 
-    def bandit(self, bandit_id: str) -> Bandit:
-        state = self._transport.fetch(BanditState, "GET", at("bandits", bandit_id))
-        return Bandit(self._transport, state)
-
-    def bandits(self) -> Iterator[Bandit]:
-        return (Bandit(self._transport, s) for s in self._transport.pages(BanditState, "/bandits"))
-
     def new_game(self, **settings: Any) -> Game:
         """Machines to play by hand. Settings: how many `arms`, how many `steps`, and a `name`."""
-        state = self._transport.fetch(GameState, "POST", "/games", body=settings)
-        return Game(self._transport, state)
-
-    def game(self, game_id: str) -> Game:
-        return Game(self._transport, self._transport.fetch(GameState, "GET", at("games", game_id)))
-
-    def games(self, *, seat_id: str | None = None, class_id: str | None = None) -> Iterator[Game]:
-        states = self._transport.pages(GameState, "/games", seat_id=seat_id, class_id=class_id)
-        return (Game(self._transport, state) for state in states)
+        return self._create(Game, settings)
 
     def check_kernel(
         self, kernel: Mapping[str, Any] | None = None, *, gram: Any = None, points: Any = None
@@ -213,8 +188,8 @@ class Client:
             KernelCheck, "/kernel-check", {"kernel": kernel, "gram": gram, "points": points}
         )
 
-    def topics(self) -> list[Topic]:
-        return list(self._transport.pages(Topic, "/topics"))
+    def topics(self) -> Rows[Topic]:
+        return Rows(self._transport.pages(Topic, "/topics"))
 
     def submit_topic(
         self, name: str, changes: Mapping[str, Any] | None = None
@@ -228,37 +203,45 @@ class Client:
             return self.check_kernel(**request)
         return self.submit(request) if route == "runs" else self.submit_projection(request)
 
-    def projection(self, projection_id: str) -> Projection:
-        state = self._transport.fetch(ProjectionState, "GET", at("projections", projection_id))
-        return Projection(self._transport, state)
-
-    def projections(self) -> Iterator[Projection]:
-        return (
-            Projection(self._transport, s)
-            for s in self._transport.pages(ProjectionState, "/projections")
-        )
-
     def run(self, run_id: str) -> Run:
-        return Run(self._transport, self._transport.fetch(RunState, "GET", at("runs", run_id)))
-
-    def runs(self, *, seat_id: str | None = None, class_id: str | None = None) -> Iterator[Run]:
-        """Your runs, a seat's or a class's, newest first."""
-        states = self._transport.pages(RunState, "/runs", seat_id=seat_id, class_id=class_id)
-        return (Run(self._transport, state) for state in states)
+        return self._get(Run, run_id)
 
     def study(self, study_id: str) -> Study:
-        state = self._transport.fetch(StudyState, "GET", at("studies", study_id))
-        return Study(self._transport, state)
+        return self._get(Study, study_id)
 
-    def studies(self) -> Iterator[Study]:
-        """Yours, newest first. Each loads its runs and statistics with `refresh`."""
-        states = self._transport.pages(StudyState, "/studies")
-        return (Study(self._transport, state) for state in states)
+    def projection(self, projection_id: str) -> Projection:
+        return self._get(Projection, projection_id)
+
+    def bandit(self, bandit_id: str) -> Bandit:
+        return self._get(Bandit, bandit_id)
+
+    def game(self, game_id: str) -> Game:
+        return self._get(Game, game_id)
+
+    def runs(self, **whose: str | None) -> Listing[Run]:
+        """Yours, newest first; or those of a `seat_id` or a `class_id`. So are the other lists."""
+        return self._list(Run, whose)
+
+    def studies(self, **whose: str | None) -> Listing[Study]:
+        """Each loads its runs and statistics with `refresh`."""
+        return self._list(Study, whose)
+
+    def projections(self, **whose: str | None) -> Listing[Projection]:
+        return self._list(Projection, whose)
+
+    def bandits(self, **whose: str | None) -> Listing[Bandit]:
+        return self._list(Bandit, whose)
+
+    def games(self, **whose: str | None) -> Listing[Game]:
+        return self._list(Game, whose)
 
     def softmax(
-        self, logits: Iterable[float], target: int, range: float | None = None
+        self, logits: Iterable[float], target: int | None = None, range: float | None = None
     ) -> SoftmaxReply:
-        """With `range`, also for the true class's logit from −range to +range."""
+        """Without a `target`, the class with the largest logit is the true one.
+
+        With `range`, also for the true class's logit from −range to +range.
+        """
         return self._ask(
             SoftmaxReply, "/softmax", {"logits": list(logits), "target": target, "range": range}
         )
@@ -286,6 +269,17 @@ class Client:
 
     def status(self) -> ServiceStatus:
         return self._transport.fetch(ServiceStatus, "GET", "/status")
+
+    def _create(self, kind: type[Work], body: Any) -> Work:
+        state = self._transport.fetch(kind.reply, "POST", f"/{kind.route}", body=body)
+        return kind(self._transport, state)
+
+    def _get(self, kind: type[Work], name: str) -> Work:
+        return kind(self._transport, self._transport.fetch(kind.reply, "GET", at(kind.route, name)))
+
+    def _list(self, kind: type[Work], whose: dict[str, Any]) -> Listing[Work]:
+        states = self._transport.pages(kind.reply, f"/{kind.route}", **whose)
+        return Listing(kind(self._transport, state) for state in states)
 
     def _ask(self, model: type[Model], path: str, body: Any) -> Model:
         return self._transport.fetch(model, "POST", path, body=body, repeatable=True)

@@ -1,6 +1,6 @@
 """`client.collections`: what a class draws together."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from fnnlab.findings import Findings
@@ -9,6 +9,7 @@ from fnnlab.school import Collection as Resource
 from fnnlab.transport import at
 from fnnlab_shared.specs.collections import DIGITS, Base, Collection, Drawing
 from fnnlab_shared.specs.datasets import DatasetInfo
+from fnnlab_shared.tabular import Listing
 
 
 class Collections(Resource):
@@ -19,7 +20,7 @@ class Collections(Resource):
         path, body = at("classes", class_id), {"name": name, "labels": list(map(str, labels))}
         return self._transport.fetch(Collection, "POST", path + "/collections", body=body)
 
-    def list(self, class_id: str) -> Iterator[Collection]:
+    def list(self, class_id: str) -> Listing[Collection]:
         return self._transport.pages(Collection, at("classes", class_id) + "/collections")
 
     def get(self, collection_id: str) -> Collection:
@@ -38,7 +39,7 @@ class Collections(Resource):
 
     def drawings(
         self, collection_id: str, *, seat_id: str | None = None, label: str | None = None
-    ) -> Iterator[Drawing]:
+    ) -> Listing[Drawing]:
         """Newest first. A seat gets only its own."""
         path = at("collections", collection_id) + "/drawings"
         return self._transport.pages(Drawing, path, seat_id=seat_id, label=label)

@@ -5,24 +5,20 @@ from typing import Any, Self
 
 from fnnlab.drawing import Drawable
 from fnnlab.findings import Findings
+from fnnlab.results import Coefficients, Curves
 from fnnlab.run import Run
 from fnnlab.submitted import Submitted
 from fnnlab.transport import Transport
 from fnnlab_shared import wording
+from fnnlab_shared.i18n import speaking
 from fnnlab_shared.plots.palette import RUN_COLOURS
-from fnnlab_shared.specs.study import (
-    BiasVariance,
-    Coefficients,
-    Curves,
-    Statistics,
-    StudyState,
-    leader,
-)
+from fnnlab_shared.specs.study import BiasVariance, Statistics, StudyState, leader
+from fnnlab_shared.tabular import Rows
 
 
 class Comparison(Drawable):
     def __init__(self, runs: Iterable[Run]) -> None:
-        self._runs = list(runs)
+        self._runs = Rows(runs)
 
     def __iter__(self) -> Iterator[Run]:
         return iter(self._runs)
@@ -31,8 +27,12 @@ class Comparison(Drawable):
         return f"<{type(self).__name__} of {len(self._runs)} runs. {self.verdict}".strip() + ">"
 
     @property
-    def runs(self) -> list[Run]:
+    def runs(self) -> Rows[Run]:
         return self._runs
+
+    @property
+    def language(self) -> str:
+        return self._runs[0].language if self._runs else "en"
 
     @property
     def leader(self) -> Run | None:
@@ -42,12 +42,14 @@ class Comparison(Drawable):
 
     @property
     def verdict(self) -> str:
-        return "" if self.has_findings else wording.verdict([run.state for run in self])
+        with speaking(self.language):
+            return "" if self.has_findings else wording.verdict([run.state for run in self])
 
     @property
     def caveat(self) -> str:
         """Of a comparison of losses: what its optimiser has to do with the outcome."""
-        return wording.caveat([run.spec for run in self])
+        with speaking(self.language):
+            return wording.caveat([run.spec for run in self])
 
     def refresh(self, wait: float = 0) -> Self:
         unfinished = [run for run in self if not run.state.ended]
@@ -55,11 +57,16 @@ class Comparison(Drawable):
             run.refresh(wait / len(unfinished))
         return self
 
+    def _rows(self) -> Any:
+        return self._runs
+
 
 class Study(Submitted[StudyState], Comparison):
+    route, reply = "studies", StudyState
+
     def __init__(self, transport: Transport, state: StudyState) -> None:
-        self._runs = []
-        super().__init__(transport, "studies", state)
+        self._runs = Rows()
+        super().__init__(transport, state)
 
     @property
     def statistics(self) -> Statistics | None:
@@ -96,10 +103,14 @@ class Study(Submitted[StudyState], Comparison):
     def bias_variance(self) -> BiasVariance:
         return self._model(BiasVariance, "/bias-variance")
 
+    def _rows(self) -> Any:
+        """One that a list has given does not know its runs yet."""
+        return self._runs if self.state.comparison else self.refresh().runs
+
     def _take(self, state: StudyState) -> None:
         """Update the runs in place, since the caller may be holding on to them."""
         self.state, known = state, {run.id: run for run in self._runs}
-        self._runs = []
+        self._runs = Rows()
         for member in state.comparison.members if state.comparison else ():
             run = known.get(member.run.id) or Run(self._transport, member.run)
             run.state = member.run

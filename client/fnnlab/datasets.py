@@ -1,17 +1,20 @@
 """`client.datasets`"""
 
-from collections.abc import Iterable, Iterator
+import io
+from collections.abc import Iterable
 from http import HTTPStatus
+from importlib import import_module
 from typing import Any
 
 from fnnlab.school import Collection
 from fnnlab.tables import as_form
 from fnnlab.transport import at
 from fnnlab_shared.specs.datasets import DatasetInfo
+from fnnlab_shared.tabular import Listing
 
 
 class Datasets(Collection):
-    def __iter__(self) -> Iterator[DatasetInfo]:
+    def __iter__(self) -> Listing[DatasetInfo]:
         return self._transport.pages(DatasetInfo, "/datasets")
 
     def get(self, dataset_id: str, **generator: Any) -> DatasetInfo:
@@ -19,6 +22,18 @@ class Datasets(Collection):
 
     def csv(self, dataset_id: str, **generator: Any) -> str:
         return self._transport.send("GET", at("datasets", dataset_id) + ".csv", **generator).text
+
+    def frame(self, dataset_id: str, **generator: Any) -> Any:
+        """Its rows, as a pandas DataFrame."""
+        columns = self.get(dataset_id, **generator).columns
+        kinds = {each.name: "str" for each in columns if each.kind == "category"}
+        text = io.StringIO(self.csv(dataset_id, **generator))
+        gaps = {"keep_default_na": False, "na_values": [""]}
+        frame = import_module("pandas").read_csv(text, dtype=kinds, **gaps)
+        for name in kinds:  # the file guards a spreadsheet against labels that look like formulas
+            labels = frame[name].str.replace(r"^'(?=[-=+@\t\r])", "", regex=True)
+            frame[name] = labels.astype("category")
+        return frame
 
     def upload(self, data: Any, target: Any = None, **reading: Any) -> DatasetInfo:
         """A file's path, a DataFrame, a dict of columns, or arrays X and y.
@@ -36,7 +51,7 @@ class Datasets(Collection):
         """`upload`, unless you have this very upload already. Also says whether it is new."""
         form = as_form(data, target, reading)
         reply = self._transport.send("POST", "/datasets", form=form, repeatable=True, reuse=True)
-        info = DatasetInfo.model_validate_json(reply.content, extra="ignore")
+        info = self._transport.read(DatasetInfo, reply.content)
         return info, reply.status_code == HTTPStatus.CREATED
 
     def preview(self, data: Any, target: Any = None, **reading: Any) -> DatasetInfo:

@@ -22,10 +22,11 @@ from fnnlab_shared.specs.drafts import (
     Picture,
 )
 from fnnlab_shared.specs.lessons import LessonInfo, QuestionState, Rich, Sheet
+from fnnlab_shared.tabular import Listing
 
 
 class Drafts(Collection):
-    def __iter__(self) -> Iterator[DraftInfo]:
+    def __iter__(self) -> Listing[DraftInfo]:
         return self._transport.pages(DraftInfo, "/drafts")
 
     def create(self, lesson: dict[str, Any] | None = None, **start: str) -> Draft:

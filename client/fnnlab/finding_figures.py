@@ -31,7 +31,7 @@ def findings_figure(findings: Findings) -> Sheet:
         for note in findings.notes[:12]
         for line in textwrap.wrap(note, int((across - 1.2) * LETTERS_IN_AN_INCH))
     ]
-    top = 0.95 + LINE * len(lines)
+    top = 0.95 + LINE * len(lines) if findings.headline else 0.4
     strips_top = top + ROW * -(-len(findings.panels) // columns) - 0.2
     bottom = strips_top + STRIP * len(findings.strips) + 0.1
     if isinstance(findings, Explanation) and findings.tree:
@@ -60,7 +60,7 @@ def findings_page(findings: Findings) -> str:
 def _draw_panel(axes: Axes, panel: Panel) -> None:
     axes.set_title(literal(panel.title), loc="left", fontsize=10, pad=4)
     for name, axis in (("x", panel.x), ("y", panel.y)):
-        axes.set(**{f"{name}scale": "log" if axis.log else "linear", f"{name}lim": axis.span})
+        axes.set(**{f"{name}scale": "log"} if axis.log else {}, **{f"{name}lim": axis.span})
         getattr(axes, f"set_{name}label")(literal(axis.label), fontsize=9, labelpad=2)
     if ticks := panel.x.ticks:
         room = max(5, 72 // len(ticks))

@@ -1,7 +1,6 @@
 """`client.lessons` and `client.assignments`"""
 
-import builtins
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -22,6 +21,7 @@ from fnnlab_shared.specs.lessons import (
     Sheet,
 )
 from fnnlab_shared.specs.lms import Grade, Grades
+from fnnlab_shared.tabular import Listing, Rows
 
 Paper = Literal["worksheet", "key", "report"]
 
@@ -31,7 +31,7 @@ class Lessons(Collection):
     def drafts(self) -> Drafts:
         return Drafts(self._transport)
 
-    def __iter__(self) -> Iterator[LessonInfo]:
+    def __iter__(self) -> Listing[LessonInfo]:
         return self._transport.pages(LessonInfo, "/lessons")
 
     def get(self, lesson_id: str) -> LessonInfo:
@@ -72,7 +72,7 @@ class Lessons(Collection):
 
 
 class Assignments(Collection):
-    def list(self, class_id: str) -> Iterator[Assignment]:
+    def list(self, class_id: str) -> Listing[Assignment]:
         return self._transport.pages(Assignment, at("classes", class_id) + "/assignments")
 
     def find(self, class_id: str, external_id: str) -> Assignment | None:
@@ -161,12 +161,12 @@ class Assignments(Collection):
     def gallery(self, assignment_id: str) -> Gallery:
         return self._transport.fetch(Gallery, "GET", _path(assignment_id) + "/gallery")
 
-    def grades(self, assignment_id: str) -> builtins.list[Grade]:
-        return self._transport.fetch(Grades, "GET", _path(assignment_id) + "/grades").items
+    def grades(self, assignment_id: str) -> Rows[Grade]:
+        return Rows(self._transport.fetch(Grades, "GET", _path(assignment_id) + "/grades").items)
 
-    def scales(self) -> builtins.list[GradeScale]:
+    def scales(self) -> Rows[GradeScale]:
         """Those that are ready."""
-        return self._transport.fetch(GradeScales, "GET", "/grade-scales").items
+        return Rows(self._transport.fetch(GradeScales, "GET", "/grade-scales").items)
 
     def redeliver(self, assignment_id: str) -> None:
         """Send every score to the LMS again."""

@@ -1,15 +1,16 @@
 """`client.platforms` and `client.webhooks`"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from fnnlab.school import Collection
 from fnnlab.transport import at
 from fnnlab_shared.specs.lms import Delivery, Link, Platform, Tool, Webhook, WebhookEvent
+from fnnlab_shared.tabular import Listing
 
 
 class Platforms(Collection):
-    def __iter__(self) -> Iterator[Platform]:
+    def __iter__(self) -> Listing[Platform]:
         return self._transport.pages(Platform, "/platforms")
 
     def invite(self, name: str, origins: Sequence[str] = ()) -> Link:
@@ -41,7 +42,7 @@ class Platforms(Collection):
 
 
 class Webhooks(Collection):
-    def __iter__(self) -> Iterator[Webhook]:
+    def __iter__(self) -> Listing[Webhook]:
         return self._transport.pages(Webhook, "/webhooks")
 
     def create(self, url: str, events: Sequence[WebhookEvent] = ()) -> Webhook:
@@ -56,7 +57,7 @@ class Webhooks(Collection):
         path = at("webhooks", webhook_id)
         return self._transport.fetch(Webhook, "PATCH", path, body={"active": active})
 
-    def deliveries(self, webhook_id: str) -> Iterator[Delivery]:
+    def deliveries(self, webhook_id: str) -> Listing[Delivery]:
         return self._transport.pages(Delivery, at("webhooks", webhook_id) + "/deliveries")
 
     def redeliver(self, webhook_id: str, delivery_id: str) -> Delivery:

@@ -12,6 +12,7 @@ from fnnlab.errors import Invalid
 from fnnlab.findings import Findings
 from fnnlab.results import Predicted
 from fnnlab.submitted import Submitted
+from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.datasets import DatasetInfo
 from fnnlab_shared.specs.replies import RunState
 
@@ -22,7 +23,7 @@ def as_strokes(drawing: Any) -> list[Any]:
     try:
         return [np.asarray(stroke, float).tolist() for stroke in drawing]
     except (TypeError, ValueError):
-        raise Invalid("A drawing is a list of strokes, each a list of points (x, y).") from None
+        raise Invalid(_("A drawing is a list of strokes, each a list of points (x, y).")) from None
 
 
 class ReadsPictures(Submitted[RunState]):
@@ -42,7 +43,7 @@ class ReadsPictures(Submitted[RunState]):
         """One drawing as the run sees it, and the pixels that decided."""
         body = {"drawings": [as_strokes(drawing)], "explain": True}
         reply = orjson.loads(self._ready("/predict", "POST", body=body, epoch=epoch))
-        return Findings.model_validate(reply["findings"], extra="ignore")
+        return self._transport.read(Findings, orjson.dumps(reply["findings"]))
 
     def unit_pictures(self, epoch: Epoch = "last", offset: int = 0, limit: int = 48) -> Findings:
         """The weights of the first layer's units."""

@@ -8,14 +8,12 @@ import orjson
 from fnnlab.errors import Conflict
 from fnnlab.submitted import Explained, Submitted
 from fnnlab.tables import in_portions
-from fnnlab.transport import Transport
 from fnnlab_shared.maths.arrays import Floats
 from fnnlab_shared.specs.projections import ProjectionState
 
 
 class Projection(Submitted[ProjectionState], Explained[ProjectionState]):
-    def __init__(self, transport: Transport, state: ProjectionState) -> None:
-        super().__init__(transport, "projections", state)
+    route, reply = "projections", ProjectionState
 
     def __repr__(self) -> str:
         spec = self.state.spec
@@ -50,8 +48,9 @@ class Projection(Submitted[ProjectionState], Explained[ProjectionState]):
             raise Conflict("Only PCA has a way back from the scores.")
         return self._for_new_rows(inputs, "reconstruction")
 
-    def _repr_png_(self) -> bytes:
-        return self.findings()._repr_png_()
+    def _rows(self) -> dict[str, Any]:
+        scores = {f"component {n}": each for n, each in enumerate(self.scores.T, 1)}
+        return {"row": self.state.row, **scores}
 
     def _result(self, name: str) -> Floats:
         if self.state.scores is None and self.refresh().state.scores is None:

@@ -1,17 +1,24 @@
-"""Results as NumPy arrays."""
+"""Results as NumPy arrays, and what their rows are in a table."""
 
-from dataclasses import dataclass, fields
+import io
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fnnlab_shared.datasets.splits import PARTS
+from fnnlab_shared.i18n import _
 from fnnlab_shared.maths.arrays import Floats, Integers
 from fnnlab_shared.maths.scaling import Scaling
+from fnnlab_shared.plots.palette import paint
+from fnnlab_shared.results import heatmaps, metrics, points
+from fnnlab_shared.specs import captions, projections, study
+from fnnlab_shared.tabular import Tabular, html_image
 
 
 @dataclass(frozen=True)
-class EpochMetrics:
+class EpochMetrics(Tabular):
     """One epoch. Each part maps "loss" and the task's scores to numbers."""
 
     epoch: int
@@ -28,14 +35,14 @@ class EpochMetrics:
 
 
 @dataclass(frozen=True, eq=False)
-class Layer:
+class Layer(Tabular):
     weights: Floats  # (units, inputs)
     bias: Floats
     activation: str
 
 
 @dataclass(frozen=True, eq=False)
-class Weights:
+class Weights(Tabular):
     epoch: int
     inputs: list[str]
     scaling: Scaling
@@ -59,9 +66,19 @@ class Weights:
             reply["epoch"], reply["inputs"], scalings[0], scalings[1], layers, reply["equation"]
         )
 
+    def _rows(self) -> list[dict[str, Any]]:
+        """One for each weight and bias. Layers and units count from 1."""
+        rows, inputs = [], self.inputs
+        for number, layer in enumerate(self.layers, 1):
+            for (unit, at), weight in np.ndenumerate(np.column_stack([layer.weights, layer.bias])):
+                source = inputs[at] if at < len(inputs) else "bias"
+                rows.append({"layer": number, "unit": unit + 1, "input": source, "weight": weight})
+            inputs = [f"unit {n + 1}" for n in range(len(layer.bias))]
+        return rows
+
 
 @dataclass(frozen=True, eq=False)
-class Predictions:
+class Predictions(Tabular):
     """An entry for each row of the data."""
 
     classes: list[str]
@@ -73,29 +90,116 @@ class Predictions:
     predicted: NDArray[Any]
     baseline: NDArray[Any]
     loss: Floats
+    features: list[str]  # the names of the inputs
 
     @classmethod
-    def from_reply(cls, reply: dict[str, Any]) -> "Predictions":
+    def from_reply(cls, reply: dict[str, Any], features: list[str]) -> "Predictions":
         arrays = {
             each.name: np.array(reply[each.name])
-            for each in fields(cls)[1:]
+            for each in fields(cls)[1:-1]
             if each.name != "inputs"
         }
         has_text = any(isinstance(cell, str) for cells in reply["inputs"] for cell in cells[:1])
         inputs = np.array(reply["inputs"], object if has_text else float).T
-        return cls(reply["classes"], inputs=inputs, **arrays)
+        return cls(reply["classes"], inputs=inputs, features=features, **arrays)
 
     @classmethod
     def joined(cls, pages: "list[Predictions]") -> "Predictions":
-        arrays = (
-            np.concatenate([getattr(page, each.name) for page in pages]) for each in fields(cls)[1:]
-        )
-        return cls(pages[0].classes, *arrays)
+        names = [each.name for each in fields(cls)[1:-1]]
+        arrays: Any = {name: np.concatenate([vars(p)[name] for p in pages]) for name in names}
+        return replace(pages[0], **arrays)
+
+    def _rows(self) -> dict[str, Any]:
+        place = {"row": self.row, "part": self.part}
+        own = {"target": self.target, **_answers(self), "loss": self.loss}
+        inputs = zip(self.features, self.inputs.T.tolist(), strict=False)
+        return place | {f"inputs.{n}" if n in place | own else n: each for n, each in inputs} | own
 
 
 @dataclass(frozen=True, eq=False)
-class Predicted:
+class Predicted(Tabular):
     classes: list[str]
     outputs: Floats  # (rows, classes)
     predicted: NDArray[Any]
     advice: list[str]  # gaps that were filled, and values far from all that it was trained on
+    index: Any = None  # of the DataFrame that was asked about
+
+    def _rows(self) -> dict[str, Any]:
+        return _answers(self)
+
+    def _index(self) -> Any:
+        return self.index
+
+
+def _answers(found: Predictions | Predicted) -> dict[str, Any]:
+    outputs: Any = found.outputs.T if found.outputs.size else []
+    if len(outputs) > 1 and not found.classes:  # an autoencoder's
+        return {f"output {n}": each for n, each in enumerate(outputs, 1)}
+    shares = {f"p({name})": each for name, each in zip(found.classes, outputs, strict=False)}
+    return {"predicted": found.predicted, **shares}
+
+
+class Metrics(metrics.Metrics, Tabular):
+    def _rows(self) -> dict[str, Any]:
+        return vars(self) | {"gradient_norms": dict(enumerate(self.gradient_norms, 1))}
+
+
+class Points(points.Points, Tabular):
+    def _rows(self) -> dict[str, Any]:
+        return {name: vars(self)[name] for name in ("row", "x", "y", "target", "held_out")}
+
+
+class Heatmap(heatmaps.Heatmap, Tabular):
+    def _rows(self) -> dict[str, Any]:
+        """One for each cell."""
+        x, y = (each.ravel() for each in np.meshgrid(self.x, self.y))
+        if not self.classes:
+            return {"x": x, "y": y, "predicted": self.values.ravel()}
+        shares = self.probabilities.reshape(len(self.classes), -1).T
+        names = np.array(self.classes)[self.argmax.ravel()]
+        return {"x": x, "y": y, **_answers(Predicted(self.classes, shares, names, []))}
+
+    def _repr_html_(self) -> str:
+        from PIL import Image
+
+        picture = Image.fromarray(paint(self, "probability")[::-1]).resize((320, 320))
+        picture.save(file := io.BytesIO(), "PNG")
+        return html_image(file.getvalue(), _("Heatmap")) + super()._repr_html_()
+
+
+class Confusion(captions.Confusion):
+    epoch: int
+    classes: list[str]
+
+    def _rows(self) -> dict[str, Any]:
+        """The true class is down, and the predicted one across."""
+        return dict(zip(self.classes, zip(*self.confusion, strict=True), strict=True))
+
+    def _index(self) -> Any:
+        return self.classes
+
+
+class Codes(projections.Codes):
+    def _rows(self) -> dict[str, Any]:
+        return {"row": self.row, "codes": dict(enumerate(zip(*self.codes, strict=True), 1))}
+
+
+class Curves(study.Curves):
+    def _rows(self) -> list[dict[str, Any]]:
+        return [
+            {"setting": curve.setting, "epoch": epoch}
+            | {
+                f"{part}.{name}": values[at]
+                for part in PARTS
+                for name, values in getattr(curve, part) or ()
+                if values
+            }
+            for curve in self.settings
+            for at, epoch in enumerate(curve.epoch)
+        ]
+
+
+class Coefficients(study.Coefficients):
+    def _rows(self) -> dict[str, Any]:
+        weights = dict(zip(self.inputs, zip(*self.weights, strict=True), strict=False))
+        return {"setting": self.settings, "weights": weights, "bias": self.bias}

@@ -7,20 +7,29 @@ import numpy as np
 import orjson
 
 from fnnlab.drawing import Drawable, Epoch
+from fnnlab.errors import Invalid
 from fnnlab.findings import Explanation, Findings
 from fnnlab.pictures import ReadsPictures
-from fnnlab.results import EpochMetrics, Predicted, Predictions, Weights
+from fnnlab.results import (
+    Codes,
+    Confusion,
+    EpochMetrics,
+    Heatmap,
+    Metrics,
+    Points,
+    Predicted,
+    Predictions,
+    Weights,
+)
 from fnnlab.submitted import TIMEOUT
 from fnnlab.tables import as_form, in_portions
-from fnnlab.transport import Deadline, Transport
+from fnnlab.transport import Deadline
+from fnnlab_shared.i18n import _
 from fnnlab_shared.maths.arrays import Floats
-from fnnlab_shared.results.heatmaps import Heatmap
-from fnnlab_shared.results.metrics import Metrics
-from fnnlab_shared.results.points import Points
 from fnnlab_shared.specs import replies
+from fnnlab_shared.specs.captions import Captions, Confusions
 from fnnlab_shared.specs.datasets import DatasetInfo
 from fnnlab_shared.specs.lms import Link
-from fnnlab_shared.specs.projections import Codes
 from fnnlab_shared.specs.replies import FrameList, RunState
 from fnnlab_shared.specs.run import RunSpec
 from fnnlab_shared.specs.summary import UNFINISHED, Summary
@@ -29,9 +38,8 @@ from fnnlab_shared.wording import model_name
 Export = Literal["metrics.csv", "predictions.csv", "model.json", "model.onnx"]
 
 
-class Run(ReadsPictures, Drawable):
-    def __init__(self, transport: Transport, state: RunState) -> None:
-        super().__init__(transport, "runs", state)
+class Run(Drawable, ReadsPictures):
+    route, reply = "runs", RunState
 
     def __repr__(self) -> str:
         spec = self.spec
@@ -125,7 +133,7 @@ class Run(ReadsPictures, Drawable):
             page = orjson.loads(
                 self._ready("/predictions/columns", epoch=epoch, offset=offset, **which)
             )
-            pages.append(Predictions.from_reply(page))
+            pages.append(Predictions.from_reply(page, self.spec.features))
             epoch = page["epoch"]  # "last" could move on between two pages
             if offset + len(page["row"]) >= page["total"]:
                 return Predictions.joined(pages)
@@ -138,10 +146,11 @@ class Run(ReadsPictures, Drawable):
             body = {"inputs": rows}
             reply = orjson.loads(self._ready("/predict", "POST", body=body, epoch=epoch))
             outputs += reply["outputs"]
-            after = f"Counted from row {len(predicted) + 1:,}: " * bool(predicted)
+            after = _("Counted from row {row:,}: ", row=len(predicted) + 1) * bool(predicted)
             advice += [after + text for text in reply["advice"]]
             predicted += reply["predicted"]
-        return Predicted(self.data.classes, np.array(outputs), np.array(predicted), advice)
+        index = inputs.index if hasattr(inputs, "iloc") and inputs.ndim == 2 else None
+        return Predicted(self.data.classes, np.array(outputs), np.array(predicted), advice, index)
 
     def predict_file(
         self, data: Any, epoch: Epoch = "last", dialect: str = "standard", **reading: Any
@@ -154,11 +163,23 @@ class Run(ReadsPictures, Drawable):
         """How `predict_file` reads a table. The notes include warnings about its values."""
         form = as_form(data, None, reading)
         reply = self._ready("/predict-preview", "POST", form=form)
-        return DatasetInfo.model_validate_json(reply, extra="ignore")
+        return self._transport.read(DatasetInfo, reply)
 
     def importance(self, epoch: Epoch = "last") -> replies.Importance:
         """The score lost when each column is shuffled, largest first."""
         return self._model(replies.Importance, "/importance", epoch=epoch)
+
+    def confusion(self, epoch: Epoch = "last", part: str | None = None) -> Confusion:
+        """Of a part: by default the test rows, or else the validation or the training rows."""
+        frame = self._model(Confusions, "/confusion", epoch=epoch).frames[0]
+        for found in (each for each in frame.parts if part in (None, each.part)):
+            return Confusion(**vars(found), epoch=frame.epoch, classes=self.data.classes)
+        scored = [each.part for each in frame.parts]
+        raise Invalid(_("This run has no such part."), field="part", choices=scored)
+
+    def captions(self, beside: "Run | None" = None) -> Captions:
+        """What the page says about it, or about the two side by side."""
+        return self._model(Captions, "/captions", waits=False, beside=beside and beside.id)
 
     def export(self, what: Export, epoch: Epoch = "last", dialect: str = "standard") -> bytes:
         """The content of a file. The dialect "german" is for CSV that German Excel is to open."""
@@ -172,6 +193,18 @@ class Run(ReadsPictures, Drawable):
         """A URL for an <img> or an iframe, which needs no token and opens nothing else."""
         path, body = self._path + "/embed-link", {"kind": kind, "seconds": seconds}
         return self._transport.fetch(Link, "POST", path, body=body, repeatable=True)
+
+    def _record(self) -> dict[str, Any]:
+        """Its settings, named as in `vary`, and its summary."""
+        state, summary = self.state, self.summary
+        scores = dict(reversed(summary.parts.items())) | vars(summary) if summary else {}
+        head: dict[str, Any] = {"id": self.id, "status": self.status, "dataset": self.spec.dataset}
+        head |= (
+            {"score": summary.judged[1].score, "scored_on": summary.judged[0]} if summary else {}
+        )
+        settings = {k: v for k, v in vars(self.spec).items() if k != "initial_weights"}
+        sizes = {"size": scores.pop("model", None)}  # of a tree, say; `model` is in the spec
+        return head | settings | scores | sizes | {"owner": state.owner, "created": state.created}
 
     def _json(self, tail: str, **options: Any) -> Any:
         return orjson.loads(self._transport.send("GET", self._path + tail, **options).content)

@@ -1,17 +1,25 @@
 """Classes, seats and keys: `client.classes`, `client.seats` and `client.keys`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any
 
 from fnnlab.transport import Transport, at
 from fnnlab_shared.specs.lms import Link
 from fnnlab_shared.specs.people import Classroom, Key, KeyRole, NewSeats, Seat
+from fnnlab_shared.tabular import Listing, Rows, Tabular
 
 
-class Collection:
+class Collection(Tabular):
     def __init__(self, transport: Transport) -> None:
         self._transport = transport
+
+    def _rows(self) -> Any:
+        """One that belongs to a class, such as its assignments, has a `list` for that."""
+        return iter(self) if isinstance(self, Iterable) else []
+
+    def _record(self) -> dict[str, Any]:
+        return {}
 
     def _link(self, path: str, **body: Any) -> Link:
         path += "/sign-in-link"
@@ -19,7 +27,7 @@ class Collection:
 
 
 class Classes(Collection):
-    def __iter__(self) -> Iterator[Classroom]:
+    def __iter__(self) -> Listing[Classroom]:
         return self._transport.pages(Classroom, "/classes")
 
     def create(
@@ -80,12 +88,13 @@ class Classes(Collection):
 
 
 class Seats(Collection):
-    def add(self, class_id: str, seats: int | Sequence[str]) -> list[Seat]:
+    def add(self, class_id: str, seats: int | Sequence[str]) -> Rows[Seat]:
         """So many, or those of some external ids, which are found or made."""
         path, by_id = at("classes", class_id) + "/seats", not isinstance(seats, int)
-        return self._transport.fetch(
+        made = self._transport.fetch(
             NewSeats, "POST", path, body={"seats": seats}, repeatable=by_id
-        ).seats
+        )
+        return Rows(made.seats)
 
     def get(self, seat_id: str) -> Seat:
         return self._transport.fetch(Seat, "GET", at("seats", seat_id))
@@ -122,7 +131,7 @@ class Seats(Collection):
 
 
 class Keys(Collection):
-    def __iter__(self) -> Iterator[Key]:
+    def __iter__(self) -> Listing[Key]:
         return self._transport.pages(Key, "/keys")
 
     def create(self, name: str, role: KeyRole = "teacher", origins: Sequence[str] = ()) -> Key:

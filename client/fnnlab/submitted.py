@@ -2,7 +2,7 @@
 
 from os import PathLike
 from pathlib import Path
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from fnnlab.findings import Findings
 from fnnlab.transport import Deadline, Transport, at
@@ -12,6 +12,7 @@ from fnnlab_shared.specs.projections import ProjectionState
 from fnnlab_shared.specs.replies import RunState
 from fnnlab_shared.specs.study import StudyState
 from fnnlab_shared.specs.summary import UNFINISHED, Status
+from fnnlab_shared.tabular import Tabular, html_text
 
 TIMEOUT = 3600.0  # seconds; nothing waits for ever
 
@@ -19,18 +20,24 @@ Kept = TypeVar("Kept", bound=RunState | StudyState | ProjectionState | BanditSta
 State = TypeVar("State", bound=RunState | StudyState | ProjectionState | BanditState)
 
 
-class Stored(Generic[Kept]):
+class Stored(Tabular, Generic[Kept]):
     """`state` is as it was last seen. `refresh` brings it up to date."""
 
     state: Kept
+    route: ClassVar[str]
+    reply: ClassVar[Any]  # the model of its state
 
-    def __init__(self, transport: Transport, collection: str, state: Kept) -> None:
-        self._transport, self._path = transport, at(collection, state.id)
+    def __init__(self, transport: Transport, state: Kept) -> None:
+        self._transport, self._path = transport, at(self.route, state.id)
         self._take(state)
 
     @property
     def id(self) -> str:
         return self.state.id
+
+    @property
+    def language(self) -> str:
+        return self._transport.language
 
     def refresh(self) -> Self:
         return self._ask("GET")
@@ -39,7 +46,7 @@ class Stored(Generic[Kept]):
         self._transport.send("DELETE", self._path)
 
     def _ask(self, method: str, tail: str = "", **options: Any) -> Self:
-        self._take(self._transport.fetch(type(self.state), method, self._path + tail, **options))
+        self._take(self._transport.fetch(self.reply, method, self._path + tail, **options))
         return self
 
     def _ready(self, tail: str, method: str = "GET", waits: bool = True, **options: Any) -> bytes:
@@ -52,7 +59,10 @@ class Stored(Generic[Kept]):
                 return reply.content
 
     def _model(self, model: type[Model], tail: str, **options: Any) -> Model:
-        return model.model_validate_json(self._ready(tail, **options), extra="ignore")
+        return self._transport.read(model, self._ready(tail, **options))
+
+    def _record(self) -> dict[str, Any]:
+        return vars(self.state)
 
     def _take(self, state: Kept) -> None:
         self.state = state
@@ -67,6 +77,12 @@ class Explained(Stored[Kept]):
     def save(self, path: str | PathLike[str]) -> Path:
         """The figure as .png, .svg or .pdf, or with the table as .html."""
         return self.findings().save(path)
+
+    def _repr_html_(self) -> str:
+        has_ended = getattr(self.state, "status", None) == "finished" or getattr(
+            self, "over", False
+        )
+        return self.findings()._repr_html_() if has_ended else html_text(repr(self))
 
 
 class Submitted(Stored[State]):

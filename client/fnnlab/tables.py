@@ -12,6 +12,7 @@ from zipfile import ZipFile
 import numpy as np
 
 from fnnlab.errors import Invalid
+from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.datasets import PICTURE_ENDINGS
 
 # What we write ourselves needs no guessing.
@@ -64,7 +65,7 @@ def as_form(data: Any, target: Any, reading: Mapping[str, Any]) -> Form:
         columns.append(("y", np.ravel(target).tolist()))
         known["target"] = "y"
     if len({len(cells) for _, cells in columns}) != 1:
-        raise Invalid("The columns must be of one length.")
+        raise Invalid(_("The columns must be of one length."))
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(name for name, _ in columns)
@@ -95,7 +96,7 @@ def in_portions(inputs: Any, features: list[str]) -> list[np.ndarray]:
     if hasattr(inputs, "columns"):
         names = {str(name).strip().casefold(): name for name in inputs.columns}
         if absent := [name for name in features if name.casefold() not in names]:
-            raise Invalid(f"There is no column {absent[0]!r}.", field="inputs")
+            raise Invalid(_("There is no column {name!r}.", name=absent[0]), field="inputs")
         inputs = inputs[[names[name.casefold()] for name in features]].to_numpy()
     rows = np.atleast_2d(np.asarray(inputs, object))
     rows = np.where(np.vectorize(_is_gap, otypes=[bool])(rows), np.array(None), rows)

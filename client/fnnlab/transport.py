@@ -15,7 +15,9 @@ from urllib3.exceptions import NewConnectionError
 
 from fnnlab.errors import Invalid, LabError, Unauthorized, Unavailable, WaitTimeout
 from fnnlab.tables import Form
+from fnnlab_shared.i18n import speaking
 from fnnlab_shared.specs.base import Model
+from fnnlab_shared.tabular import Listing
 
 LONGEST_POLL = 25.0  # seconds; many proxies cut a silent connection after 30
 FIRST_CONTACT_SECONDS = 1.0  # a service that has never answered is probably not there at all
@@ -45,11 +47,12 @@ class Deadline:
 
 
 class Transport:
-    def __init__(self, url: str, token: str, patience: float) -> None:
+    def __init__(self, url: str, token: str, patience: float, language: str) -> None:
         if not (token.isascii() and token.isprintable()):
             raise Unauthorized("A token has only plain letters, digits and dashes.")
-        self.url, self.patience = url, patience
+        self.url, self.patience, self.language = url, patience, language
         self.session = requests.Session()
+        self.session.headers["Accept-Language"] = language
 
         def sign(request: requests.PreparedRequest) -> requests.PreparedRequest:
             request.headers["Authorization"] = f"Bearer {token}"
@@ -59,11 +62,16 @@ class Transport:
         self._has_answered = False
 
     def fetch(self, model: type[Model], method: str, path: str, **options: Any) -> Model:
-        reply = self.send(method, path, **options)
-        return model.model_validate_json(reply.content, extra="ignore")
+        return self.read(model, self.send(method, path, **options).content)
 
-    def pages(self, model: type[Model], path: str, **query: Any) -> Iterator[Model]:
-        """The items of a list, fetched a page at a time as they are needed."""
+    def read(self, model: type[Model], content: bytes) -> Model:
+        with speaking(self.language):  # findings keep it, for their figure
+            return model.model_validate_json(content, extra="ignore")
+
+    def pages(self, model: type[Model], path: str, **query: Any) -> Listing[Model]:
+        return Listing(self._items(model, path, query))
+
+    def _items(self, model: type[Model], path: str, query: dict[str, Any]) -> Iterator[Model]:
         cursor, limit = None, 50
         while True:
             page = orjson.loads(self.send("GET", path, cursor=cursor, limit=limit, **query).content)

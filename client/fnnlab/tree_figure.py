@@ -2,6 +2,7 @@
 
 from matplotlib.axes import Axes
 
+from fnnlab_shared.i18n import _
 from fnnlab_shared.plots import palette
 from fnnlab_shared.plots.canvas import FAINT, INK, literal
 from fnnlab_shared.specs.explanations import Explanation
@@ -32,7 +33,11 @@ def draw_tree(axes: Axes, found: Explanation) -> None:
         name = f"{literal(node.question, room)}?" if node.question else ""
         lines = [
             name or literal(found.classes[node.predicted], room),
-            (counts if len(node.counts) <= MOST_COUNTS else f"{sum(node.counts)} rows")
+            (
+                counts
+                if len(node.counts) <= MOST_COUNTS
+                else _("{count} rows", count=sum(node.counts))
+            )
             + " …" * node.has_more,
         ]
         edge = ink if node.question else palette.colour(node.predicted)

@@ -25,7 +25,7 @@ class LabError(Exception):
         self.retry_after = retry_after
         message = f"{field}: {detail}" if field else detail
         if choices:
-            message += f" Choose from: {', '.join(choices[:40])}{', …' * (len(choices) > 40)}."
+            message += f" Choose from: {', '.join(choices[:80])}{', …' * (len(choices) > 80)}."
         super().__init__(message)
 
 

@@ -5,23 +5,42 @@ read, since the reader's language is not known to whoever writes it.
 """
 
 import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from importlib.resources import files
+from numbers import Real
 from string import Formatter
 from typing import Any
 
 LANGUAGES = ("en", "de")
 language: ContextVar[str] = ContextVar("language", default="en")
 
-_SWAPPED_MARKS = str.maketrans(",.", ".,")
+_GERMAN_MARKS = str.maketrans({",": ".", ".": ",", "%": "\N{NO-BREAK SPACE}%"})
+
+
+def chosen_language(given: str | None) -> str:
+    """The client's. "de_DE" is German too, and a language that we lack is English."""
+    code = (given or os.environ.get("FNNLAB_LANGUAGE", ""))[:2].lower()
+    return code if code in LANGUAGES else LANGUAGES[0]
+
+
+@contextmanager
+def speaking(code: str) -> Iterator[None]:
+    before = language.set(code)
+    try:
+        yield
+    finally:
+        language.reset(before)
 
 
 class _Numbers(Formatter):
     def format_field(self, value: Any, format_spec: str) -> str:
         text = format(value, format_spec)
-        is_german_number = isinstance(value, int | float) and language.get() == "de"
-        return text.translate(_SWAPPED_MARKS) if is_german_number else text
+        is_german_number = language.get() == "de" and isinstance(value, Real)
+        return text.translate(_GERMAN_MARKS) if is_german_number else text
 
 
 @cache

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from fnnlab_shared.datasets.splits import part_names
-from fnnlab_shared.i18n import _, number
+from fnnlab_shared.i18n import _, language, marked, number, translated
 from fnnlab_shared.specs.choices import CHOICES
 from fnnlab_shared.specs.replies import RunState
 from fnnlab_shared.specs.run import RunSpec
@@ -12,7 +12,54 @@ from fnnlab_shared.specs.study import is_a_race, leader
 from fnnlab_shared.specs.summary import PartSummary, Summary
 
 MOST_HELD = 12
-PART_NAMES = {"test": "test", "validation": "validation", "train": "training"}
+PART_NAMES = {
+    "test": marked("test"),
+    "validation": marked("validation"),
+    "train": marked("training"),
+}
+# The API's words, which `word` translates for people to read.
+WORDS = (
+    *(marked("queued"), marked("running"), marked("finished"), marked("diverged")),
+    *(marked("failed"), marked("cancelled"), marked("upcoming"), marked("open"), marked("closed")),
+    *(marked("none"), marked("draft"), marked("wrong"), marked("right"), marked("to mark")),
+    *(marked("marked"), marked("number"), marked("category"), marked("target"), marked("feature")),
+    *(marked("unused"), marked("identifier"), marked("date"), marked("constant"), marked("gaps")),
+    *(
+        marked("copy"),
+        marked("too many"),
+        marked("hidden"),
+        marked("learning rate"),
+        marked("seed"),
+    ),
+    *(marked("batch size"), marked("epochs"), marked("degree"), marked("depth"), marked("size")),
+    *(
+        marked("noise"),
+        marked("corrections"),
+        marked("passes"),
+        marked("converged"),
+        marked("loss"),
+    ),
+    *(marked("leaves"), marked("logits"), marked("powers"), marked("sum"), marked("probabilities")),
+    *(
+        marked("true class"),
+        marked("gradient"),
+        marked("errors"),
+        marked("squares"),
+        marked("tree"),
+    ),
+    *(marked("weighted error"), marked("neighbours"), marked("perceptron"), marked("entropy")),
+)
+
+
+def word(name: str) -> str:
+    """One of `WORDS`, or a part. Any other stays as it is."""
+    name = PART_NAMES.get(name, name).replace("_", " ")
+    return translated(name) if name in (*WORDS, *PART_NAMES.values()) else name
+
+
+def _in_a_sentence(title: str) -> str:
+    """German keeps a noun's capital."""
+    return title.lower() if language.get() == "en" else translated(title)
 
 
 def percent(share: float | None) -> str:
@@ -31,7 +78,7 @@ def score_text(scores: Mapping[str, Any]) -> str:
 def labelled_scores(parts: Mapping[str, Mapping[str, Any] | None]) -> str:
     """The held-out score comes first: "test 81.0%, training 97.5%"."""
     present = ((name, parts.get(part)) for part, name in PART_NAMES.items())
-    return ", ".join(f"{name} {score_text(scores)}" for name, scores in present if scores)
+    return ", ".join(f"{word(name)} {score_text(scores)}" for name, scores in present if scores)
 
 
 def judged_score(summary: Summary) -> str:
@@ -55,12 +102,12 @@ def short_name(loss: str) -> str:
 
 def model_name(spec: RunSpec) -> str:
     """In a list of runs, a network goes by its loss."""
-    return spec.loss if spec.takes("loss") else spec.model.kind
+    return spec.loss if spec.takes("loss") else word(spec.model.kind)
 
 
 def epoch_name(specs: Sequence[RunSpec]) -> str:
     """What the epochs of these runs stand for."""
-    return " / ".join(dict.fromkeys(spec.kind.epoch_title.lower() for spec in specs))
+    return " / ".join(dict.fromkeys(_in_a_sentence(spec.kind.epoch_title) for spec in specs))
 
 
 def flatten(spec: RunSpec) -> dict[str, Any]:
@@ -83,9 +130,11 @@ def labels(specs: Sequence[RunSpec]) -> list[str]:
     if "model.kind" in paths:
         alike = {kind: iter(labels([s for s in specs if s.model.kind == kind])) for kind in kinds}
         own = (f", {next(alike[kind])}" * (kinds.count(kind) > 1) for kind in kinds)
-        return [spec.kind.title + more for spec, more in zip(specs, own, strict=True)]
+        return [translated(spec.kind.title) + more for spec, more in zip(specs, own, strict=True)]
     if set(paths) <= {"loss", "architecture.output"}:
-        return [CHOICES["loss"][s.loss] if s.takes("loss") else s.kind.title for s in specs]
+        return [
+            translated(CHOICES["loss"][s.loss] if s.takes("loss") else s.kind.title) for s in specs
+        ]
     paths = ["dataset"] if "dataset" in paths else [p for p in paths if p != "heatmaps.axes"][:3]
     return [", ".join(_setting(p, flatten(spec).get(p)) for p in paths) for spec in specs]
 
@@ -93,8 +142,8 @@ def labels(specs: Sequence[RunSpec]) -> list[str]:
 def _setting(path: str, value: Any) -> str:
     if isinstance(value, str):
         return short_name(value) if path == "loss" else value
-    shown = f"{value:g}" if isinstance(value, float) else "all" if value is None else value
-    return f"{path.rpartition('.')[2].replace('_', ' ')} {shown}"
+    shown = number(value, "g") if isinstance(value, float) else _("all") if value is None else value
+    return f"{word(path.rpartition('.')[2])} {shown}"
 
 
 def shared_settings(runs: Sequence[RunState]) -> str:
@@ -104,23 +153,27 @@ def shared_settings(runs: Sequence[RunState]) -> str:
     sizes = "-".join(map(str, spec.architecture.hidden))
     phrases = {
         "dataset": runs[0].data.title if runs[0].data.uploaded else spec.dataset,
-        "target": f"target {spec.target}",
-        "model.kind": not spec.takes("loss") and spec.kind.title.lower(),
+        "generator.formula": spec.generator and spec.generator.formula,
+        "target": _("target {target}", target=spec.target),
+        "model.kind": not spec.takes("loss") and _in_a_sentence(spec.kind.title),
         "model.k": f"k {spec.model.k}",
-        "model.depth": f"depth {spec.model.depth}",
-        "model.criterion": spec.model.criterion,
-        "derived.degree": spec.derived.degree > 1 and f"degree {spec.derived.degree}",
-        "architecture.hidden": f"{sizes} hidden units" if sizes else "no hidden layer",
+        "model.depth": _("depth {depth}", depth=spec.model.depth),
+        "model.criterion": word(spec.model.criterion or ""),
+        "derived.degree": spec.derived.degree > 1
+        and _("degree {degree}", degree=spec.derived.degree),
+        "architecture.hidden": _("{sizes} hidden units", sizes=sizes)
+        if sizes
+        else _("no hidden layer"),
         "architecture.activation": spec.architecture.hidden and spec.architecture.activation,
         "training.optimizer": training.optimizer,
         "training.learning_rate": training.optimizer != "exact"
-        and f"rate {training.learning_rate:g}",
-        "training.batch_size": f"batch {training.batch_size}"
+        and _("rate {learning_rate:g}", learning_rate=training.learning_rate),
+        "training.batch_size": _("batch {batch_size}", batch_size=training.batch_size)
         if training.batch_size
-        else "full batch",
-        "training.l1": training.l1 and f"L1 {training.l1:g}",
-        "training.l2": training.l2 and f"L2 {training.l2:g}",
-        "seed": f"seed {spec.seed}",
+        else _("full batch"),
+        "training.l1": training.l1 and "L1 " + number(training.l1, "g"),
+        "training.l2": training.l2 and "L2 " + number(training.l2, "g"),
+        "seed": _("seed {seed}", seed=spec.seed),
     }
     shared = (path for path in phrases if path not in varied and spec.takes(path))
     return " · ".join(str(phrases[path]) for path in shared if phrases[path])
@@ -129,39 +182,55 @@ def shared_settings(runs: Sequence[RunState]) -> str:
 def figures(run: RunState) -> dict[str, str]:
     """A run's column in a table of results."""
     is_network = run.spec.takes("loss")
-    rows = {"Status": run.status} | ({"Epochs": f"{run.epoch:,}"} if is_network else {})
+    rows = {_("Status"): word(run.status)} | (
+        {_("Epochs"): number(run.epoch, ",")} if is_network else {}
+    )
     if summary := run.summary:
         rows |= {
-            name.capitalize() if name[1:] else name: f"{n:,}" for name, n in summary.model.items()
+            word(name).capitalize() if name[1:] else name: number(n, ",")
+            for name, n in summary.model.items()
         }
         for name, part in reversed(summary.parts.items()):
-            title = PART_NAMES[name].capitalize()
-            rows |= {f"{title} {score}": text for score, text in _part_figures(part).items()}
+            scores = _part_figures(part)
+            scores |= {_("total loss"): _rounded(part.total_loss)} if is_network else {}
+            rows |= {score_title(name, score): text for score, text in scores.items()}
         if summary.best_accuracy is not None and is_network:
             first = summary.first_perfect_epoch
-            rows["First 100% epoch"] = "never" if first is None else f"{first:,}"
-            rows["Best training accuracy"] = percent(summary.best_accuracy)
+            rows[_("First 100% epoch")] = _("never") if first is None else number(first, ",")
+            rows[_("Best training accuracy")] = percent(summary.best_accuracy)
         if summary.best_validation_epoch is not None:
-            rows[f"Best validation {epoch_name([run.spec])}"] = f"{summary.best_validation_epoch:,}"
+            rows[_("Best validation {epoch_name}", epoch_name=epoch_name([run.spec]))] = number(
+                summary.best_validation_epoch, ","
+            )
         if summary.penalty:
-            rows["Penalty"] = f"{summary.penalty:.4g}"
+            rows[_("Penalty")] = number(summary.penalty, ".4g")
         if run.spec.architecture.hidden:
-            rows["Dead units"] = f"{summary.dead_share:.0%}"
+            rows[_("Dead units")] = number(summary.dead_share, ".0%")
     return rows
+
+
+def score_title(part: str, score: str) -> str:
+    return _("{part} {score}", part=part_names()[part], score=score)
+
+
+def _rounded(value: Any) -> str:
+    return number(value, ",.0f" if 1e4 <= value < 1e9 else ".4g")
 
 
 def _part_figures(part: PartSummary) -> dict[str, str]:
     if part.accuracy is None:
-        linear = {} if part.linear_r2 is None else {"R², linear model": f"{part.linear_r2:.4f}"}
-        errors = {"RMSE": f"{part.rmse:.4g}", "MAE": f"{part.mae:.4g}"}
-        return {"R²": f"{part.r2:.4f}", **linear, **errors}
+        linear = (
+            {} if part.linear_r2 is None else {_("R², linear model"): number(part.linear_r2, ".4f")}
+        )
+        errors = {"RMSE": _rounded(part.rmse), "MAE": _rounded(part.mae)}
+        return {"R²": number(part.r2 or 0, ".4f"), **linear, **errors}
     shares = {
-        "accuracy": part.accuracy,
-        "accuracy, always guessing": part.majority_accuracy,
-        "accuracy, linear model": part.linear_accuracy,
-        "accuracy, nearest mean": part.baseline_accuracy,
+        _("accuracy"): part.accuracy,
+        _("accuracy, always guessing"): part.majority_accuracy,
+        _("accuracy, linear model"): part.linear_accuracy,
+        _("accuracy, nearest mean"): part.baseline_accuracy,
     }
-    losses = {"CCE": f"{part.cce:.4g}", "MSE": f"{part.mse:.4g}"}
+    losses = {"CCE": _rounded(part.cce), "MSE": number(part.mse, ".4g")}
     return {title: percent(share) for title, share in shares.items() if share is not None} | losses
 
 
@@ -170,9 +239,14 @@ def headline(run: RunState) -> str:
     if not run.summary or run.spec.task == "autoencoder":
         return ""
     name, part = run.summary.judged
-    score = score_text(vars(part)) + " right" * (part.accuracy is not None)
-    text = f"{run.spec.target}: {score} on {part.rows:,} {PART_NAMES[name]} rows."
-    return f"{text} {yardsticks(run.summary)}".strip()
+    score = score_text(vars(part))
+    score = score if part.accuracy is None else _("{share} right", share=score)
+    text = _("{score} on {rows}.", score=score, rows=rows_of(name, part.rows))
+    return f"{run.spec.target}: {text} {yardsticks(run.summary)}".strip()
+
+
+def rows_of(part: str, count: int) -> str:
+    return _("{count:,} {part} rows", count=count, part=word(part))
 
 
 def yardsticks(summary: Summary | None) -> str:
@@ -276,3 +350,7 @@ def about_gaps(spec: RunSpec, dropped: int) -> list[str]:
     filled = _("Gaps in the features were filled with typical values of the training rows.")
     left_out = _("{count:,} row(s) with a missing value were left out.", count=dropped)
     return [filled] * (spec.missing == "fill") + [left_out] * bool(dropped)
+
+
+def against(names: Sequence[str]) -> str:
+    return _(" against ").join(names)

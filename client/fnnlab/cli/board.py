@@ -12,8 +12,10 @@ from fnnlab.cli import listings
 from fnnlab.cli.output import console, table
 from fnnlab.cli.text import printable
 from fnnlab.client import Client
+from fnnlab_shared.i18n import _, number
 from fnnlab_shared.specs.lessons import Board, BoardSeat
 from fnnlab_shared.specs.people import Classroom
+from fnnlab_shared.wording import word
 
 REFRESH_SECONDS = 1
 MOST_WRONG_ANSWERS = 4
@@ -65,9 +67,17 @@ def _lesson(board: Board) -> list[RenderableType]:
     seats = board.seats
     if book := board.gradebook:
         tally = ", ".join(f"{n} {status}" for status, n in book.counts.items() if n)
-        said = [f"Gradebook: {tally or 'no scores yet'}", *set(book.problems.values()), *said]
+        said = [
+            _("Gradebook: {tally}", tally=tally or _("no scores yet")),
+            *set(book.problems.values()),
+            *said,
+        ]
         said += filter(None, [book.notice])
-    said += [f"Mean of those who have started: {board.mean:.1f}"] if board.mean is not None else []
+    said += (
+        [_("Mean of those who have started: {mean:.1f}", mean=board.mean)]
+        if board.mean is not None
+        else []
+    )
     if _overflows(len(seats) + len(said) + 4):
         seats = sorted(seats, key=lambda seat: (not _trouble(seat), not seat.joined))
     rows = (
@@ -75,10 +85,10 @@ def _lesson(board: Board) -> list[RenderableType]:
             seat.pseudonym,
             "" if seat.step is None else seat.step + 1,
             "".join(SIGNS[state] for state in seat.answers),
-            f"{seat.points:g}" + f" ({seat.grade})" * bool(seat.grade)
+            number(seat.points, "g") + f" ({seat.grade})" * bool(seat.grade)
             if seat.started
-            else "not started",
-            seat.latest_run or "",
+            else _("not started"),
+            word(seat.latest_run or ""),
             Text(_trouble(seat), "yellow"),
         ]
         for seat in seats
@@ -87,13 +97,13 @@ def _lesson(board: Board) -> list[RenderableType]:
     return [
         *lines,
         "",
-        table(["Seat", "Step", "Answers", "Points", "Latest run", ""], rows),
+        table([_("Seat"), _("Step"), _("Answers"), _("Points"), _("Latest run"), ""], rows),
         "",
-        "  ".join(f"{sign} {state}" for state, sign in SIGNS.items()),
+        "  ".join(f"{sign} {word(state)}" for state, sign in SIGNS.items()),
     ]
 
 
 def _trouble(seat: BoardSeat) -> str:
     if seat.left:
-        return "has left"
-    return "stuck" if seat.stuck else "diverged" if seat.latest_run == "diverged" else ""
+        return _("has left")
+    return _("stuck") if seat.stuck else _("diverged") if seat.latest_run == "diverged" else ""

@@ -8,6 +8,7 @@ from rich.style import Style
 from rich.text import Text
 
 from fnnlab.cli.text import printable
+from fnnlab_shared.i18n import _, number
 from fnnlab_shared.maths.arrays import Floats, Integers
 from fnnlab_shared.plots.palette import colour, paint
 from fnnlab_shared.results.heatmaps import Heatmap
@@ -73,13 +74,19 @@ def curves(series: Sequence[Floats], width: int, *, share: bool) -> Text:
     values = [each if share else np.log10(np.maximum(each, 1e-9)) for each in series]
     low = min(each[len(each) // 100 :].min() for each in values)
     high = 1.0 if share else max(each.max() for each in values)
-    ticks = [f"{end:.0%}" if share else f"{10**end:.2g}" for end in (low, high)]
-    return _lines(values, (low, high), ticks, ["0", f"epoch {max(map(len, values)) - 1:,}"], width)
+    ticks = [number(end, ".0%") if share else number(10**end, ".2g") for end in (low, high)]
+    return _lines(
+        values,
+        (low, high),
+        ticks,
+        ["0", _("epoch {epoch:,}", epoch=max(map(len, values)) - 1)],
+        width,
+    )
 
 
 def fitted_curve(heatmap: Heatmap, width: int) -> Text:
     span = heatmap.values.min(), heatmap.values.max()
-    ticks, ends = ([f"{end:.3g}" for end in pair] for pair in (span, heatmap.x[[0, -1]]))
+    ticks, ends = ([number(end, ".3g") for end in pair] for pair in (span, heatmap.x[[0, -1]]))
     return _lines([heatmap.values[0]], span, ticks, ends, width)
 
 
@@ -100,9 +107,9 @@ def _lines(
 
 def panel(shown: Panel, width: int, coloured: bool) -> Text:
     def shares(axis: Axis, values: list[float]) -> Floats:
-        every = np.array([*axis.span, *values])
+        every = np.array([*_inner(axis), *values])
         low, high, *places = np.log(np.maximum(every, 1e-300)) if axis.log else every
-        return np.array((np.array(places) - low) / (high - low))
+        return np.array((np.array(places) - low) / (high - low)).round(4)
 
     marks = [each for each in shown.marks if each.kind not in ("faint line", "star")]
     drawn = []
@@ -112,7 +119,7 @@ def panel(shown: Panel, width: int, coloured: bool) -> Text:
             x, y = np.tile(x, 50), np.linspace(shares(shown.y, [0] * len(y)), y, 50).ravel()
         drawn.append(_joined(x, y, 16 * width) if mark.kind in ("line", "dashes") else (x, y))
     styles = ["default" if each.colour is None else colour(each.colour) for each in marks]
-    ticks, ends = ([f"{end:.3g}" for end in axis.span] for axis in (shown.y, shown.x))
+    ticks, ends = ([_short(end) for end in _inner(axis)] for axis in (shown.y, shown.x))
     if labels := list((shown.x.ticks or {}).values()):
         ends = [printable(labels[0]), printable(labels[-1])]
     text = _dots(drawn, styles, ticks, ends, width, 2 * HEIGHT)
@@ -123,6 +130,18 @@ def panel(shown: Panel, width: int, coloured: bool) -> Text:
         )
         text += Text("\n") + Text("  ").join(key)
     return text + Text("\n")
+
+
+def _inner(axis: Axis) -> list[float]:
+    """Without the margin of a twentieth on each side, so that the ends are those of the data."""
+    low, high = np.log(axis.span) if axis.log else axis.span
+    ends = np.array([21 * low + high, low + 21 * high]) / 22
+    ends[abs(ends) < 1e-9 * (high - low)] = 0
+    return axis.span if axis.ticks else list(np.exp(ends) if axis.log else ends)
+
+
+def _short(value: float) -> str:
+    return number(value, ".0f" if 1e3 <= round(abs(value)) < 1e7 else ".3g")
 
 
 def _joined(x: Floats, y: Floats, count: int) -> tuple[Floats, Floats]:

@@ -19,8 +19,10 @@ from fnnlab.findings import KernelCheck
 from fnnlab.projection import Projection
 from fnnlab.run import Run
 from fnnlab.submitted import TIMEOUT
+from fnnlab_shared.i18n import _, number
 from fnnlab_shared.specs.drafts import Correction
 from fnnlab_shared.specs.lessons import Assignment, LessonStep, QuestionState, Sheet
+from fnnlab_shared.wording import word
 
 
 def find(client: Client, which: str) -> Assignment:
@@ -29,11 +31,11 @@ def find(client: Client, which: str) -> Assignment:
         return client.assignments.get(which, unseen=True)
     own_class = client.me().class_id
     if own_class and which != "last":
-        raise NotFound(f"There is no assignment {which!r}. `last` is the newest.")
+        raise NotFound(_("There is no assignment {which!r}. `last` is the newest.", which=which))
     every = client.assignments.list(own_class or names.find_class(client, which).id)
     for newest in (each for each in every if not each.archived):
         return newest
-    raise NotFound("This class has no assignment yet.")
+    raise NotFound(_("This class has no assignment yet."))
 
 
 def seat_id(client: Client, assignment: Assignment, which: str | None) -> str | None:
@@ -46,7 +48,7 @@ def start(
     steps = client.assignments.get(assignment.id, unseen=True).steps
     step = dict(enumerate(steps, 1)).get(number)
     if not (step and _can_be_run(step)):
-        raise Invalid(f"There is no experiment in step {number}.")
+        raise Invalid(_("There is no experiment in step {number}.", number=number))
     client.assignments.go_to(assignment.id, number - 1)
     if step.view == "game":
         return client.new_game(**step.start)
@@ -72,9 +74,9 @@ def answer(
     asked = question_of(found, question)
     client.assignments.go_to(assignment.id, asked.step)
     if text is None and asked.kind != "goal":
-        raise Invalid("Give the answer after the question's name.")
+        raise Invalid(_("Give the answer after the question's name."))
     if asked.correct:
-        raise Conflict("This has been answered rightly already, so nothing more is checked.")
+        raise Conflict(_("This has been answered rightly already, so nothing more is checked."))
     if asked.kind == "text":
         client.assignments.save_draft(assignment.id, question, text)
         return question_of(client.assignments.get(assignment.id), question)
@@ -88,7 +90,9 @@ def answer(
         try:
             given = json.loads(text or "")
         except ValueError:
-            raise Invalid('Give the layers as JSON: [{"weights": [[…]], "bias": […]}, …]') from None
+            raise Invalid(
+                _('Give the layers as JSON: [{{"weights": [[…]], "bias": […]}}, …]')
+            ) from None
     elif asked.kind == "goal":
         given = text or next(iter(runs), None)
     return client.assignments.answer(assignment.id, question, given)
@@ -97,21 +101,21 @@ def answer(
 def _positions(text: str, asked: QuestionState) -> int | list[int]:
     numbers, typed = [str(n) for n, _ in enumerate(asked.options, 1)], re.split(r"[,; ]+", text)
     if not set(typed) <= set(numbers) or (len(typed) > 1 and not asked.multiple):
-        raise Invalid("Give the number of an option.", choices=numbers)
+        raise Invalid(_("Give the number of an option."), choices=numbers)
     return [int(each) - 1 for each in typed] if asked.multiple else int(text) - 1
 
 
 def question_of(found: Sheet, name: str) -> QuestionState:
     for question in (each for each in found.questions if each.id == name):
         return question
-    raise NotFound("There is no such question.", choices=[each.id for each in found.questions])
+    raise NotFound(_("There is no such question."), choices=[each.id for each in found.questions])
 
 
 def contents(client: Client, every: Sequence[Assignment], seat: str | None = None) -> str:
     """What deleting them, or one seat's part in them, would take."""
     grades = (grade for each in every for grade in client.assignments.grades(each.id))
     count = sum(grade.points is not None and seat in (None, grade.seat_id) for grade in grades)
-    return f"{count} grade(s) with their answers and marks"
+    return _("{count} grade(s) with their answers and marks", count=count)
 
 
 def assignments(every: Sequence[Assignment]) -> Table:
@@ -119,64 +123,102 @@ def assignments(every: Sequence[Assignment]) -> Table:
         [
             a.id,
             a.title,
-            "archived" if a.archived else a.state + ", released" * a.released,
+            _("archived") if a.archived else word(a.state) + _(", released") * a.released,
             listings.when(a.due),
-            a.attempts or "any",
+            a.attempts or _("any"),
         ]
         for a in every
     )
-    return table(["Assignment", "Lesson", "State", "Due", "Attempts"], rows)
+    return table([_("Assignment"), _("Lesson"), _("State"), _("Due"), _("Attempts")], rows)
 
 
 def correction(result: Correction) -> list[Table | str]:
     def change(before: object, after: object) -> str:
-        return " → ".join(f"{x:g}" if type(x) is float else str(x or "–") for x in (before, after))
+        return " → ".join(
+            number(x, "g") if type(x) is float else str(x or "–") for x in (before, after)
+        )
 
     rows = [
         [
             seat.pseudonym,
-            "; ".join(m.question + " (cannot be judged again)" * m.kept for m in seat.marks),
+            "; ".join(m.question + _(" (cannot be judged again)") * m.kept for m in seat.marks),
             change(*seat.points),
             change(*seat.grade),
         ]
         for seat in result.seats
     ]
-    marks = table(["Seat", "Questions", "Points", "Grade"], rows) if rows else "No mark changes."
-    return [f"Maximum points: {change(*result.most_points)}", marks]
+    marks = (
+        table([_("Seat"), _("Questions"), _("Points"), _("Grade")], rows)
+        if rows
+        else _("No mark changes.")
+    )
+    return [_("Maximum points: {change}", change=change(*result.most_points)), marks]
 
 
 def outcome(question: QuestionState) -> list[str]:
     if question.points is None:
         limit = question.kind != "text" and question.open and question.most_attempts
-        return ["Saved."] * (question.answer is not None) + [f"{limit} attempt(s)."] * bool(limit)
-    verdict = "Marked" if question.marked else "Right" if question.correct else "Not right"
-    said = f"{verdict}: {question.points:g} of {question.most_points:g} point(s)."
+        return [_("Saved.")] * (question.answer is not None) + [
+            _("{limit} attempt(s).", limit=limit)
+        ] * bool(limit)
+    verdict = _("Marked") if question.marked else _("Right") if question.correct else _("Not right")
+    said = _(
+        "{verdict}: {points:g} of {most_points:g} point(s).",
+        verdict=verdict,
+        points=question.points,
+        most_points=question.most_points,
+    )
     if question.most_attempts and not (question.correct or question.marked):
-        said += f" {max(question.most_attempts - question.attempts, 0)} attempt(s) left."
-    said += " Checked when the assignment closed." * question.checked_at_closing
+        said += _(
+            " {count} attempt(s) left.",
+            count=max(question.most_attempts - question.attempts, 0),
+        )
+    said += _(" Checked when the assignment closed.") * question.checked_at_closing
     return [said, *filter(None, (question.comment, question.hint.text if question.hint else ""))]
 
 
 def sheet(found: Sheet) -> list[str]:
-    lines = [f"{found.title} ({found.state}): {found.points:g} of {found.most_points:g} points"]
-    lines += [f"Grade: {found.grade}"] * bool(found.grade)
+    lines = [
+        _(
+            "{title} ({state}): {points:g} of {most_points:g} points",
+            title=found.title,
+            state=word(found.state),
+            points=found.points,
+            most_points=found.most_points,
+        )
+    ]
+    lines += [_("Grade: {grade}", grade=found.grade)] * bool(found.grade)
     if found.state == "open":
-        lines.append("A saved answer that is not checked is checked once at closing, if it can be.")
-    lines += ["Your class is paused, so runs wait."] * found.paused
+        lines.append(
+            _("A saved answer that is not checked is checked once at closing, if it can be.")
+        )
+    lines += [_("Your class is paused, so runs wait.")] * found.paused
     for position, step in enumerate(found.steps):
         lines += ["", f"{position + 1}. {step.title}", *step.text.text.splitlines()]
         if _can_be_run(step) and found.class_id:
-            lines.append(f"To start it: fnnlab assignment run {found.id} {position + 1}")
+            lines.append(
+                _(
+                    "To start it: fnnlab assignment run {id} {position}",
+                    id=found.id,
+                    position=position + 1,
+                )
+            )
         for question in (each for each in found.questions if each.step == position):
             said = [f"[{question.id}] {question.prompt.text}"]
             said += [
                 f"{number}) {option.text}" for number, option in enumerate(question.options, 1)
             ]
             said += [question.rule] * bool(question.rule)
-            said += [f"Answer (version {question.version}): {question.given}"] * bool(
-                question.given
-            )
+            said += [
+                _(
+                    "Answer (version {version}): {given}",
+                    version=question.version,
+                    given=question.given,
+                )
+            ] * bool(question.given)
             said += outcome(question)
-            said += [f"Solution: {question.solution.text}"] if question.solution else []
+            said += (
+                [_("Solution: {text}", text=question.solution.text)] if question.solution else []
+            )
             lines += ["", *(f"    {line}" for text in said for line in text.splitlines())]
     return lines

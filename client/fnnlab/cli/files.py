@@ -10,6 +10,7 @@ from fnnlab.cli.output import errors
 from fnnlab.cli.text import printable
 from fnnlab.client import Client
 from fnnlab.errors import Invalid
+from fnnlab_shared.i18n import _
 
 
 @contextmanager
@@ -18,13 +19,19 @@ def uploaded(client: Client, request: dict[str, Any], reading: Reading) -> Itera
     path = Path(str(request["dataset"])).expanduser()
     if not (path.suffix or path.is_file()):
         for name in (name for name, value in vars(reading).items() if value not in (None, [])):
-            raise Invalid("This says how to read a file, and the dataset is stored.", field=name)
+            raise Invalid(_("This says how to read a file, and the dataset is stored."), field=name)
         yield request
         return
     keep_case = {"letter_case": "distinct"} if request.get("letter_case") == "distinct" else {}
     dataset, is_new = client.datasets.find_or_upload(path, **vars(reading), **keep_case)
-    done = "Uploaded" if is_new else "Found"
-    said = f"{done} {dataset.title} as {dataset.id}: {dataset.rows:,} rows."
+    done = _("Uploaded") if is_new else _("Found")
+    said = _(
+        "{done} {title} as {id}: {rows:,} rows.",
+        done=done,
+        title=dataset.title,
+        id=dataset.id,
+        rows=dataset.rows,
+    )
     try:
         notes, target = dataset.notes, request.get("target")
         if target not in (None, dataset.suggested["target"]):  # some notes are about the target

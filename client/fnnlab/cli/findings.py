@@ -6,7 +6,9 @@ from fnnlab.cli import charts
 from fnnlab.cli.options import Showing
 from fnnlab.cli.output import console, print_json, say, table
 from fnnlab.findings import Findings
+from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.findings import Strip
+from fnnlab_shared.wording import against
 
 MOST_PANELS = MOST_STRIPS = 2
 SHADES = 72  # columns, two for a pixel
@@ -15,12 +17,12 @@ SHADES = 72  # columns, two for a pixel
 def describe(findings: Findings) -> None:
     say()
     for panel in findings.panels[:MOST_PANELS]:
-        say(f"{panel.title}: {panel.y.label} against {panel.x.label or 'rank'}", "bold")
+        say(f"{panel.title}: {against([panel.y.label, panel.x.label or _('rank')])}", "bold")
         console.print(charts.panel(panel, min(console.width, 80), console.is_terminal), "")
     for strip in findings.strips[:MOST_STRIPS]:
         _print_strip(strip)
     if len(findings.strips) > MOST_STRIPS:
-        say("For all the pictures, add: -o pictures.png")
+        say(_("For all the pictures, add: -o pictures.png"))
     if findings.table:
         console.print(table(findings.table[0], findings.table[1:], left=1), "")
     say(findings.headline, "bold")
@@ -49,4 +51,4 @@ def save(findings: Findings, showing: Showing) -> None:
     for path in showing.out or ():
         findings.save(path)
         if not showing.as_json:
-            say(f"Saved {path}")
+            say(_("Saved {path}", path=path))

@@ -3,7 +3,9 @@
 import atexit
 import gc
 import json
+import os
 import sys
+from typing import Literal
 
 import typer
 
@@ -30,6 +32,7 @@ from fnnlab.cli.exits import FOR_STATUS, Exit
 from fnnlab.cli.options import group
 from fnnlab.cli.text import printable
 from fnnlab_shared.errors import Invalid, LabError
+from fnnlab_shared.i18n import _, chosen_language, language
 
 FLAGS = ("decimal", "sheet", "header_row", "encoding", "letter_case", "task", "with_runs")
 
@@ -50,7 +53,14 @@ app.add_typer(webhooks.app, name="webhook")
 
 
 @app.callback(invoke_without_command=True)
-def root(version: bool = typer.Option(False, "--version", help="Print the version.")) -> None:
+def root(
+    version: bool = typer.Option(False, "--version", help="Print the version."),
+    code: Literal["en", "de"] | None = typer.Option(
+        None, "--language", help="Of results and figures. [default: FNNLAB_LANGUAGE, or en]"
+    ),
+) -> None:
+    language.set(chosen_language(code))
+    os.environ["FNNLAB_LANGUAGE"] = language.get()  # for every client that a command makes
     if version:
         from importlib import metadata
 
@@ -75,9 +85,9 @@ def main() -> None:
 
 
 def _fail(error: LabError) -> None:
-    print(f"Error: {printable(str(error))}", file=sys.stderr)
+    print(_("Error: {cause}", cause=printable(str(error))), file=sys.stderr)
     if error.field and error.field in FLAGS:
-        print(f"Use the option --{error.field.replace('_', '-')}.", file=sys.stderr)
+        print(_("Use the option --{name}.", name=error.field.replace("_", "-")), file=sys.stderr)
     if "--json" in sys.argv:
         problem = {name: getattr(error, name) for name in ("status", "detail", "field", "choices")}
         print(json.dumps(problem))

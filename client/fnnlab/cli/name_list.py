@@ -13,6 +13,7 @@ from fnnlab.cli.text import read_text
 from fnnlab.errors import Invalid
 from fnnlab_shared.datasets.decoding import WORKBOOK_MARKS
 from fnnlab_shared.datasets.table import number_text
+from fnnlab_shared.i18n import _
 
 SEPARATORS = ",;\t"
 SEAT_HEADER = re.compile(r"seat|platz|pseudonym")
@@ -28,7 +29,7 @@ def with_names(grades: str, path: Path) -> tuple[str, list[str]]:
     """
     mark = "\ufeff" * grades.startswith("\ufeff")  # only the German dialect has it
     separator = ";" if mark else ","
-    (_, _, *titles), *graded = csv.reader(io.StringIO(grades), delimiter=separator)
+    (_first, _second, *titles), *graded = csv.reader(io.StringIO(grades), delimiter=separator)
     seats = {
         name.casefold(): row for row in graded for name in (row[0], row[0].split()[-1], row[1])
     }
@@ -41,10 +42,22 @@ def with_names(grades: str, path: Path) -> tuple[str, list[str]]:
     header, listed = rows[first], [row for row in rows[first + 1 :] if row[column]]
     for row in listed:
         if _plain(row[column]) not in seats:
-            raise Invalid(f"{path} names {row[column]!r}, and the class has no such seat.")
+            raise Invalid(
+                _(
+                    "{path} names {row!r}, and the class has no such seat.",
+                    path=path,
+                    row=row[column],
+                )
+            )
     used = Counter(seats[_plain(row[column])][0] for row in listed)
     for pseudonym in (name for name, times in used.items() if times > 1):
-        raise Invalid(f"{path} gives the seat {pseudonym} to more than one person.")
+        raise Invalid(
+            _(
+                "{path} gives the seat {pseudonym} to more than one person.",
+                path=path,
+                pseudonym=pseudonym,
+            )
+        )
     _refuse_shared_accounts(header, listed, path)
 
     joined = io.StringIO()
@@ -65,7 +78,9 @@ def _readings(path: Path) -> Iterator[Iterable[list[str]]]:
             rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python()
             yield ([number_text(c) if type(c) is float else str(c) for c in row] for row in rows)
     except CalamineError:
-        raise Invalid(f"{path} is damaged, has a password, or is not a spreadsheet.") from None
+        raise Invalid(
+            _("{path} is damaged, has a password, or is not a spreadsheet.", path=path)
+        ) from None
 
 
 def _refuse_shared_accounts(header: list[str], listed: Rows, path: Path) -> None:
@@ -74,7 +89,13 @@ def _refuse_shared_accounts(header: list[str], listed: Rows, path: Path) -> None
         is_account = ACCOUNT_HEADER.fullmatch(title) or any("@" in cell for cell in cells)
         counts = Counter(cell.casefold() for cell in cells if is_account and cell.strip("-"))
         for account in (cell for cell, times in counts.items() if times > 1):
-            raise Invalid(f"{path} gives {account} more than one seat. Keep the right row.")
+            raise Invalid(
+                _(
+                    "{path} gives {account} more than one seat. Keep the right row.",
+                    path=path,
+                    account=account,
+                )
+            )
 
 
 def _tidy(read: Iterable[list[str]]) -> Rows:
@@ -104,7 +125,9 @@ def _find_header(rows: Rows, seats: set[str], path: Path) -> tuple[int, int]:
     ]
     titled = [(row, at) for row, at in headers if SEAT_HEADER.search(_plain(rows[row][at]))]
     if not headers:
-        raise Invalid(f"{path} needs a header, and a column of seat numbers or pseudonyms.")
+        raise Invalid(
+            _("{path} needs a header, and a column of seat numbers or pseudonyms.", path=path)
+        )
     if len({at for _, at in titled} or holding) > 1:
-        raise Invalid('Several columns could be the seats. Call only the right one "Seat".')
+        raise Invalid(_('Several columns could be the seats. Call only the right one "Seat".'))
     return (titled or headers)[0]

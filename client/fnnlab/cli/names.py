@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from fnnlab.client import Client
 from fnnlab.errors import Invalid, NotFound
+from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.collections import Collection
 from fnnlab_shared.specs.datasets import DatasetInfo
 from fnnlab_shared.specs.lms import Platform
@@ -26,23 +27,25 @@ def _find(
     ]
     if not found:
         raise NotFound(
-            f"There is no {kind} {which!r}.", choices=[names(each)[0] or each.id for each in every]
+            _("There is no {kind} {name!r}.", kind=kind, name=which),
+            choices=[names(each)[0] or each.id for each in every],
         )
     if len(found) > 1:
         raise Invalid(
-            f"More than one {kind} is called {which!r}.", choices=[each.id for each in found]
+            _("More than one {kind} is called {name!r}.", kind=kind, name=which),
+            choices=[each.id for each in found],
         )
     return found[0]
 
 
 def find_class(client: Client, which: str) -> Classroom:
-    found = _find("class", which, client.classes, lambda each: [each.name, each.external_id])
+    found = _find(_("class"), which, client.classes, lambda each: [each.name, each.external_id])
     return client.classes.get(found.id)
 
 
 def find_seat(classroom: Classroom, which: str) -> Seat:
     return _find(
-        "seat",
+        _("seat"),
         which,
         classroom.seats,
         lambda s: [s.pseudonym, s.pseudonym.split()[-1], s.external_id],
@@ -53,16 +56,16 @@ def find_dataset(client: Client, which: str) -> DatasetInfo:
     if re.fullmatch(r"[\w-]+", which):  # an id needs no list
         with suppress(NotFound):
             return client.datasets.get(which)
-    return _find("dataset", which, client.datasets, lambda each: [each.owner and each.title])
+    return _find(_("dataset"), which, client.datasets, lambda each: [each.owner and each.title])
 
 
 def find_collection(collections: Iterable[Collection], which: str) -> Collection:
-    return _find("collection", which, collections, lambda each: [each.name])
+    return _find(_("collection"), which, collections, lambda each: [each.name])
 
 
 def find_key(client: Client, which: str) -> Key:
-    return _find("key", which, client.keys, lambda each: [each.name])
+    return _find(_("key"), which, client.keys, lambda each: [each.name])
 
 
 def find_platform(client: Client, which: str) -> Platform:
-    return _find("platform", which, client.platforms, lambda each: [each.name])
+    return _find(_("platform"), which, client.platforms, lambda each: [each.name])

@@ -12,6 +12,8 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from fnnlab_shared.i18n import _
+
 Dialect = Annotated[
     Literal["standard", "german"], typer.Option(help="`german` is for German Excel.")
 ]
@@ -54,7 +56,7 @@ def number(text: str) -> float:
     try:
         return float(str(text).replace(",", "."))
     except ValueError:
-        raise typer.BadParameter(f"{text!r} is not a number.") from None
+        raise typer.BadParameter(_("{text!r} is not a number.", text=text)) from None
 
 
 def moment(text: str, end_of_day: bool = False) -> datetime:
@@ -63,7 +65,9 @@ def moment(text: str, end_of_day: bool = False) -> datetime:
         with suppress(ValueError):
             found = datetime.strptime(text.strip(), day + time)
             return (found + timedelta(days=1, seconds=-1) * (end_of_day and not time)).astimezone()
-    raise typer.BadParameter(f"{text!r} is not like 2030-07-31, 31.07.2030 or '2030-07-31 08:00'.")
+    raise typer.BadParameter(
+        _("{text!r} is not like 2030-07-31, 31.07.2030 or '2030-07-31 08:00'.", text=text)
+    )
 
 
 def decimal(*names: str, help: str) -> Any:

@@ -15,6 +15,7 @@ from rich.text import Text
 
 from fnnlab.cli.text import printable
 from fnnlab_shared.errors import Invalid
+from fnnlab_shared.i18n import _, number
 from fnnlab_shared.specs.lms import Link
 
 PLAIN: dict[str, Any] = {"markup": False, "emoji": False, "highlight": False}
@@ -76,9 +77,9 @@ def confirm(question: str, yes: bool) -> None:
     if yes:
         return
     if not sys.stdin.isatty():
-        raise Invalid(f"{question} Pass --yes to go ahead.")
+        raise Invalid(_("{question} Pass --yes to go ahead.", question=question))
     typer.confirm(printable(question), abort=True, err=True)
 
 
 def megabytes(size: int) -> str:
-    return f"{size / 1e6:,.1f} MB"
+    return number(size / 1e6, ",.1f") + " MB"

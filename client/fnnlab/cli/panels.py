@@ -11,6 +11,7 @@ from fnnlab.cli import charts
 from fnnlab.cli.output import console, say
 from fnnlab.cli.text import printable
 from fnnlab_shared import wording
+from fnnlab_shared.i18n import _
 from fnnlab_shared.plots.shown_run import ShownRun
 from fnnlab_shared.results.heatmaps import Heatmap
 from fnnlab_shared.specs.study import is_a_race
@@ -41,7 +42,7 @@ def _draw_maps(shown_runs: list[ShownRun], maps: list[Heatmap], width: int) -> N
     captions = [e.caption(m.epoch) for e, m in zip(shown_runs, maps, strict=True)]
     if coloured and classes and len(maps) == 1:
         pair = [charts.colour_map(maps[0], kind, width) for kind in ("probability", "argmax")]
-        _side_by_side(width, ["Probability: white is unsure", "Decision"], pair)
+        _side_by_side(width, [_("Probability: white is unsure"), _("Decision")], pair)
         say(captions[0])
     elif not classes and len(maps[0].y) == 1:
         _side_by_side(width, titles, captions, [charts.fitted_curve(m, width) for m in maps])
@@ -52,7 +53,7 @@ def _draw_maps(shown_runs: list[ShownRun], maps: list[Heatmap], width: int) -> N
     else:
         _side_by_side(width, titles, captions, [charts.plain_map(each, width) for each in maps])
     axes = zip(
-        ("across", "up"), [*spec.heatmaps.axes, *[spec.target] * (not classes)], strict=False
+        (_("across"), _("up")), [*spec.heatmaps.axes, *[spec.target] * (not classes)], strict=False
     )
     note = ", ".join(f"{name} {way}" for way, name in axes)
     note += f". {held}" if (held := wording.held_features(points.fixed)) else ""
@@ -63,10 +64,13 @@ def _draw_maps(shown_runs: list[ShownRun], maps: list[Heatmap], width: int) -> N
 def _draw_misread(shown_run: ShownRun, epoch: int, shape: list[int]) -> None:
     page = shown_run.rows(epoch)
     rows = page.rows[:MOST_PICTURES]
-    say(f"{shown_run.label}: {page.total} misread", "bold")
+    say(_("{label}: {total} misread", label=shown_run.label, total=page.total), "bold")
     if rows:
         pictures = [charts.picture(np.array(row.inputs, float).reshape(shape)) for row in rows]
-        captions = [printable(f"{row.target} read as {row.predicted}") for row in rows]
+        captions = [
+            printable(_("{target} read as {predicted}", target=row.target, predicted=row.predicted))
+            for row in rows
+        ]
         _side_by_side(2 * shape[1], pictures, captions)
     say()
 
@@ -75,13 +79,13 @@ def _draw_curves(shown_runs: list[ShownRun], width: int) -> None:
     parts = [shown_run.metrics.train for shown_run in shown_runs]
     loss = "mse" if all(shown_run.state.spec.loss == "mse" for shown_run in shown_runs) else "cce"
     score, title = (
-        ("accuracy", "Training accuracy") if "accuracy" in parts[0] else ("r2", "Training R²")
+        ("accuracy", _("Training accuracy")) if "accuracy" in parts[0] else ("r2", _("Training R²"))
     )
     drawn = [
         charts.curves([part[loss] for part in parts], width, share=False),
         charts.curves([part[score].clip(0) for part in parts], width, share=True),
     ]
-    _side_by_side(width, [f"Training loss as {loss.upper()}", title], drawn)
+    _side_by_side(width, [_("Training loss as {loss}", loss=loss.upper()), title], drawn)
     names = zip(shown_runs, charts.CURVE_STYLES, strict=False)
     key = Text("   ").join(Text(f"⠒⠒ {printable(e.label)}", style) for e, style in names)
     console.print(key, end="\n\n")
@@ -89,7 +93,7 @@ def _draw_curves(shown_runs: list[ShownRun], width: int) -> None:
 
 def _side_by_side(width: int, *rows: Sequence[RenderableType]) -> None:
     grid = Table.grid(padding=(0, GAP, 0, 0))
-    for _ in rows[0]:
+    for _cell in rows[0]:
         grid.add_column(min_width=width, max_width=width, no_wrap=True)
     for row in rows:
         grid.add_row(*row)

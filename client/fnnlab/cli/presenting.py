@@ -6,7 +6,7 @@ from typing import Any
 import typer
 
 from fnnlab.bandits import Bandit, Game
-from fnnlab.cli import findings, judging, playing
+from fnnlab.cli import findings, judging, listings, playing
 from fnnlab.cli.exits import Exit
 from fnnlab.cli.options import Showing, Waiting
 from fnnlab.cli.output import console, errors, print_json, say, show, table
@@ -21,22 +21,13 @@ from fnnlab.projection import Projection
 from fnnlab.run import Run
 from fnnlab.submitted import Explained, Stored
 from fnnlab_shared import wording
+from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.summary import UNFINISHED
 
 Queued = Run | Study | Projection | Bandit
 
 MOST_COLUMNS = 4
 MOST_NAMED = 30  # features
-SHORT_TABLE = (
-    "Status",
-    "Test accuracy",
-    "Validation accuracy",
-    "Training accuracy",
-    "First 100% epoch",
-    "Test R²",
-    "Validation R²",
-    "Training R²",
-)
 
 
 def find(client: Client, name: str) -> Queued | Game:
@@ -44,22 +35,24 @@ def find(client: Client, name: str) -> Queued | Game:
     if name == "last":
         for run in client.runs():
             return client.study(run.state.study) if run.state.study else run
-        raise NotFound("There are no runs yet. Try `fnnlab train`.")
+        raise NotFound(_("There are no runs yet. Try `fnnlab train`."))
     for look_up in (client.run, client.study, client.projection, client.bandit, client.game):
         with suppress(NotFound):
             return look_up(name)
-    raise NotFound(f"There is no run or other work {name!r}. See `fnnlab runs`.")
+    raise NotFound(_("There is no run or other work {name!r}. See `fnnlab runs`.", name=name))
 
 
 def find_queued(client: Client, name: str) -> Queued:
     if isinstance(found := find(client, name), Game):
-        raise Invalid(f"This is a game by hand. Go on with `fnnlab bandit play {name}`.")
+        raise Invalid(
+            _("This is a game by hand. Go on with `fnnlab bandit play {name}`.", name=name)
+        )
     return found
 
 
 def runs_of(work: Queued | Game) -> list[Run]:
     if isinstance(work, Explained):
-        raise Invalid(f"{work.id} is a {type(work).__name__.lower()}, and has no network.")
+        raise Invalid(_("{id} is no run, and has no model.", id=work.id))
     return work.runs
 
 
@@ -68,7 +61,9 @@ def find_run(client: Client, name: str) -> Run:
     found = find(client, name)
     runs = [found.final] if isinstance(found, Study) and found.final else runs_of(found)
     if len(runs) != 1:
-        raise Invalid(f"{found.id} is a study. Name one run.", choices=[run.id for run in runs])
+        raise Invalid(
+            _("{id} is a study. Name one run.", id=found.id), choices=[run.id for run in runs]
+        )
     return runs[0]
 
 
@@ -77,7 +72,7 @@ def check(showing: Showing) -> Epoch | None:
     for path in showing.out or ():
         check_format(path)
         if not path.parent.is_dir():
-            raise Invalid(f"There is no folder {path.parent}.", field="--out")
+            raise Invalid(_("There is no folder {parent}.", parent=path.parent), field="--out")
     return None if showing.epoch is None else as_epoch(showing.epoch)
 
 
@@ -85,7 +80,7 @@ def as_epoch(text: str) -> Epoch:
     if text == "last" or text == "best":
         return "last" if text == "last" else "best"
     if not text.isdecimal():
-        raise Invalid("An epoch is a whole number, `last` or `best`.", field="--epoch")
+        raise Invalid(_("An epoch is a whole number, `last` or `best`."), field="--epoch")
     return int(text)
 
 
@@ -102,7 +97,9 @@ def see_through(work: Queued | Game | KernelCheck, waiting: Waiting, showing: Sh
             follow(work, waiting.timeout)
         work.wait(waiting.timeout)  # a study that chooses has one more run
     except (KeyboardInterrupt, TimeoutError):
-        errors.print(f"The work goes on: `fnnlab watch {work.id}` or `fnnlab cancel {work.id}`.")
+        errors.print(
+            _("The work goes on: `fnnlab watch {id}` or `fnnlab cancel {id}`.", id=work.id)
+        )
         raise
     present(work, showing)
     parts = [] if isinstance(work, Explained) or work.has_findings else work.runs
@@ -119,7 +116,7 @@ def present(work: Queued | Comparison | Game | KernelCheck, showing: Showing) ->
     if showing.as_json:
         print_json(work.state if isinstance(work, Stored) else [run.state for run in work])
     if isinstance(work, Game) and not work.over:
-        return None if showing.as_json else say(repr(work))
+        return show(None, False, *[listings.games([work.state])] * (not showing.as_json))
     if isinstance(work, Explained) or work.has_findings:
         return _summarise(work, showing)
     if work.runs and not showing.as_json:
@@ -127,34 +124,53 @@ def present(work: Queued | Comparison | Game | KernelCheck, showing: Showing) ->
     for path in showing.out or ():
         work.save(path, epoch)
         if not showing.as_json:
-            say(f"Saved {path}")
+            say(_("Saved {path}", path=path))
     return None
 
 
 def _summarise(work: Any, showing: Showing) -> None:
     if not isinstance(work, Game) and work.status in UNFINISHED:
-        errors.print(f"{work.id} is {work.status}. `fnnlab watch {work.id}` waits for it.")
+        errors.print(
+            _(
+                "{id} is {state}. `fnnlab watch {id}` waits for it.",
+                id=work.id,
+                state=wording.word(work.status),
+            )
+        )
     elif showing.out or not showing.as_json:
         found = work.findings()
         if not showing.as_json:
             findings.describe(found)
-            say(f"The {type(work).__name__.lower()}'s id is {work.id}.", "dim")
+            say(_("Its id is {id}.", id=work.id), "dim")
         findings.save(found, showing)
 
 
 def _describe(work: Run | Comparison, epoch: Epoch | None) -> None:
     states = [run.state for run in work.runs]
     labels, results = wording.labels([run.spec for run in states]), wording.results_table(states)
-    results = {"Run": [run.id for run in states], **results, "Status": list(map(activity, states))}
+    results = {
+        _("Run"): [run.id for run in states],
+        **results,
+        _("Status"): list(map(activity, states)),
+    }
     say()
     say(wording.shared_settings(states), "bold")
     if states[0].data.uploaded:
         features = states[0].spec.features
-        more = f" and {len(features) - MOST_NAMED:,} more" * (len(features) > MOST_NAMED)
-        say(f"Features: {', '.join(features[:MOST_NAMED])}{more}")
+        more = _(" and {count:,} more", count=len(features) - MOST_NAMED) * (
+            len(features) > MOST_NAMED
+        )
+        say(_("Features: {features}{more}", features=", ".join(features[:MOST_NAMED]), more=more))
     say()
     if len(states) > MOST_COLUMNS:
-        titles = [title for title in ("Run", *SHORT_TABLE) if title in results]
+        scores = (
+            wording.score_title(p, s) for s in (_("accuracy"), "R²") for p in wording.PART_NAMES
+        )
+        titles = [
+            title
+            for title in (_("Run"), _("Status"), *scores, _("First 100% epoch"))
+            if title in results
+        ]
         rows = zip(labels, *(results[title] for title in titles), strict=True)
         console.print(table(["", *titles], rows, left=3))
     else:
@@ -167,8 +183,8 @@ def _describe(work: Run | Comparison, epoch: Epoch | None) -> None:
     say()
     prefixes = [f"{label}: " * (len(states) > 1) for label in labels[:MOST_COLUMNS]]
     for prefix, each in zip(prefixes, work.runs, strict=False):
-        if len(states) <= 2:
-            show(None, False, *judging.confusion(each.state, prefix))
+        if len(states) <= 2 and each.summary and each.data.classes:
+            show(None, False, *judging.confusion(each.state, *each.summary.judged, prefix))
         is_linear = each.spec.task == "regression" and not each.spec.architecture.hidden
         if is_linear and each.status == "finished" and (equation := each.weights().equation):
             say(prefix + equation, "bold")

@@ -9,7 +9,9 @@ from fnnlab.comparison import Comparison
 from fnnlab.run import Run
 from fnnlab.transport import Deadline
 from fnnlab_shared import wording
+from fnnlab_shared.i18n import _, number
 from fnnlab_shared.specs.replies import RunState
+from fnnlab_shared.wording import word
 
 MOST_BARS = 12
 REDRAW_SECONDS = 0.15
@@ -17,8 +19,8 @@ REDRAW_SECONDS = 0.15
 
 def activity(run: RunState) -> str:
     if run.paused:
-        return "paused"
-    return f"queued, place {run.place}" if run.place else run.status
+        return _("paused")
+    return _("queued, place {place}", place=run.place) if run.place else word(run.status)
 
 
 def follow(work: Run | Comparison, timeout: float) -> None:
@@ -30,13 +32,15 @@ def follow(work: Run | Comparison, timeout: float) -> None:
     polls = Deadline(timeout, "the results").polls()
     with Progress(*columns, console=errors, disable=not live) as bars:
         few = len(runs) <= MOST_BARS
-        tasks = [bars.add_task(printable(name), text="") for name in (labels if few else ["Runs"])]
+        tasks = [
+            bars.add_task(printable(name), text="") for name in (labels if few else [_("Runs")])
+        ]
         is_paused = False
         while True:
             ended = sum(run.state.ended for run in runs)
             is_paused, was_paused = any(run.state.paused for run in runs), is_paused
             if is_paused and not was_paused:
-                errors.print("Your class is paused. This waits until your teacher resumes it.")
+                errors.print(_("Your class is paused. This waits until your teacher resumes it."))
             if live and few:
                 for task, run in zip(tasks, runs, strict=True):
                     total = run.spec.last_epoch
@@ -55,7 +59,6 @@ def _line(run: Run) -> str:
     latest = run.metrics(after=run.state.epoch - 1).train
     if run.state.paused or not len(latest.loss):
         return activity(run.state)
-    scores = (
-        f"loss {latest.loss[0]:<8.3g} {wording.score_text({k: v[0] for k, v in latest.items()})}"
-    )
-    return f"{wording.epoch_name([run.spec])} {run.state.epoch:>6,}  {scores}"
+    score = wording.score_text({name: each[0] for name, each in latest.items()})
+    scores = f"{word('loss')} {number(latest.loss[0], '<8.3g')} {score}"
+    return f"{wording.epoch_name([run.spec])} {number(run.state.epoch, '>6,')}  {scores}"

@@ -9,6 +9,7 @@ from pathlib import Path
 from fnnlab.client import Client
 from fnnlab.credentials import tidy_url
 from fnnlab.errors import Invalid
+from fnnlab_shared.i18n import _
 from fnnlab_shared.local import is_loopback, write_private
 from fnnlab_shared.plots.slips import slips_page
 from fnnlab_shared.specs.people import Classroom, Seat, Slip
@@ -22,9 +23,13 @@ class SlipPrinter:
         self.url, self.path, self.wanted = tidy_url(url), path, bool(path) or not as_json
         folder = path.parent if path else Path()
         if self.wanted and not (folder.is_dir() and os.access(folder, os.W_OK)):
-            raise Invalid(f"Cannot save a file in {folder.absolute()}.", field="--slips")
+            raise Invalid(
+                _("Cannot save a file in {folder}.", folder=folder.absolute()), field="--slips"
+            )
         if path and path.exists():
-            raise Invalid(f"{path} exists, and may hold the only copy of slips.", field="--slips")
+            raise Invalid(
+                _("{path} exists, and may hold the only copy of slips.", path=path), field="--slips"
+            )
 
     def save(self, classroom: Classroom, seats: Sequence[Seat]) -> list[str]:
         """Returns what to tell the teacher."""
@@ -36,8 +41,14 @@ class SlipPrinter:
         slips = (Slip(pseudonym=seat.pseudonym, token=seat.token or "") for seat in seats)
         write_private(path, slips_page(classroom.name, self.url, slips))
         said = [
-            f"Saved {len(seats)} slip(s) to print: {path}. It is the only copy of their tokens."
+            _(
+                "Saved {count} slip(s) to print: {path}. It is the only copy of their tokens.",
+                count=len(seats),
+                path=path,
+            )
         ]
         if is_loopback(self.url):
-            said.append(f"They point to {self.url}, which only this computer reaches. See --url.")
+            said.append(
+                _("They point to {url}, which only this computer reaches. See --url.", url=self.url)
+            )
         return said

@@ -12,6 +12,7 @@ from typer import Argument, Option
 from fnnlab.cli.options import decimal
 from fnnlab.cli.text import read_text
 from fnnlab_shared.errors import Invalid
+from fnnlab_shared.i18n import _
 
 DEFAULT_DATASET = "ce-vs-mse"
 SECTIONS = {
@@ -32,7 +33,7 @@ SECTIONS = {
     "augment": ("shift", "turn", "slant", "scale", "bend"),
     "split": ("validation", "test", "train"),
     "heatmaps": ("resolution", "frames", "axes"),
-    "generator": ("size", "noise", "classes"),
+    "generator": ("size", "noise", "classes", "formula"),
 }
 PATHS = {key: f"{section}.{key}" for section, keys in SECTIONS.items() for key in keys}
 PATHS |= {"data_seed": "generator.seed", "rate": "training.learning_rate", "model": "model.kind"}
@@ -93,6 +94,9 @@ class SpecOptions:
     axes: Annotated[str | None, Option(help="The two features that the heatmap shows.")] = None
     resolution: Annotated[int | None, Option(help="Cells along a side of a heatmap.")] = None
     frames: Annotated[str | None, Option(help="How many epochs get a heatmap, or `all`.")] = None
+    formula: Annotated[
+        str | None, Option(help="Draw the dataset from it: 'x1^2 + x2^2 < 0.5' or 'sin(3*x1)'.")
+    ] = None
     size: Annotated[int | None, Option(help="Rows of a generated dataset.")] = None
     noise: Annotated[float | None, decimal(help="Noise of a generated dataset.")] = None
     classes: Annotated[int | None, Option(help="Classes of blobs or spiral.")] = None
@@ -104,6 +108,7 @@ class SpecOptions:
         request = merged(
             {"dataset": DEFAULT_DATASET} | (usual or {}), _read(self.spec) if self.spec else {}
         )
+        request |= {"dataset": "formula"} if self.formula else {}
         for name, value in vars(self).items():
             if value is not None and name != "spec":
                 request = merged(request, nested(PATHS.get(name, name), _value(name, value)))
@@ -116,7 +121,7 @@ def parse_vary(texts: list[str]) -> dict[str, list[Any]]:
     for text in texts:
         name, equals, values = text.partition("=")
         if not equals:
-            raise Invalid(f"{text!r} is not of the form rate=0.1,0.5.", field="--vary")
+            raise Invalid(_("{text!r} is not of the form rate=0.1,0.5.", text=text), field="--vary")
         path = PATHS.get(name.replace("-", "_"), name)
         key = path.rpartition(".")[2]
         values = re.sub(r"\b(\d{1,3})\.\.(\d{1,3})\b", _counted_out, values)
@@ -129,7 +134,7 @@ def _counted_out(ends: re.Match[str]) -> str:
 
 
 def _value(name: str, text: Any, guess: bool = False) -> Any:
-    if not isinstance(text, str) or name in ("dataset", "target", "split_by", "by"):
+    if not isinstance(text, str) or name in ("dataset", "target", "formula", "split_by", "by"):
         return text
     if name == "axes" and text.count(",") > 1:
         return [text]  # the service knows which of the commas belong to a name
@@ -158,7 +163,14 @@ def _read(path: Path) -> dict[str, Any]:
     try:
         spec = json.loads(text) if is_json else tomllib.loads(text)
     except ValueError as error:
-        raise Invalid(f"{path} is not valid {'JSON' if is_json else 'TOML'}: {error}.") from None
+        raise Invalid(
+            _(
+                "{path} is not valid {kind}: {error}.",
+                path=path,
+                kind="JSON" if is_json else "TOML",
+                error=error,
+            )
+        ) from None
     if not (spec and isinstance(spec, dict)):
-        raise Invalid(f'{path} holds no settings, such as dataset = "spiral".')
+        raise Invalid(_('{path} holds no settings, such as dataset = "spiral".', path=path))
     return spec

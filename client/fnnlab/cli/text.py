@@ -4,6 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
+from fnnlab_shared.i18n import _
+
 
 def printable(text: str) -> str:
     """Control characters could move the cursor or retitle the window, so they become �."""
@@ -18,7 +20,7 @@ def read_text(path: Path) -> str:
     try:
         return decoded(path.read_bytes())[0]
     except Invalid:
-        raise Invalid(f"{path} is not a text file.") from None
+        raise Invalid(_("{path} is not a text file.", path=path)) from None
 
 
 def read_json(path: Path) -> Any:
@@ -27,4 +29,4 @@ def read_json(path: Path) -> Any:
     try:
         return json.loads(read_text(path))
     except (ValueError, RecursionError) as error:
-        raise Invalid(f"{path} is not valid JSON: {error}.") from None
+        raise Invalid(_("{path} is not valid JSON: {error}.", path=path, error=error)) from None

@@ -37,6 +37,7 @@ class Drawing(Query):
     noise: float | None = None
     seed: int | None = None
     classes: int | None = None
+    formula: str | None = None
 
 
 class Download(Drawing, SheetQuery):

@@ -64,6 +64,7 @@ def show(signed: str) -> Response:
         raise reader.no_frame()
     if kind == "report":
         response = Response(report_of(reader), mimetype="text/html")
+        response.vary.add("Accept-Language")
         framed_by = ancestors(store.platforms.origins())
         response.headers["Content-Security-Policy"] = REPORT_POLICY + framed_by
     else:

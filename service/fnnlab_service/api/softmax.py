@@ -19,8 +19,8 @@ class Explorer(Resource):
         """Work out softmax, both losses and both gradients for some logits."""
         reply = explore(body.logits, body.target)
         if body.range:
-            reply.sweep = sweep(body.logits, body.target, body.range)
+            reply.sweep = sweep(body.logits, reply.target, body.range)
             if len(body.logits) == 2:
-                difference = body.logits[body.target] - body.logits[1 - body.target]
+                difference = body.logits[reply.target] - body.logits[1 - reply.target]
                 reply.logistic = logistic(difference, 2 * body.range)
         return reply

@@ -16,7 +16,8 @@ from fnnlab_shared.specs.softmax import (
 SWEEP_POINTS = 81
 
 
-def explore(logits: list[float], target: int) -> SoftmaxReply:
+def explore(logits: list[float], target: int | None) -> SoftmaxReply:
+    target = int(np.argmax(logits)) if target is None else target
     if target >= len(logits):
         choices = [str(index) for index in range(len(logits))]
         raise Invalid("There is no such class; they count from 0.", field="target", choices=choices)
@@ -28,6 +29,7 @@ def explore(logits: list[float], target: int) -> SoftmaxReply:
     powers = np.exp(z - z.max() if shifted else z)
     power = "e^(zᵢ − max z)" if shifted else "e^zᵢ"
     return SoftmaxReply(
+        target=target,
         probabilities=p.ravel().tolist(),
         steps=[
             _step("logits", "zᵢ", z),

@@ -12,7 +12,7 @@ from fnnlab_service.inspection.run_reader import RunReader
 from fnnlab_service.store.store import Store
 from fnnlab_service.tables.isolation import Exhausted, isolated
 from fnnlab_shared.errors import Unavailable, existing
-from fnnlab_shared.i18n import _
+from fnnlab_shared.i18n import _, language
 from fnnlab_shared.plots.shown_run import ShownRun, last_epoch, telling_rows
 from fnnlab_shared.results.heatmaps import Heatmap
 from fnnlab_shared.results.metrics import Metrics
@@ -39,7 +39,9 @@ def report_of(reader: RunReader) -> bytes:
     try:
         with _drawing:
             state = reader.run.state
-            return _drawn(reader.store.connection.url, state.id, state.epoch, state.status)
+            return _drawn(
+                reader.store.connection.url, state.id, language.get(), state.epoch, state.status
+            )
     except Exhausted:
         raise busy from None
     finally:
@@ -47,13 +49,14 @@ def report_of(reader: RunReader) -> bytes:
 
 
 @lru_cache(maxsize=8)
-def _drawn(redis_url: str, run_id: str, *_progress: object) -> bytes:
-    return isolated(partial(_draw, redis_url, run_id), niceness=10)
+def _drawn(redis_url: str, run_id: str, code: str, *_progress: object) -> bytes:
+    return isolated(partial(_draw, redis_url, run_id, code), niceness=10)
 
 
-def _draw(redis_url: str, run_id: str) -> bytes:
+def _draw(redis_url: str, run_id: str, code: str) -> bytes:
     from fnnlab_shared.plots.report import report  # loads matplotlib
 
+    language.set(code)
     store = Store(Connection(redis_url), Limits())
     shown_runs = [_exhibit(RunReader(store, existing(store.runs.get([run_id]))))]
     return report(shown_runs, last_epoch(shown_runs)).encode()

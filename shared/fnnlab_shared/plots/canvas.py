@@ -6,8 +6,35 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, ScalarFormatter
+
+from fnnlab_shared.i18n import language, number, speaking
 
 INK, FAINT = "#1a1a1a", "#666666"
+
+
+class _Ticks(ScalarFormatter):
+    """A figure may be drawn long after it was made, so this keeps the language of that time."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.mark = number(0.5, "g")[1]
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return super().__call__(x, pos).replace(".", self.mark)
+
+    def get_offset(self) -> str:
+        return super().get_offset().replace(".", self.mark)
+
+
+def ticks_as(form: str) -> FuncFormatter:
+    code = language.get()
+
+    def label(value: float, _position: int) -> str:
+        with speaking(code):
+            return number(value, form)
+
+    return FuncFormatter(label)
 
 
 class Sheet(Figure):
@@ -23,6 +50,8 @@ class Sheet(Figure):
         axes = self.add_axes(
             (left / across, 1 - (top + height) / down, width / across, height / down)
         )
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_formatter(_Ticks())
         axes.tick_params(labelsize=8, length=2.5, color=FAINT)
         for spine in axes.spines.values():
             spine.set(color=FAINT, linewidth=0.6)

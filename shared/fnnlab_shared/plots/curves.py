@@ -6,24 +6,24 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import (
-    FuncFormatter,
     LogLocator,
     MaxNLocator,
     NullFormatter,
-    PercentFormatter,
 )
 
-from fnnlab_shared.plots.canvas import FAINT, literal
+from fnnlab_shared.i18n import _, marked, translated
+from fnnlab_shared.plots.canvas import FAINT, literal, ticks_as
 from fnnlab_shared.plots.palette import RUN_COLOURS
 from fnnlab_shared.plots.shown_run import ShownRun
+from fnnlab_shared.wording import word
 
 PART_STYLES = {"train": "-", "validation": "--", "test": ":"}
 TITLES = {
-    "accuracy": "Accuracy",
+    "accuracy": marked("Accuracy"),
     "r2": "R²",
-    "cce": "Measured as cross entropy",
-    "rmse": "Root mean squared error, in original units",
-    "mse": "Measured as squared error",
+    "cce": marked("Measured as cross entropy"),
+    "rmse": marked("Root mean squared error, in original units"),
+    "mse": marked("Measured as squared error"),
 }
 
 
@@ -35,7 +35,7 @@ def draw_curves(axes: Axes, shown_runs: Sequence[ShownRun], score: str) -> None:
         if (first := shown_run.first_perfect_epoch) is not None:
             axes.axvline(first, color=ink, lw=0.7, ls=(0, (4, 3)), alpha=0.7)
             axes.plot(first, shown_run.metrics.train[score][first], "*", ms=10, color=ink)
-    axes.set_title(TITLES[score], loc="left", fontsize=10, pad=4)
+    axes.set_title(translated(TITLES[score]), loc="left", fontsize=10, pad=4)
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(color="#e6e6e6", lw=0.6)
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
@@ -50,12 +50,12 @@ def draw_key(axes: Axes, shown_runs: Sequence[ShownRun]) -> None:
     entries = {}
     for shown_run, ink in zip(shown_runs, RUN_COLOURS, strict=False):
         first = shown_run.first_perfect_epoch
-        reached = "" if first is None else f": 100% in epoch {first:,}"
+        reached = "" if first is None else _(": 100% in epoch {first:,}", first=first)
         line = Line2D([], [], color=ink, marker="*" if reached else "", ms=8)
         entries[line] = literal(shown_run.label, 32) + reached
     parts = dict.fromkeys(name for shown_run in shown_runs for name in shown_run.metrics.parts)
     if len(parts) > 1:
-        entries |= {Line2D([], [], color=FAINT, ls=PART_STYLES[name]): name for name in parts}
+        entries |= {Line2D([], [], color=FAINT, ls=PART_STYLES[name]): word(name) for name in parts}
     axes.legend(entries.keys(), entries.values(), fontsize=8, loc="lower right", framealpha=0.9)
 
 
@@ -71,7 +71,7 @@ def _zoom_to_the_top(axes: Axes, shown_runs: Sequence[ShownRun], score: str) -> 
     axes.set_ylim(max(1 - 1.15 * span, -0.02), 1 + 0.07 * span)
     axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     if score == "accuracy":
-        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        axes.yaxis.set_major_formatter(ticks_as(".0%"))
 
 
 def _log_scale(axes: Axes) -> None:
@@ -81,6 +81,6 @@ def _log_scale(axes: Axes) -> None:
     decades = np.ptp(np.log10(axes.get_ylim()))
     steps = (1,) if decades > 2.5 else (1, 2, 5) if decades > 0.7 else range(1, 10)
     axes.yaxis.set_major_locator(LogLocator(subs=steps, numticks=12))
-    axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    axes.yaxis.set_major_formatter(ticks_as("g"))
     axes.yaxis.set_minor_formatter(NullFormatter())
     axes.tick_params(which="minor", length=0)

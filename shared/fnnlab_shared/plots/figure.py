@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from textwrap import wrap
 
 from fnnlab_shared.errors import Invalid
+from fnnlab_shared.i18n import _
 from fnnlab_shared.plots.canvas import FAINT, Sheet
 from fnnlab_shared.plots.curves import TITLES, draw_curves, draw_key
 from fnnlab_shared.plots.maps import draw_legend, draw_map, slice_note
@@ -12,7 +13,7 @@ from fnnlab_shared.plots.rows import draw_agreement, draw_misread
 from fnnlab_shared.plots.shown_run import ShownRun
 from fnnlab_shared.results.heatmaps import Heatmap
 from fnnlab_shared.specs.study import is_a_race
-from fnnlab_shared.wording import epoch_name, headline, shared_settings, verdict
+from fnnlab_shared.wording import against, epoch_name, headline, shared_settings, verdict
 
 # In inches. Two runs fill a landscape A4 page.
 MAP, COLUMN, LEFT, TOP, ROW = 2.85, 3.5, 0.7, 1.42, 3.5
@@ -22,7 +23,13 @@ LETTERS_AN_INCH = 118  # of bold type, at a size of one point
 
 def comparison_figure(shown_runs: Sequence[ShownRun], epoch: int) -> Sheet:
     if len(shown_runs) > len(RUN_COLOURS):
-        raise Invalid(f"A figure has room for {len(RUN_COLOURS)} runs, not {len(shown_runs)}.")
+        raise Invalid(
+            _(
+                "A figure has room for {most} runs, not {count}.",
+                most=len(RUN_COLOURS),
+                count=len(shown_runs),
+            )
+        )
     curves_left = LEFT + COLUMN * len(shown_runs) + 0.1
     warnings = _warnings(shown_runs, curves_left + CURVES - LEFT)
     sheet = Sheet(curves_left + CURVES + 0.25, HEIGHT + LINE * len(warnings))
@@ -30,7 +37,7 @@ def comparison_figure(shown_runs: Sequence[ShownRun], epoch: int) -> Sheet:
         sheet.write(LEFT, HEIGHT + LINE * (line + 0.2), text, fontsize=9)
     states = [shown_run.state for shown_run in shown_runs]
     title = verdict(states) if len(states) > 1 else headline(states[0])
-    title = title or " against ".join(shown_run.label for shown_run in shown_runs)
+    title = title or against([shown_run.label for shown_run in shown_runs])
     size = min(13, LETTERS_AN_INCH * (curves_left + CURVES - LEFT) / len(title))
     sheet.write(LEFT, 0.38, title, fontsize=max(size, 8), weight="bold")
     sheet.write(LEFT, 0.63, shared_settings(states), fontsize=9.5, color=FAINT)
@@ -76,15 +83,23 @@ def _draw_column(sheet: Sheet, shown_run: ShownRun, heatmap: Heatmap, left: floa
     upper = sheet.place(left, TOP, MAP, ROW + MAP if image else MAP)
     if image:
         count = draw_misread(upper, shown_run, epoch, image)
-        upper.set_title(f"Misread in epoch {epoch:,}: {count}", loc="left", fontsize=10, pad=4)
+        upper.set_title(
+            _("Misread in epoch {epoch:,}: {count}", epoch=epoch, count=count),
+            loc="left",
+            fontsize=10,
+            pad=4,
+        )
         return
     lower = sheet.place(left, TOP + ROW, MAP, MAP)
     draw_map(upper, shown_run, heatmap, "probability")
     if heatmap.classes:
         draw_map(lower, shown_run, heatmap, "argmax")
-        titles = "Probability: white is unsure", f"Decision: {shown_run.caption(epoch)}"
+        titles = (
+            _("Probability: white is unsure"),
+            _("Decision: {caption}", caption=shown_run.caption(epoch)),
+        )
     else:
         draw_agreement(lower, shown_run, epoch)
-        titles = f"Fit: {shown_run.caption(epoch)}", "Predicted against true"
+        titles = _("Fit: {caption}", caption=shown_run.caption(epoch)), _("Predicted against true")
     for axes, title in zip((upper, lower), titles, strict=True):
-        axes.set_title(title, loc="left", fontsize=10 if len(title) < 42 else 8.5, pad=4)
+        axes.set_title(title, loc="left", fontsize=min(10, 395 / len(title)), pad=4)

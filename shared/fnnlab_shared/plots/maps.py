@@ -9,6 +9,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
+from fnnlab_shared.i18n import _, number
 from fnnlab_shared.maths.arrays import Floats
 from fnnlab_shared.plots.canvas import INK, Sheet, literal
 from fnnlab_shared.plots.palette import VALUE_COLOURS, colour, marker, paint, shade
@@ -113,14 +114,16 @@ def draw_legend(sheet: Sheet, shown_run: ShownRun, left: float, top: float) -> N
         for i, name in enumerate(classes[:MOST_IN_LEGEND])
     }
     if len(classes) > MOST_IN_LEGEND:
-        entries[Line2D([], [], ls="")] = f"and {len(classes) - MOST_IN_LEGEND} more"
+        entries[Line2D([], [], ls="")] = _("and {count} more", count=len(classes) - MOST_IN_LEGEND)
     if not classes and len(shown_run.state.spec.heatmaps.axes) > 1:
         name, (low, high) = literal(shown_run.state.spec.target, 18), shown_run.points.span
         for ink, value in zip(VALUE_COLOURS, (low, (low + high) / 2, high), strict=True):
-            entries[Line2D([], [], ls="", marker="s", mfc=ink, mec=INK, mew=0.4)] = f"{value:.3g}"
+            entries[Line2D([], [], ls="", marker="s", mfc=ink, mec=INK, mew=0.4)] = number(
+                value, ".3g"
+            )
         entries[Line2D([], [], ls="")] = name
     if shown_run.points.held_out.any():
-        entries[Line2D([], [], ls="", marker="o", mfc="white", mec=INK)] = "held out"
+        entries[Line2D([], [], ls="", marker="o", mfc="white", mec=INK)] = _("held out")
     across, down = sheet.get_size_inches()
     sheet.legend(
         entries.keys(),

@@ -14,6 +14,8 @@ def report(shown_runs: Sequence[ShownRun], epoch: int) -> str:
     return templates.get_template("report.html").render(
         shown_runs=shown_runs,
         settings=wording.shared_settings(states),
+        title=wording.against([shown_run.label for shown_run in shown_runs]),
+        word=wording.word,
         verdict=wording.verdict(states),
         headline=wording.headline,
         percent=wording.percent,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from fnnlab_shared.errors import Conflict
+from fnnlab_shared.i18n import number
 from fnnlab_shared.results.heatmaps import Heatmap
 from fnnlab_shared.results.metrics import Metrics
 from fnnlab_shared.results.points import Points
@@ -45,7 +46,7 @@ class ShownRun:
         scores = {part: {name: each[epoch] for name, each in parts[part].items()} for part in parts}
         if scores["test"]:  # there is room for two
             del scores["validation"]
-        return f"{epoch_name([self.state.spec])} {epoch:,}, {labelled_scores(scores)}"
+        return f"{epoch_name([self.state.spec])} {number(epoch, ',')}, {labelled_scores(scores)}"
 
     @property
     def first_perfect_epoch(self) -> int | None:

@@ -4,6 +4,7 @@ import zlib
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
+from typing import Self
 
 import numpy as np
 
@@ -111,7 +112,7 @@ class Heatmap:
         return self.levels / LEVELS
 
     @classmethod
-    def from_packed(cls, packed: bytes, classes: list[str]) -> "Heatmap":
+    def from_packed(cls, packed: bytes, classes: list[str]) -> Self:
         arrays = unpack(packed)
         [(height, width)] = (arrays[n].shape for n in ("argmax", "values", "exact") if n in arrays)
         totals = _summed(arrays, "totals")

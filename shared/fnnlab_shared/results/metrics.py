@@ -1,7 +1,7 @@
 """Per-epoch metrics: stored as one row of float32 for each epoch, so that a cursor is an offset."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -91,7 +91,7 @@ class Metrics:
     gradient_norms: Floats  # (layers, epochs)
 
     @classmethod
-    def from_reply(cls, reply: dict[str, Any]) -> "Metrics":
+    def from_reply(cls, reply: dict[str, Any]) -> Self:
         def part(name: str) -> Any:
             scores = reply[name]
             return scores and PartMetrics({k: np.array(v, float) for k, v in scores.items()})

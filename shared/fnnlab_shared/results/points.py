@@ -1,7 +1,7 @@
 """The data points that are drawn on a heatmap, and what its axes mean."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,7 +45,7 @@ class Points:
         return self.target.min(), self.target.max()
 
     @classmethod
-    def from_reply(cls, reply: dict[str, Any]) -> "Points":
+    def from_reply(cls, reply: dict[str, Any]) -> Self:
         arrays: list[Any] = [
             np.array(reply[name]) for name in ("row", "x", "y", "target", "held_out")
         ]

@@ -72,6 +72,10 @@ class PolicyResult(Reply):
     estimates: list[float | None] = Field(description="Each arm's share of wins, if it was tried.")
     estimate_spreads: list[float | None] = Field(description="Their standard deviations.")
 
+    def _rows(self) -> dict[str, Any]:
+        steps = range(1, len(self.regret) + 1)
+        return {"step": steps, "regret": self.regret, "best_share": self.best_share}
+
 
 class BanditState(Reply):
     """The results are there once it has finished, and only when one bandit is asked for."""

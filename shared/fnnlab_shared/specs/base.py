@@ -10,6 +10,7 @@ from pydantic_core import ErrorDetails
 
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
+from fnnlab_shared.tabular import Tabular
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -29,7 +30,7 @@ WHOLE = BeforeValidator(_without_point)  # JSON has one kind of number, so 4.0 i
 Moment = Annotated[AwareDatetime, BeforeValidator(_read_moment)]
 
 
-class Request(BaseModel):
+class Request(BaseModel, Tabular):
     """What users send. Nothing is guessed: no unknown keys, no NaN, no "42" for 42."""
 
     model_config = ConfigDict(
@@ -42,7 +43,7 @@ class Request(BaseModel):
     )
 
 
-class Reply(BaseModel):
+class Reply(BaseModel, Tabular):
     """What the service answers. Clients ignore keys that a newer service has added."""
 
     model_config = ConfigDict(defer_build=True, json_schema_serialization_defaults_required=True)

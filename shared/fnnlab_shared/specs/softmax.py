@@ -1,6 +1,6 @@
 """The softmax explorer's question and answer."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import ConfigDict, Field
 
@@ -11,7 +11,9 @@ class SoftmaxRequest(Request):
     model_config = ConfigDict(json_schema_extra={"examples": [{"logits": [0, 0, 1], "target": 2}]})
 
     logits: list[Annotated[float, Field(ge=-1e6, le=1e6)]] = Field(min_length=2, max_length=100)
-    target: int = Field(ge=0, description="The true class, counted from 0.")
+    target: Annotated[int, Field(ge=0)] | None = Field(
+        None, description="The true class, counted from 0. Without it, that of the largest logit."
+    )
     range: Annotated[float, Field(gt=0, le=1e6)] | None = Field(
         None, description="Also move the true class's logit from −range to +range."
     )
@@ -51,9 +53,14 @@ class LogisticCurve(Reply):
 
 
 class SoftmaxReply(Reply):
+    target: int
     probabilities: list[float]
     steps: list[Step] = Field(description="From the logits to the probabilities.")
     cce: LossSteps
     mse: LossSteps
     sweep: Sweep | None = None
     logistic: LogisticCurve | None = None
+
+    def _rows(self) -> dict[str, Any]:
+        gradients = {"cce.gradient": self.cce.gradient, "mse.gradient": self.mse.gradient}
+        return {"logits": self.steps[0].values, "probabilities": self.probabilities, **gradients}

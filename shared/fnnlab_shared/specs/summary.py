@@ -1,7 +1,7 @@
 """What a run came to."""
 
 from collections.abc import Sequence
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -85,6 +85,9 @@ class Summary(Reply):
     def parts(self) -> dict[str, PartSummary]:
         parts = {"train": self.train, "validation": self.validation, "test": self.test}
         return {name: part for name, part in parts.items() if part}
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return [{"part": name, **vars(part)} for name, part in self.parts.items()]
 
     @property
     def judged(self) -> tuple[str, PartSummary]:

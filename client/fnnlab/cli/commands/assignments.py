@@ -21,6 +21,7 @@ from fnnlab.cli.options import (
 )
 from fnnlab.cli.spec_options import SpecOptions
 from fnnlab.errors import Invalid
+from fnnlab_shared.i18n import _
 
 app = group("Assign, rehearse, answer, mark and grade a lesson.")
 Which = Annotated[str, Argument(metavar="ASSIGNMENT", help="Its id, or a class for its newest.")]
@@ -82,7 +83,7 @@ def create(
         as_json,
         classwork.assignments([made]),
         "",
-        f"Next: fnnlab assignment rehearse {made.id} --redraw",
+        _("Next: fnnlab assignment rehearse {id} --redraw", id=made.id),
     )
 
 
@@ -121,7 +122,7 @@ def change(
     others = {"title": title, "released": release, "archived": archive}
     terms |= {name: value for name, value in others.items() if value is not None}
     changed = client.assignments.change(classwork.find(client, which).id, **terms)
-    stays_closed = "It stays closed, since it was released. See `fnnlab assignment extend`."
+    stays_closed = _("It stays closed, since it was released. See `fnnlab assignment extend`.")
     is_in_vain = changed.was_released and (release is False or due)
     output.show(
         changed, as_json, classwork.assignments([changed]), *[stays_closed] * bool(is_in_vain)
@@ -147,11 +148,11 @@ def correct(
         if dry_run or not as_json:
             output.show(result, as_json, *classwork.correction(result))
         if not dry_run:
-            output.confirm("Apply this correction?", yes)
+            output.confirm(_("Apply this correction?"), yes)
             output.show(
                 drafts.correct(draft.id, result.token, keep_points=keep_points),
                 as_json,
-                "Corrected.",
+                _("Corrected."),
             )
 
 
@@ -179,7 +180,7 @@ def extend(
     terms = {name: value for name, value in given.items() if value is not None}
     taken_back = {"due": None, "extra_attempts": 0}
     client.assignments.extend(found.id, ids, fresh_variant=fresh_variant, **terms or taken_back)
-    output.show({"extended": found.id}, as_json, "Saved.")
+    output.show({"extended": found.id}, as_json, _("Saved."))
 
 
 @app.command()
@@ -197,15 +198,15 @@ def rehearse(
     client = fnnlab.Client()
     assignment_id = classwork.find(client, which).id
     result = client.assignments.rehearse(assignment_id)
-    for _ in range(MOST_REDRAWS * redraw):
+    for _round in range(MOST_REDRAWS * redraw):
         if any(problem.can_redraw for problem in result.problems):
             result = client.assignments.rehearse(assignment_id, redraw=True)
     rows = [[each.pseudonym, each.prompt.text, each.cause] for each in result.problems]
-    problems = output.table(["Seat", "Question", "Problem"], rows)
+    problems = output.table([_("Seat"), _("Question"), _("Problem")], rows)
     output.show(
         result,
         as_json,
-        problems if rows else f"Every variant can be answered ({result.runs} runs).",
+        problems if rows else _("Every variant can be answered ({runs} runs).", runs=result.runs),
     )
 
 
@@ -244,7 +245,7 @@ def projector(which: Which, showing: Showing) -> None:
     client = fnnlab.Client()
     gallery = client.assignments.gallery(classwork.find(client, which).id)
     if not gallery.findings:
-        raise Invalid("This lesson has no game. Its projector, if it has one, is on the page.")
+        raise Invalid(_("This lesson has no game. Its projector, if it has one, is on the page."))
     found = Findings(**vars(gallery.findings))
     output.print_json(gallery) if showing.as_json else findings.describe(found)
     findings.save(found, showing)
@@ -292,7 +293,9 @@ def mark(
         comment,
         version=version,
     )
-    output.show(state, as_json, f"Answer: {state.given or '–'}", *classwork.outcome(state))
+    output.show(
+        state, as_json, _("Answer: {given}", given=state.given or "–"), *classwork.outcome(state)
+    )
 
 
 @app.command()
@@ -315,7 +318,13 @@ def grades(
     if names:
         sheet, left_out = name_list.with_names(sheet, names)
         if left_out:
-            output.errors.print(f"Not in {names}, and so left out: {', '.join(left_out)}")
+            output.errors.print(
+                _(
+                    "Not in {names}, and so left out: {left_out}",
+                    names=names,
+                    left_out=", ".join(left_out),
+                )
+            )
     return output.print_csv(sheet.encode(), as_json)
 
 
@@ -327,7 +336,7 @@ def redeliver(which: Which, as_json: Json = False) -> None:
     client = fnnlab.Client()
     found = classwork.find(client, which)
     client.assignments.redeliver(found.id)
-    output.show({"redelivering": found.id}, as_json, "`fnnlab class watch` shows how it goes.")
+    output.show({"redelivering": found.id}, as_json, _("`fnnlab class watch` shows how it goes."))
 
 
 @app.command()
@@ -344,7 +353,7 @@ def papers(
     client = fnnlab.Client()
     found = classwork.find(client, which)
     if file.suffix.lower() not in (".html", ".htm"):
-        raise Invalid("Papers are HTML, so name an .html file. A browser prints it as PDF.")
+        raise Invalid(_("Papers are HTML, so name an .html file. A browser prints it as PDF."))
     if what == "key":
         client.assignments.rehearse(found.id)
     if what == "class-report":
@@ -354,7 +363,7 @@ def papers(
             client.assignments.papers(found.id, what, classwork.seat_id(client, found, seat)),
             "utf-8",
         )
-    output.show({"file": file}, as_json, f"Saved {file}")
+    output.show({"file": file}, as_json, _("Saved {path}", path=file))
 
 
 @app.command()
@@ -365,7 +374,12 @@ def delete(which: Which, yes: Yes = False, as_json: Json = False) -> None:
     client = fnnlab.Client()
     found = classwork.find(client, which)
     output.confirm(
-        f"Delete {found.title!r} and {classwork.contents(client, [found])} for good?", yes
+        _(
+            "Delete {title!r} and {contents} for good?",
+            title=found.title,
+            contents=classwork.contents(client, [found]),
+        ),
+        yes,
     )
     client.assignments.delete(found.id)
-    output.show({"deleted": found.id}, as_json, f"Deleted {found.id}.")
+    output.show({"deleted": found.id}, as_json, _("Deleted {name}.", name=found.id))

@@ -8,6 +8,7 @@ from typer import Argument, Option
 import fnnlab
 from fnnlab.cli.options import Json, Limit, Showing, Waiting, flattened, group, number
 from fnnlab_shared.errors import Invalid
+from fnnlab_shared.i18n import _
 
 app = group("Slot machines with unknown chances: explore or exploit.")
 
@@ -47,7 +48,7 @@ def _policy(text: str) -> dict[str, Any]:
         return {"kind": kind}
     for name in POLICIES[kind].usual:
         return {"kind": kind, name: number(value)}
-    raise Invalid(f"{kind} takes no value.", field="--policy")
+    raise Invalid(_("{kind} takes no value.", kind=kind), field="--policy")
 
 
 @app.command()
@@ -65,7 +66,7 @@ def play(
     client, given = fnnlab.Client(), {"arms": arms, "steps": steps}
     settings = {name: each for name, each in given.items() if each is not None}
     if game_id and settings:
-        raise Invalid("A game that has begun keeps its machines and its pulls.")
+        raise Invalid(_("A game that has begun keeps its machines and its pulls."))
     game = client.game(game_id) if game_id else client.new_game(**settings)
     presenting.see_through(game, Waiting(), showing)
 

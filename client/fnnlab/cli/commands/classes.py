@@ -9,6 +9,7 @@ from typer import Argument, Option
 import fnnlab
 from fnnlab.cli.options import Dialect, ExternalId, Json, WithRuns, Yes, flattened, group, moment
 from fnnlab.cli.spec_options import SpecOptions
+from fnnlab_shared.i18n import _
 
 app = group("Create, watch, pause and delete classes.")
 seats = group("Add seats, replace a lost slip, export or delete a seat.")
@@ -62,7 +63,7 @@ def list_classes(as_json: Json = False) -> None:
 
     classes = list(fnnlab.Client().classes)
     output.show(
-        classes, as_json, listings.classes(classes) if classes else "There are no classes yet."
+        classes, as_json, listings.classes(classes) if classes else _("There are no classes yet.")
     )
 
 
@@ -156,10 +157,16 @@ def new_year(which: Which, yes: Yes = False, as_json: Json = False) -> None:
     found = names.find_class(client, which)
     current = [each for each in client.assignments.list(found.id) if not each.retired]
     chosen = [each for each in current if each.id in found.last_year] or current
-    titles = ", ".join(repr(each.title) for each in chosen) or "nothing"
-    output.confirm(f"Archive {titles}? In an LMS, new grades will replace theirs.", yes)
+    titles = ", ".join(repr(each.title) for each in chosen) or _("nothing")
+    output.confirm(
+        _("Archive {titles}? In an LMS, new grades will replace theirs.", titles=titles), yes
+    )
     changed = client.classes.new_year(found.id, [each.id for each in chosen])
-    output.show(changed, as_json, f"Archived {titles}. `fnnlab class grades` has the grades.")
+    output.show(
+        changed,
+        as_json,
+        _("Archived {titles}. `fnnlab class grades` has the grades.", titles=titles),
+    )
 
 
 @app.command("sign-in-link")
@@ -182,12 +189,15 @@ def delete(which: Which, yes: Yes = False, as_json: Json = False) -> None:
     client = fnnlab.Client()
     found = names.find_class(client, which)
     grades = classwork.contents(client, list(client.assignments.list(found.id)))
-    held = (
-        f"{found.seat_count} seat(s), {sum(seat.runs for seat in found.seats)} run(s) and {grades}"
+    held = _(
+        "{seat_count} seat(s), {count} run(s) and {grades}",
+        seat_count=found.seat_count,
+        count=sum(seat.runs for seat in found.seats),
+        grades=grades,
     )
-    output.confirm(f"Delete {found.name}, {held} for good?", yes)
+    output.confirm(_("Delete {name}, {held} for good?", name=found.name, held=held), yes)
     client.classes.delete(found.id)
-    output.show({"deleted": found.id}, as_json, f"Deleted {found.name}.")
+    output.show({"deleted": found.id}, as_json, _("Deleted {name}.", name=found.name))
 
 
 @app.command("delete-runs")
@@ -198,14 +208,22 @@ def delete_runs(which: Which, yes: Yes = False, as_json: Json = False) -> None:
     client = fnnlab.Client()
     found = client.classes.get(names.find_class(client, which).id)
     output.confirm(
-        f"Delete the {found.runs:,} run(s) of {found.name}, with its studies and projections, for "
-        "good? Uploads, answers, marks and grades stay, but an answer that has yet to be checked "
-        "needs its run again.",
+        _(
+            "Delete the {runs:,} run(s) of {name}, with its studies and projections, for "
+            "good? Uploads, answers, marks and grades stay, but an answer that has yet to"
+            " be checked needs its run again.",
+            runs=found.runs,
+            name=found.name,
+        ),
         yes,
     )
     client.classes.delete_runs(found.id)
     freed = found.stored_bytes - client.classes.get(found.id).stored_bytes
-    said = f"Deleted {found.runs:,} run(s), which took {output.megabytes(freed)}."
+    said = _(
+        "Deleted {runs:,} run(s), which took {megabytes}.",
+        runs=found.runs,
+        megabytes=output.megabytes(freed),
+    )
     output.show({"runs": found.runs, "freed_bytes": freed}, as_json, said)
 
 
@@ -283,7 +301,7 @@ def export(which: Which, seat: WhichSeat, file: Path, as_json: Json = False) -> 
 
     client = fnnlab.Client()
     file.write_bytes(client.seats.export(names.find_seat(names.find_class(client, which), seat).id))
-    output.show({"file": file}, as_json, f"Saved {file}")
+    output.show({"file": file}, as_json, _("Saved {path}", path=file))
 
 
 @seats.command("delete")
@@ -300,6 +318,14 @@ def delete_seat(
     client = fnnlab.Client()
     found = names.find_seat(names.find_class(client, which), seat)
     grades = classwork.contents(client, list(client.assignments.list(found.class_id)), found.id)
-    output.confirm(f"Delete {found.pseudonym}, {found.runs} run(s) and {grades} for good?", yes)
+    output.confirm(
+        _(
+            "Delete {pseudonym}, {runs} run(s) and {grades} for good?",
+            pseudonym=found.pseudonym,
+            runs=found.runs,
+            grades=grades,
+        ),
+        yes,
+    )
     client.seats.delete(found.id, with_runs=with_runs)
-    output.show({"deleted": found.id}, as_json, f"Deleted {found.pseudonym}.")
+    output.show({"deleted": found.id}, as_json, _("Deleted {name}.", name=found.pseudonym))

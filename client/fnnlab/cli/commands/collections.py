@@ -11,6 +11,7 @@ from typer import Argument, Option
 import fnnlab
 from fnnlab.cli.options import Json, Limit, Showing, WithRuns, Yes, flattened, group
 from fnnlab_shared.errors import Invalid
+from fnnlab_shared.i18n import _
 
 if TYPE_CHECKING:
     from fnnlab_shared.specs.collections import Collection
@@ -37,10 +38,17 @@ def _list(collections: list["Collection"], value: object, as_json: bool) -> None
     from fnnlab.cli import output
 
     rows = (
-        [c.id, c.name, " ".join(c.labels), "closed" if c.closed else "open", c.drawings, c.writers]
+        [
+            c.id,
+            c.name,
+            " ".join(c.labels),
+            _("closed") if c.closed else _("open"),
+            c.drawings,
+            c.writers,
+        ]
         for c in collections
     )
-    headers = ["Collection", "Name", "Labels", "State", "Drawings", "Writers"]
+    headers = [_("Collection"), _("Name"), _("Labels"), _("State"), _("Drawings"), _("Writers")]
     output.show(value, as_json, output.table(headers, rows, left=4))
 
 
@@ -89,7 +97,7 @@ def drawings(which: Which, seat: OfSeat = None, limit: Limit = 50, as_json: Json
     who = {each.id: each.pseudonym for each in classroom.seats} if classroom else {me.id: me.name}
     listed = list(islice(client.collections.drawings(found.id, seat_id=seat_id), limit))
     rows = ([each.id, each.label, who.get(each.seat_id, "")] for each in listed)
-    output.show(listed, as_json, output.table(["Drawing", "Label", "Seat"], rows))
+    output.show(listed, as_json, output.table(["Id", _("Label"), _("Seat")], rows))
 
 
 @app.command()
@@ -104,7 +112,7 @@ def draw(
 
     client, found = _find(which)
     added = client.collections.draw(found.id, label, text.read_json(file))
-    output.show(added, as_json, f"Added {added.id}.")
+    output.show(added, as_json, _("Added {id}.", id=added.id))
 
 
 @app.command()
@@ -134,7 +142,9 @@ def dataset(
 
     client, found = _find(which)
     made = client.collections.dataset(found.id, add_to)
-    output.show(made, as_json, f"Made {made.title}.", *made.notes, f"fnnlab train {made.id}")
+    output.show(
+        made, as_json, _("Made {title}.", title=made.title), *made.notes, f"fnnlab train {made.id}"
+    )
 
 
 @app.command()
@@ -150,15 +160,15 @@ def erase(
     from fnnlab.cli import names
 
     if (drawing is None) == (seat is None):
-        raise Invalid("Name either a drawing or a --seat.")
+        raise Invalid(_("Name either a drawing or a --seat."))
     client, found = _find(which)
     if seat:
         whose = names.find_seat(client.classes.get(found.class_id), seat)
         action = partial(client.collections.erase_seat, found.id, whose.id, with_runs=with_runs)
-        _erase(f"the drawings of {whose.pseudonym}", action, yes, as_json)
+        _erase(_("the drawings of {pseudonym}", pseudonym=whose.pseudonym), action, yes, as_json)
     else:
         action = partial(client.collections.erase, found.id, drawing or "", with_runs=with_runs)
-        _erase(f"drawing {drawing}", action, yes, as_json)
+        _erase(_("drawing {drawing}", drawing=drawing), action, yes, as_json)
 
 
 @app.command()
@@ -167,13 +177,18 @@ def delete(
 ) -> None:
     """Delete a collection, its drawings and its datasets for good."""
     client, found = _find(which)
-    what = f"{found.name}, with {found.drawings:,} drawing(s) and {len(found.datasets)} dataset(s)"
+    what = _(
+        "{name}, with {drawings:,} drawing(s) and {count} dataset(s)",
+        name=found.name,
+        drawings=found.drawings,
+        count=len(found.datasets),
+    )
     _erase(what, lambda: client.collections.delete(found.id, with_runs=with_runs), yes, as_json)
 
 
 def _erase(what: str, action: Callable[[], None], yes: bool, as_json: bool) -> None:
     from fnnlab.cli import output
 
-    output.confirm(f"Delete {what} for good?", yes)
+    output.confirm(_("Delete {name} for good?", name=what), yes)
     action()
-    output.show({"deleted": what}, as_json, f"Deleted {what}.")
+    output.show({"deleted": what}, as_json, _("Deleted {name}.", name=what))

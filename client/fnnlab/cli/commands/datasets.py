@@ -7,7 +7,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 import fnnlab
-from fnnlab.cli.options import Json, Reading, Yes, flattened, group
+from fnnlab.cli.options import Json, Reading, Yes, decimal, flattened, group
+from fnnlab_shared.i18n import _, number
 
 app = group("List, upload, share and delete tables.")
 Which = Annotated[str, Argument(metavar="DATASET", help="Its id, or an upload's file name.")]
@@ -25,6 +26,17 @@ class Roles:
     ] = None
 
 
+@dataclass
+class Drawing:
+    """For a generated dataset."""
+
+    formula: Annotated[str | None, Option(help="Of the dataset `formula`.")] = None
+    size: Annotated[int | None, Option(help="Rows of a generated dataset.")] = None
+    noise: Annotated[float | None, decimal(help="Noise of a generated dataset.")] = None
+    classes: Annotated[int | None, Option(help="Classes of blobs or spiral.")] = None
+    seed: Annotated[int | None, Option("--data-seed", help="Seed of a generated dataset.")] = None
+
+
 @app.command("list")
 def list_datasets(as_json: Json = False) -> None:
     """List the datasets that you can use."""
@@ -32,30 +44,36 @@ def list_datasets(as_json: Json = False) -> None:
 
     every = list(fnnlab.Client().datasets)
     rows = (
-        [each.id, f"{each.rows:,}", each.description or each.title, len(each.classes) or ""]
+        [each.id, number(each.rows, ","), each.description or each.title, len(each.classes) or ""]
         for each in every
     )
     output.show(
-        every, as_json, output.table(["Dataset", "Rows", "About", "Shared with classes"], rows)
+        every,
+        as_json,
+        output.table([_("Dataset"), _("Rows"), _("About"), _("Shared with classes")], rows),
     )
 
 
 @app.command()
-def show(which: Which, as_json: Json = False) -> None:
+@flattened
+def show(which: Which, drawing: Drawing, as_json: Json = False) -> None:
     """Show a dataset's first rows and its columns."""
     from fnnlab.cli import listings, names, output
 
-    found = names.find_dataset(fnnlab.Client(), which)
+    client = fnnlab.Client()
+    found = client.datasets.get(names.find_dataset(client, which).id, **vars(drawing))
     output.show(found, as_json, *listings.dataset(found))
 
 
 @app.command()
-def csv(which: Which, as_json: Json = False) -> None:
+@flattened
+def csv(which: Which, drawing: Drawing, as_json: Json = False) -> None:
     """Print all its rows."""
     from fnnlab.cli import names, output
 
     client = fnnlab.Client()
-    output.print_csv(client.datasets.csv(names.find_dataset(client, which).id).encode(), as_json)
+    text = client.datasets.csv(names.find_dataset(client, which).id, **vars(drawing))
+    output.print_csv(text.encode(), as_json)
 
 
 @app.command()
@@ -102,8 +120,8 @@ def share(
     shared = client.datasets.share(
         names.find_dataset(client, which).id, [each.id for each in found]
     )
-    whom = ", ".join(each.name for each in found) or "no class"
-    output.show(shared, as_json, f"{shared.title} is shared with {whom}.")
+    whom = ", ".join(each.name for each in found) or _("no class")
+    output.show(shared, as_json, _("{title} is shared with {whom}.", title=shared.title, whom=whom))
 
 
 @app.command()
@@ -118,6 +136,11 @@ def delete(
 
     client = fnnlab.Client()
     found = names.find_dataset(client, which)
-    output.confirm(f"Delete {found.title}{' and its runs' * with_runs} for good?", yes)
+    output.confirm(
+        _("Delete {title} and its runs for good?", title=found.title)
+        if with_runs
+        else _("Delete {name} for good?", name=found.title),
+        yes,
+    )
     client.datasets.delete(found.id, with_runs=with_runs)
-    output.show({"deleted": found.id}, as_json, f"Deleted {found.title}.")
+    output.show({"deleted": found.id}, as_json, _("Deleted {name}.", name=found.title))

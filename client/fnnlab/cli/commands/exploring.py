@@ -7,6 +7,7 @@ from typer import Argument, Option
 import fnnlab
 from fnnlab.cli.options import Json, flattened, group, number
 from fnnlab.cli.spec_options import SpecOptions
+from fnnlab_shared.i18n import _
 
 app = group()
 
@@ -14,14 +15,16 @@ app = group()
 @app.command(context_settings={"ignore_unknown_options": True})  # -5 is a logit, not an option
 def softmax(
     logits: Annotated[list[float], Argument(parser=number, metavar="LOGIT...")],
-    target: Annotated[int, Option(help="The true class, counted from 0.")],
+    target: Annotated[
+        int | None, Option(help="The true class, from 0. [default: that of the largest logit]")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Work out softmax, both losses and both gradients."""
     from fnnlab.cli import output, workings
 
     reply = fnnlab.Client().softmax(logits, target)
-    output.show(reply, as_json, workings.softmax(reply, target))
+    output.show(reply, as_json, workings.softmax(reply))
 
 
 @app.command()
@@ -45,5 +48,11 @@ def evaluate(spec: SpecOptions, as_json: Json = False) -> None:
     from fnnlab.cli import output
 
     found = fnnlab.Client().evaluate(spec.request())
-    accuracy = "" if found.accuracy is None else f", accuracy {found.accuracy:.1%}"
-    output.show(found, as_json, f"On the training rows: loss {found.loss:.6g}{accuracy}")
+    accuracy = (
+        "" if found.accuracy is None else _(", accuracy {accuracy:.1%}", accuracy=found.accuracy)
+    )
+    output.show(
+        found,
+        as_json,
+        _("On the training rows: loss {loss:.6g}{accuracy}", loss=found.loss, accuracy=accuracy),
+    )

@@ -6,6 +6,7 @@ import typer
 
 import fnnlab
 from fnnlab.cli.options import Json, Origins, Remove, amended, group
+from fnnlab_shared.i18n import _
 
 app = group("Issue and revoke keys for teachers and integrations.")
 Which = Annotated[str, typer.Argument(metavar="KEY", help="Its name or id.")]
@@ -35,7 +36,11 @@ def list_keys(as_json: Json = False) -> None:
         [k.id, k.name, k.role, f"{k.created:%Y-%m-%d}", " ".join(k.origins), "revoked" * k.revoked]
         for k in keys
     )
-    output.show(keys, as_json, output.table(["Key", "Name", "Role", "Issued", "Origins", ""], rows))
+    output.show(
+        keys,
+        as_json,
+        output.table([_("Key"), _("Name"), _("Role"), _("Issued"), _("Origins"), ""], rows),
+    )
 
 
 @app.command()
@@ -48,7 +53,11 @@ def change(
     client = fnnlab.Client()
     key = names.find_key(client, which)
     key = client.keys.change(key.id, origins=amended(key.origins, origins, remove))
-    output.show(key, as_json, f"Origins of {key.name}: {' '.join(key.origins) or 'none'}")
+    output.show(
+        key,
+        as_json,
+        _("Origins of {name}: {origins}", name=key.name, origins=" ".join(key.origins) or "none"),
+    )
 
 
 @app.command()
@@ -69,4 +78,4 @@ def revoke(which: Which, as_json: Json = False) -> None:
     client = fnnlab.Client()
     key = names.find_key(client, which)
     client.keys.revoke(key.id)
-    output.show({"revoked": key.id}, as_json, f"Revoked {key.name}.")
+    output.show({"revoked": key.id}, as_json, _("Revoked {name}.", name=key.name))

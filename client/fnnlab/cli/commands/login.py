@@ -10,6 +10,7 @@ from typer import Argument, Option
 import fnnlab
 from fnnlab.cli.options import Json, group
 from fnnlab.errors import Unauthorized
+from fnnlab_shared.i18n import _
 
 app = group()
 JOIN_CODE = re.compile(r"\w{5}[- ]?\w{5}")
@@ -48,10 +49,21 @@ def login(
         if not JOIN_CODE.fullmatch(client.token):
             raise
         client = fnnlab.Client.join(url, client.token)
-        caller, said = client.me(), [f"Write down your personal code, to come back: {client.token}"]
+        caller, said = (
+            client.me(),
+            [_("Write down your personal code, to come back: {token}", token=client.token)],
+        )
     credentials.Login(client.url, client.token).save()
     output.show(
-        caller, as_json, f"Signed in to {client.url} as {caller.name} ({caller.role}).", *said
+        caller,
+        as_json,
+        _(
+            "Signed in to {url} as {name} ({role}).",
+            url=client.url,
+            name=caller.name,
+            role=caller.role,
+        ),
+        *said,
     )
 
 
@@ -71,5 +83,5 @@ def logout(as_json: Json = False) -> None:
 
     credentials.login_file().unlink(missing_ok=True)
     output.show(
-        {"signed_in": False}, as_json, "Signed out. To come back, you need your code again."
+        {"signed_in": False}, as_json, _("Signed out. To come back, you need your code again.")
     )

@@ -6,6 +6,7 @@ from typer import Argument, Option
 
 import fnnlab
 from fnnlab.cli.options import Json, Origins, Remove, Yes, amended, group
+from fnnlab_shared.i18n import _
 
 if TYPE_CHECKING:
     from fnnlab_shared.specs.lms import Platform, Tool
@@ -24,7 +25,7 @@ def invite(name: Name, origins: Origins = None, as_json: Json = False) -> None:
 
     link = fnnlab.Client().platforms.invite(name, origins or ())
     _warn_unless_public(link.url)
-    output.errors.print("Paste this into the LMS. It works once, within a day.")
+    output.errors.print(_("Paste this into the LMS. It works once, within a day."))
     output.show_link(link, as_json)
 
 
@@ -111,9 +112,9 @@ def delete(which: Which, yes: Yes = False, as_json: Json = False) -> None:
 
     client = fnnlab.Client()
     found = names.find_platform(client, which)
-    output.confirm(f"Delete {found.name}? Its links will stop working.", yes)
+    output.confirm(_("Delete {name}? Its links will stop working.", name=found.name), yes)
     client.platforms.delete(found.id)
-    output.show({"deleted": found.id}, as_json, f"Deleted {found.name}.")
+    output.show({"deleted": found.id}, as_json, _("Deleted {name}.", name=found.name))
 
 
 @app.command()
@@ -125,7 +126,7 @@ def rotate_key(as_json: Json = False) -> None:
 def _show(value: object, platforms: "list[Platform]", as_json: bool) -> None:
     from fnnlab.cli import output
 
-    headers = ["Platform", "Name", "Issuer", "Client ID", "Deployments", "Origins"]
+    headers = [_("Platform"), _("Name"), "Issuer", "Client ID", "Deployments", _("Origins")]
     rows = (
         [
             p.id,
@@ -156,4 +157,6 @@ def _warn_unless_public(url: str) -> None:
     from fnnlab.cli import output
 
     if not url.startswith("https://"):
-        output.errors.print("An LMS needs an https address. Set FNNLAB_PUBLIC_URL on the server.")
+        output.errors.print(
+            _("An LMS needs an https address. Set FNNLAB_PUBLIC_URL on the server.")
+        )

@@ -9,6 +9,7 @@ from typer import Argument, Option
 import fnnlab
 from fnnlab.cli.options import Dialect, Json, Reading, Showing, decimal, flattened, group
 from fnnlab.cli.text import printable
+from fnnlab_shared.i18n import _, number
 
 app = group()
 RunId = Annotated[str, Argument(metavar="RUN", help="Its id, or `last`.")]
@@ -35,6 +36,23 @@ def predictions(
         presenting.as_epoch(epoch), sort=order, part=part, row=row, wrong=wrong, limit=limit
     )
     output.show(page, as_json, listings.predictions(found.state, page))
+
+
+@app.command()
+def confusion(
+    run: RunId,
+    part: Annotated[
+        Literal["train", "validation", "test"] | None, Option(help="[default: the held-out rows]")
+    ] = None,
+    epoch: Epoch = "last",
+    as_json: Json = False,
+) -> None:
+    """Show which classes are mixed up, with precision and recall."""
+    from fnnlab.cli import judging, output, presenting
+
+    found = presenting.find_run(fnnlab.Client(), run)
+    matrix = found.confusion(presenting.as_epoch(epoch), part)
+    output.show(matrix, as_json, *judging.confusion(found.state, matrix.part, matrix))
 
 
 @app.command()
@@ -102,12 +120,14 @@ def predict(
         return
     answer = found.predict([[_cell(value) for value in values]], at)
     outputs, predicted = answer.outputs[0].tolist(), answer.predicted.tolist()[0]
-    shares = [f"  {name}: {p:.4f}" for name, p in zip(answer.classes, outputs, strict=False)]
+    shares = [
+        f"  {name}: {number(p, '.4f')}" for name, p in zip(answer.classes, outputs, strict=False)
+    ]
     facts = {"classes": answer.classes, "outputs": outputs, "predicted": predicted}
     facts |= {"target": found.spec.target, "advice": answer.advice}
     for warning in answer.advice:
         output.errors.print(printable(warning), soft_wrap=True, style="yellow")
-    said = predicted if shares else " ".join(f"{value:.6g}" for value in outputs)
+    said = predicted if shares else " ".join(number(value, ".6g") for value in outputs)
     output.show(facts, as_json, said, *shares)
 
 
@@ -128,7 +148,7 @@ def export(
     found = presenting.find_run(fnnlab.Client(), run)
     path = out or Path(f"{found.id}-{what}")
     path.write_bytes(found.export(what, presenting.as_epoch(epoch), dialect))
-    output.show({"file": path}, as_json, f"Saved {path}")
+    output.show({"file": path}, as_json, _("Saved {path}", path=path))
 
 
 @app.command()

@@ -109,7 +109,7 @@ def bias_variance(
     vary: Vary = None,
     samples: Annotated[int, Option(help="How many fresh samples each setting is fitted to.")] = 30,
 ) -> None:
-    """Take an error apart into bias², variance and noise. For wave, plane or hills."""
+    """Take an error apart into bias², variance and noise. For wave, plane, hills or a formula."""
     usual: dict[str, Any] = {"dataset": "wave", "generator": {"size": 30, "noise": 0.3}}
     if not (spec.hidden or "architecture.hidden" in parse_vary(vary or [])):
         usual["training"] = {"optimizer": "exact"}

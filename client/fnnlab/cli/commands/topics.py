@@ -10,6 +10,7 @@ import fnnlab
 from fnnlab.cli.options import Reading, Showing, Waiting, decimal, flattened, group
 from fnnlab.cli.text import read_text
 from fnnlab_shared.errors import Invalid
+from fnnlab_shared.i18n import _
 
 app = group()
 
@@ -72,7 +73,7 @@ def kernel(
     try:
         asked = {"kernel": json.loads(text)} if text.startswith("{") else {"gram": text}
     except (ValueError, RecursionError) as error:
-        raise Invalid(f"This is not valid JSON: {error}.") from None
+        raise Invalid(_("This is not valid JSON: {error}.", error=error)) from None
     presenting.present(client.check_kernel(**asked), showing)
 
 
@@ -91,5 +92,5 @@ def topic(
     if name is None:
         topics = client.topics()
         rows = ([each.id, each.title] for each in topics)
-        return output.show(topics, showing.as_json, output.table(["Topic", ""], rows))
+        return output.show(topics, showing.as_json, output.table([_("Topic"), ""], rows))
     return presenting.see_through(client.submit_topic(name), waiting, showing)

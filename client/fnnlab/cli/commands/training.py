@@ -8,6 +8,7 @@ from typer import Argument, Option
 import fnnlab
 from fnnlab.cli.options import Json, Limit, Reading, Showing, Waiting, Yes, flattened, group
 from fnnlab.cli.spec_options import SpecOptions
+from fnnlab_shared.i18n import _
 
 app = group()
 Id = Annotated[str, Argument(metavar="ID", help="Of any work, or `last`.")]
@@ -48,7 +49,8 @@ def runs(
         as_json,
         listings.runs(states)
         if states
-        else "There are no runs yet." + " A class's are listed by --class." * (not (found or seat)),
+        else _("There are no runs yet.")
+        + _(" A class's are listed by --class.") * (not (found or seat)),
     )
 
 
@@ -104,9 +106,10 @@ def watch(name: Id, waiting: Waiting, showing: Showing) -> None:
 def cancel(name: Id, as_json: Json = False) -> None:
     """Stop a run, study, projection or bandit. A run keeps the epochs that it has."""
     from fnnlab.cli import output, presenting
+    from fnnlab_shared.wording import word
 
     work = presenting.find_queued(fnnlab.Client(), name).cancel()
-    output.show(work.state, as_json, f"{work.id}: {work.status}")
+    output.show(work.state, as_json, f"{work.id}: {word(work.status)}")
 
 
 @app.command()
@@ -115,6 +118,6 @@ def delete(name: Id, yes: Yes = False, as_json: Json = False) -> None:
     from fnnlab.cli import output, presenting
 
     work = presenting.find(fnnlab.Client(), name)
-    output.confirm(f"Delete the {type(work).__name__.lower()} {work.id} for good?", yes)
+    output.confirm(_("Delete {name} for good?", name=work.id), yes)
     work.delete()
-    output.show({"deleted": work.id}, as_json, f"Deleted {work.id}.")
+    output.show({"deleted": work.id}, as_json, _("Deleted {name}.", name=work.id))

@@ -6,6 +6,7 @@ from typer import Argument, Option
 
 import fnnlab
 from fnnlab.cli.options import Json, Yes, group
+from fnnlab_shared.i18n import _
 
 if TYPE_CHECKING:
     from fnnlab_shared.specs.lms import Delivery
@@ -29,7 +30,10 @@ def create(
     chosen: Any = events or ()
     made = fnnlab.Client().webhooks.create(url, chosen)
     output.show(
-        made, as_json, f"Webhook {made.id}. Its secret is shown only now:", made.secret or ""
+        made,
+        as_json,
+        _("Webhook {id}. Its secret is shown only now:", id=made.id),
+        made.secret or "",
     )
 
 
@@ -40,10 +44,10 @@ def list_webhooks(as_json: Json = False) -> None:
 
     webhooks = list(fnnlab.Client().webhooks)
     rows = (
-        [each.id, each.url, " ".join(each.events), "on" if each.active else "off"]
+        [each.id, each.url, " ".join(each.events), _("on") if each.active else _("off")]
         for each in webhooks
     )
-    output.show(webhooks, as_json, output.table(["Webhook", "URL", "Events", ""], rows))
+    output.show(webhooks, as_json, output.table(["Webhook", "URL", _("Events"), ""], rows))
 
 
 @app.command()
@@ -52,7 +56,15 @@ def switch(which: Which, state: Literal["on", "off"], as_json: Json = False) -> 
     from fnnlab.cli import output
 
     changed = fnnlab.Client().webhooks.change(which, active=state == "on")
-    output.show(changed, as_json, f"Webhook {changed.id} is {state}.")
+    output.show(
+        changed,
+        as_json,
+        _(
+            "Webhook {id} is {active}.",
+            id=changed.id,
+            active=_("on") if changed.active else _("off"),
+        ),
+    )
 
 
 @app.command()
@@ -74,15 +86,15 @@ def delete(which: Which, yes: Yes = False, as_json: Json = False) -> None:
     """Delete a webhook and its log."""
     from fnnlab.cli import output
 
-    output.confirm(f"Delete the webhook {which} and its log for good?", yes)
+    output.confirm(_("Delete the webhook {which} and its log for good?", which=which), yes)
     fnnlab.Client().webhooks.delete(which)
-    output.show({"deleted": which}, as_json, f"Deleted {which}.")
+    output.show({"deleted": which}, as_json, _("Deleted {name}.", name=which))
 
 
 def _show(value: object, every: "list[Delivery]", as_json: bool) -> None:
     from fnnlab.cli import listings, output
 
-    headers = ["Delivery", "Time", "Event", "Subject", "Status", "Tries", ""]
+    headers = [_("Delivery"), _("Time"), _("Event"), _("Subject"), _("Status"), _("Tries"), ""]
     rows = (
         [
             d.id,
