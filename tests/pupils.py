@@ -189,7 +189,7 @@ def from_the_prompt(work_out):
 
 def votes(pupil, name):
     row, k = map(int, pupil.numbers_in(pupil.questions[name].prompt.text))
-    voters = [line[-1] for line in pupil.runs(name)[0].explain(k, row=row).table[1:]]
+    voters = [line[1] for line in pupil.runs(name)[0].explain(k, row=row).table[1:]]
     return typed(*map(voters.count, ("Adelie", "Chinstrap", "Gentoo")))
 
 

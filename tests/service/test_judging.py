@@ -80,6 +80,8 @@ def test_a_sound_run_has_no_warning_and_yardsticks_that_agree_with_scikit_learn(
 def test_built_in_datasets_get_no_warning_and_keep_their_rows(client):
     runs = {each.id: client.submit(each) for each in client.datasets if not each.owner}
     advice = {name: run.wait().summary.advice for name, run in runs.items()}
+    assert "is rare" in advice.pop("falls")[-1]  # which is its lesson
+    assert ["No row is held out" in said for said in advice.pop("picnic")] == [True]
     assert {name: said for name, said in advice.items() if said} == {}
     assert sum(runs["penguins-sex"].data.rows.values()) == 333
 

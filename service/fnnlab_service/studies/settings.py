@@ -98,6 +98,7 @@ SETTINGS = {
     "training.l2": Setting(marked("L2 penalty"), "", PENALTIES, [0, 0.01]),
     "training.penalize_bias": Setting(marked("Penalise biases too")),
     "split.validation": Setting(marked("Validation rows")),
+    "split.by": Setting(marked("Held out by")),
     "split.test": Setting(marked("Test rows")),
     "split.train": Setting(marked("Training rows"), ALL, [10, 20, 40, 80], [None, 12]),
     "normalize": Setting(marked("Scaling"), pair=["none", "minmax"]),

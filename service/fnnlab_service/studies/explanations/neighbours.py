@@ -45,11 +45,12 @@ def explain(scene: Scene, model: Neighbours) -> dict[str, Any]:
     if row is not None and scene.examples.parts[row] == TRAIN:
         notes.append(_("A training row is its own nearest neighbour."))
     shown = range(len(chosen.features) * (len(chosen.features) <= MOST_FEATURES))
-    table = [["#", _("Row"), *(scene.spec.features[at] for at in shown), _("Distance"), _("Class")]]
+    table = [["#", _("Class"), _("Distance"), _("Row"), *(scene.spec.features[at] for at in shown)]]
     for rank, each in enumerate(near[:MOST_LISTED]):
-        about = [figure(distances[rank]), chosen.classes[labels[rank]]]
+        about = [chosen.classes[labels[rank]], figure(distances[rank]), str(scene.number_of(each))]
         cells = scene.cells(chosen.inputs[each], shown)
-        table.append([str(rank + 1), str(scene.number_of(each)), *cells, *about])
+        table.append([str(rank + 1), *about, *cells])
+    table += [["…", *[""] * len(table[0][1:])]] * (k > MOST_LISTED)
     spokes = np.stack(np.broadcast_arrays(point, chosen.inputs[near]), axis=1)
     return {
         "headline": _(

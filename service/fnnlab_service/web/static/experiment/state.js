@@ -3,7 +3,7 @@
 import { resultsView } from "../lab/results.js";
 import { findRuns, json, Problem } from "../lib/api.js";
 import { same } from "../lib/dom.js";
-import { SETTINGS } from "../lib/names.js";
+import { applies, SETTINGS } from "../lib/names.js";
 import { flatten, nest } from "../lib/route.js";
 import { setup } from "../lib/setup.js";
 
@@ -109,7 +109,11 @@ export class Experiment {
   /** Ask the API what the settings come to. */
   async resolve() {
     await this.findDataset(this.settings.dataset);
-    this.preview = await json("/networks/preview", { body: nest(this.settings) });
+    // Where kinds are compared, the settings of both stand together.
+    const own = Object.entries(this.settings).filter(
+      ([path]) => this.vary !== "model.kind" || applies(path, this.settings),
+    );
+    this.preview = await json("/networks/preview", { body: nest(Object.fromEntries(own)) });
   }
 
   /** @param {string} id */

@@ -4,7 +4,7 @@ import { lineKey } from "../draw/axes.js";
 import { findingsCard } from "../draw/findings.js";
 import { colour } from "../draw/marks.js";
 import { json, oneAtATime } from "../lib/api.js";
-import { field, notice, numeric } from "../lib/controls.js";
+import { button, field, notice, numeric } from "../lib/controls.js";
 import { fill, h, redraw, svg } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { treeView } from "./tree.js";
@@ -35,6 +35,17 @@ export function explained(feed, plane) {
   const tree = treeView((node) => ask({ node: node.node }, node.depth));
   /** What was tapped. @type {State} */
   let focus = {};
+  // Beside another run, the words wait until they are asked for.
+  /** @returns {boolean} */
+  const isOpen = () => unfold.ariaExpanded === "true";
+  const unfold = button(
+    t("Explanation"),
+    () => unfold.setAttribute("aria-expanded", `${!isOpen()}`),
+    {
+      class: "quiet unfold",
+      "aria-expanded": "false",
+    },
+  );
   let [since, epoch] = [0, 0]; // the first epoch that has it, and the present one
 
   const update = oneAtATime(async () => {
@@ -59,12 +70,13 @@ export function explained(feed, plane) {
   /** @param {State} tapped */
   function ask(tapped, from = 0) {
     [focus, since] = [tapped, from];
+    unfold.setAttribute("aria-expanded", "true");
     update();
   }
   plane?.onTap(([x, y], index) => ask(index < 0 ? { x, y } : { row: feed.points?.row[index] }));
   return {
     key,
-    elements: [tree.element, problem.element, words],
+    elements: [unfold, tree.element, problem.element, words],
     /** @param {number} to */
     show(to) {
       epoch = to;

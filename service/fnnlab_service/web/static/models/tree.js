@@ -4,7 +4,7 @@ import { swatch } from "../draw/marks.js";
 import { h, svg } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 
-const [ACROSS, DOWN, MOST_COUNTS] = [4.4, 6.2, 4]; // the first two in em
+const [ACROSS, DOWN, MOST_COUNTS] = [4.9, 6.2, 4]; // the first two in em
 
 /** @typedef {Schema["TreeNode"]} TreeNode */
 
@@ -29,8 +29,8 @@ export function treeView(choose) {
       const button = h(
         "button",
         { type: "button", name: `node ${node.node}`, onclick: () => choose(node) },
-        h("b", question ? `${question}?` : `→ ${classes[predicted]}`),
-        h("span.rows", rows, node.has_more && "…"),
+        h("b", question ? `${question}?` : `→ ${classes[predicted]}`, node.has_more && " …"),
+        h("span.rows", rows),
       );
       button.setAttribute("aria-pressed", String(node.node === values.node));
       const place = h(question ? "div.node" : "div.node.leaf", h("small", answer), button);
