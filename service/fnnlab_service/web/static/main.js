@@ -23,12 +23,14 @@ const isSeat = () => me.role === "seat";
 /** What a pupil's first screen does not need is loaded when it is opened. */
 const classesView = async () => (await import("./classes/view.js")).classesView(me);
 const collectionsView = async () => (await import("./pictures/collections.js")).collectionsView();
+const editorView = async () => (await import("./editor/view.js")).editorView();
 const banditsView = async () => (await import("./bandits/view.js")).banditsView();
 
 /** @type {Record<string, {title: string, make: () => View | Promise<View>, listed?: () => boolean, view?: View | Promise<View>}>} */
 const VIEWS = {
   lessons: { title: t("Lessons"), make: () => lessonsView(me), listed: isSeat },
   classes: { title: t("My classes"), make: classesView, listed: () => !isSeat() },
+  editor: { title: t("My lessons"), make: editorView, listed: () => !isSeat() },
   lab: { title: t("Lab"), make: labView },
   collections: { title: t("Drawing"), make: collectionsView, listed: isSeat },
   softmax: { title: "Softmax", make: softmaxView },

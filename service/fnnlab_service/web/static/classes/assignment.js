@@ -1,5 +1,6 @@
 /** One assignment, for its teacher: the rehearsal, the live board, and what can be downloaded. */
 
+import { beginDraft } from "../editor/library.js";
 import { downloadButton, termsText } from "../lessons/listing.js";
 import { rich } from "../lessons/question.js";
 import { DIALECT, download, json, pause, send, watch } from "../lib/api.js";
@@ -11,6 +12,7 @@ import { boardPanels } from "./board.js";
 import { pauseButton } from "./class.js";
 import { gradebookPanel } from "./gradebook.js";
 import { confirmDeletion, reminders } from "./lifetime.js";
+import { scaleDialog } from "./scale.js";
 import { extensionDialog, termsDialog } from "./terms.js";
 
 const RELEASING = t(
@@ -103,6 +105,14 @@ export async function assignmentPage(page, path, reopen) {
       button(t("Rehearse"), rehearse.start),
       pauseButton(classroom, problem),
       button(t("Times and attempts"), () => termsDialog(sample, reopen)),
+      button(
+        t("Correct the lesson"),
+        problem.tap(() => beginDraft({ corrects: sample.id })),
+      ),
+      button(
+        t("Grade scale"),
+        problem.tap(() => scaleDialog(sample, reopen)),
+      ),
       button(sample.released ? t("Withhold solutions") : t("Release solutions"), release),
       sample.was_released && button(t("More time for all"), () => extensionDialog(sample)),
       quiet(`↓ ${t("Answer keys")}`, problem.tap(keys)),

@@ -44,6 +44,7 @@ export function boardPanels({ assignment, steps, questions, seats, mean, gradebo
     seat.step === null ? "–" : seat.step + 1,
     seat.answers.map((state, at) => sign(state, asked[at])),
     seat.started ? number(seat.points) : t("not started"),
+    ...(assignment.scale ? [seat.grade ?? (seat.started ? "?" : "")] : []),
     [
       seat.left && t("has left"),
       seat.extension && t("own terms"),
@@ -71,7 +72,11 @@ export function boardPanels({ assignment, steps, questions, seats, mean, gradebo
       "section.card",
       h("h2", t("{started} of {count} have started", { started, count: seats.length })),
       h("p.hint", average && `Ø ${average} · `, t("Tap a seat to mark its answers.")),
-      table([...who, t("Step"), columns, t("Points"), ""], rows, t("Seats")),
+      table(
+        [...who, t("Step"), columns, t("Points"), ...(assignment.scale ? [t("Grade")] : []), ""],
+        rows,
+        t("Seats"),
+      ),
       list("ul.legend", key),
       h("details", h("summary", t("Questions")), list("ul.asked", prompts)),
     ),

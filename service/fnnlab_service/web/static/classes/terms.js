@@ -1,7 +1,7 @@
 /** Giving an assignment, and changing its times and attempts. */
 
 import { every, json, send } from "../lib/api.js";
-import { checkField, field, formDialog, inputField } from "../lib/controls.js";
+import { checkField, dialog, field, formDialog, inputField } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { address } from "../lib/route.js";
@@ -40,20 +40,58 @@ const readTerms = ({ title, opens, due, attempts }) => ({
   attempts: attempts ? Number(attempts) : null,
 });
 
-/** @param {string} classPath */
-export async function assignDialog(classPath) {
-  /** @type {Schema["LessonInfo"][]} */
-  const lessons = await every("/lessons");
-  const options = lessons.map(({ id, title, built_in }) =>
-    h("option", { value: id }, built_in ? title : `${title} (${id})`),
+/** @param {string} label @param {string} name @param {string[][]} options */
+const selectField = (label, name, options) =>
+  field(
+    label,
+    h(
+      "select",
+      { name, required: name !== "scale" },
+      options.map(([value, text]) => h("option", { value }, text)),
+    ),
   );
+
+/** It asks for whichever of the two is not given. @param {string | null} classPath @param {string} [lesson] */
+export async function assignDialog(classPath, lesson) {
+  /** @type {[Schema["LessonInfo"][], Schema["Classroom"][], Schema["GradeScales"]]} */
+  const [lessons, classes, scales] = await Promise.all([
+    lesson ? [] : every("/lessons"),
+    classPath ? [] : every("/classes"),
+    json("/grade-scales"),
+  ]);
+  const titles = lessons.map(({ id, title }) => [
+    id,
+    lessons.some((other) => other.title === title && other.id !== id) ? `${title} (${id})` : title,
+  ]);
+  if (!classPath && !classes.length)
+    return dialog(
+      t("Assign a lesson"),
+      h("p", t("You have no class yet. Make one under “My classes”.")),
+    );
   const fields = [
-    field(t("Lesson"), h("select", { name: "lesson" }, options)),
+    !lesson && selectField(t("Lesson"), "lesson", titles),
+    !classPath &&
+      selectField(
+        t("School class"),
+        "class",
+        classes.map(({ id, name }) => [id, name]),
+      ),
     ...termFields({ title: "", opens: null, due: null, attempts: setup.attempts }),
+    selectField(t("Grade scale"), "scale", [
+      ["", t("No grades")],
+      ...scales.items.map(({ id, title }) => [id, title]),
+    ]),
   ];
   formDialog(t("Assign a lesson"), fields, async (values) => {
-    const body = { lesson: values.lesson, ...readTerms(values) };
-    const made = await json(`${classPath}/assignments`, { body, once: true });
+    const body = {
+      lesson: lesson ?? values.lesson,
+      scale: values.scale || null,
+      ...readTerms(values),
+    };
+    const made = await json(`${classPath ?? `/classes/${values.class}`}/assignments`, {
+      body,
+      once: true,
+    });
     location.hash = address("classes", { assignment: made.id });
   });
 }

@@ -1,13 +1,12 @@
 /** A teacher's classes. The address chooses the list, one class, an assignment or its projector. */
 
 import { every, json } from "../lib/api.js";
-import { button, formDialog, notice, primary } from "../lib/controls.js";
+import { formDialog, notice, primary } from "../lib/controls.js";
 import { fill, h, list } from "../lib/dom.js";
 import { t, time } from "../lib/i18n.js";
 import { address, remember } from "../lib/route.js";
 import { assignmentPage } from "./assignment.js";
 import { classPage, offerSlips, seatCount } from "./class.js";
-import { libraryDialog } from "./library.js";
 import { classFields, readClass } from "./lifetime.js";
 import { projector } from "./projector.js";
 import { usage } from "./usage.js";
@@ -37,7 +36,6 @@ async function classList(me) {
   const head = h(
     "div.bar",
     h("h2", t("My classes")),
-    button(t("Lesson files"), libraryDialog),
     me.role !== "instructor" && primary(t("New class"), create),
   );
   return h("section.card", head, list("ul.history", entries));

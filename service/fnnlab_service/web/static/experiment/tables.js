@@ -1,7 +1,16 @@
 /** One's own tables: sharing them with a class, along with a link, and deleting them. */
 
 import { every, send, session } from "../lib/api.js";
-import { check, checkField, dialog, field, formDialog, notice, quiet } from "../lib/controls.js";
+import {
+  button,
+  check,
+  checkField,
+  dialog,
+  field,
+  formDialog,
+  notice,
+  quiet,
+} from "../lib/controls.js";
 import { h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { address } from "../lib/route.js";
@@ -51,3 +60,10 @@ export async function shareDialog(view, { state, dataset }) {
   if (isPrivate && dataset.owner === session.caller?.id && session.caller.role !== "seat")
     shown.append(await classBoxes(dataset));
 }
+
+/** For teachers. @param {import("./state.js").Experiment} experiment */
+export const lessonButton = (experiment) =>
+  session.caller?.role !== "seat" &&
+  button(t("Make this a lesson"), async () =>
+    (await import("../editor/making.js")).makingDialog(experiment),
+  );

@@ -2,7 +2,7 @@
 
 import { fold } from "../experiment/form.js";
 import { Experiment } from "../experiment/state.js";
-import { shareDialog } from "../experiment/tables.js";
+import { lessonButton, shareDialog } from "../experiment/tables.js";
 import { experimentView } from "../experiment/view.js";
 import { button, choice, controlOf, field } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
@@ -143,6 +143,7 @@ export function labView() {
         "div.buttons",
         button(t("My runs"), () => historyDialog(begin)),
         button(t("Share"), () => shareDialog("lab", experiment)),
+        lessonButton(experiment),
       ),
     ];
   }

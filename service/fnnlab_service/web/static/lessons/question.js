@@ -78,9 +78,9 @@ async function untilEnded(runs) {
     while (["queued", "running"].includes((await json(`/runs/${id}?wait=5`)).status));
 }
 
-/** @param {Question} question @param {Schema["Sheet"] | null} sheet If it can be answered. */
-export function questionForm(question, sheet) {
-  const path = `/assignments/${sheet?.id}/answers/${question.id}`;
+/** @param {Question} question @param {Schema["Sheet"] | null} sheet If it can be answered. @param {string} trial Where a draft's answer is tried, and not saved. */
+export function questionForm(question, sheet, trial = "") {
+  const path = trial || `/assignments/${sheet?.id}/answers/${question.id}`;
   const isRun = question.kind === "goal" && !question.by_hand;
   let known = question; // as the server last had it
   let answer = !sheet || !question.open ? (question.checked ?? question.answer) : question.answer;
@@ -91,7 +91,7 @@ export function questionForm(question, sheet) {
 
   /** Save the answer, or with POST have it checked. @param {string} method @returns {Promise<boolean>} */
   async function submit(method, hasWaited = false) {
-    const body = { answer, runs, variant: sheet?.variant, version: known.version };
+    const body = { answer, runs, variant: sheet?.variant, version: trial ? null : known.version };
     try {
       known = await json(path, { method, body });
       fill(clash);
@@ -141,6 +141,7 @@ export function questionForm(question, sheet) {
   function change(next) {
     if (fields.disabled) return;
     answer = next;
+    if (trial) return;
     fill(saving);
     const sent = save();
     unsaved.add(sent);

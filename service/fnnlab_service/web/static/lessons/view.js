@@ -2,7 +2,7 @@
 
 import { handView } from "../hand/view.js";
 import { every, json, send } from "../lib/api.js";
-import { button, notice } from "../lib/controls.js";
+import { button, notice, stepper } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { address, remember } from "../lib/route.js";
@@ -27,7 +27,7 @@ const later = (load) => (/** @type {Stage["changed"]} */ keep) => {
   return { element, open };
 };
 
-const VIEWS = {
+export const VIEWS = {
   lab: presetLab,
   hand: handView,
   softmax: softmaxView,
@@ -51,9 +51,9 @@ export function lessonsView(me) {
 
   /** @param {Schema["Sheet"]} sheet @param {number} position @param {Stage["changed"]} changed */
   function stage({ id, steps, questions }, position, changed) {
-    const { view, experiment, start, runs } = steps[position];
+    const { view, experiment, start, runs, free } = steps[position];
     if (!view) return null;
-    const key = `work:${JSON.stringify([id, view, experiment, start])}`;
+    const key = `work:${JSON.stringify([id, view, experiment, start, ...(free ?? [])])}`;
     const kept = JSON.parse(storage().getItem(key) ?? "{}");
     const known = view !== "hand" && stages.get(key);
     if (known) {
@@ -71,6 +71,7 @@ export function lessonsView(me) {
       ...start,
       ...kept,
       ...(view === "lab" && { runs }),
+      ...(view === "topics" && { given: { start, free } }),
       ...Object(layers && { layers }),
     });
     stages.set(key, fresh);
@@ -78,21 +79,24 @@ export function lessonsView(me) {
     return fresh.element;
   }
 
-  /** @param {Schema["Sheet"]} sheet @param {number} position */
-  function worksheet(sheet, position) {
+  /** @param {Schema["Sheet"]} sheet @param {number} position @param {number} [seat] Whose variant of a draft it is. */
+  function worksheet(sheet, position, seat) {
     const [path, step] = [`/assignments/${sheet.id}`, sheet.steps[position]];
     const answerable = me.role === "seat" && sheet.state === "open";
-    const link = (/** @type {number} */ at) =>
-      address("lessons", { assignment: sheet.id, step: at + 1 });
+    const link = (/** @type {number} */ at, of = seat) =>
+      address("lessons", { [seat ? "draft" : "assignment"]: sheet.id, seat: of, step: at + 1 });
     const of = (/** @type {number} */ at) => sheet.questions.filter((each) => each.step === at);
     const isDone = (/** @type {number} */ at) =>
       of(at).length > 0 &&
       of(at).every((each) => (each.kind === "text" ? each.answer : each.correct));
-    const terms = [
-      termsText(sheet),
-      me.preview && t("Preview: nothing counts, and no grade is sent."),
-      !answerable && pointsText(sheet.points, sheet.most_points),
-    ];
+    const terms = seat
+      ? [t("Preview with solutions. Try your answers: nothing is saved.")]
+      : [
+          termsText(sheet),
+          me.preview && t("Preview: nothing counts, and no grade is sent."),
+          !answerable && pointsText(sheet.points, sheet.most_points),
+          sheet.grade && `${t("Grade")} ${sheet.grade}`,
+        ];
     const links = sheet.steps.map(({ title }, at) => {
       const about = { href: link(at), title, "aria-current": at === position && "step" };
       return h("a", about, at + 1, isDone(at) && " ✓");
@@ -101,13 +105,26 @@ export function lessonsView(me) {
       "header.card.bar",
       h("div", h("h2", sheet.title), h("span.hint", terms.filter(Boolean).join(" · "))),
       h("nav", { "aria-label": t("Steps") }, links),
+      seat &&
+        stepper("seat", t("Seat"), seat, [1, 1000], (next) =>
+          location.assign(link(position, next)),
+        ),
+      seat &&
+        h(
+          "a",
+          { href: address("editor", { draft: sheet.id, step: position + 1 }) },
+          t("Back to the editor"),
+        ),
       me.class_id && downloadButton(t("My report"), `${path}/papers.html`, problem, "report.html"),
       me.class_id && !me.only_assignment && h("a", { href: "#/lessons?all=1" }, t("All lessons")),
     );
     if (!step) return [heading];
     if (answerable)
       problem.guard(() => send(`${path}/position`, { method: "PUT", body: { step: position } }));
-    const forms = of(position).map((question) => questionForm(question, answerable ? sheet : null));
+    const forms = of(position).map((question) => {
+      const trial = seat ? `/drafts/${sheet.id}/preview/${question.id}?seat=${seat}` : "";
+      return questionForm(question, answerable || seat ? sheet : null, trial);
+    });
     const tellForms = (/** @type {State} */ state) => {
       for (const form of forms) form.follow(state);
     };
@@ -127,7 +144,13 @@ export function lessonsView(me) {
   }
 
   /** @param {State} state */
-  async function content({ assignment, step, all }) {
+  async function content({ assignment, step, all, draft, seat = 1 }) {
+    if (draft) {
+      const sample = await json(
+        `/drafts/${encodeURIComponent(draft)}/preview?seat=${Number(seat)}`,
+      );
+      return worksheet(sample, sample.steps[step - 1] ? step - 1 : 0, Number(seat));
+    }
     let id = assignment;
     if (!id) {
       /** @type {Schema["Assignment"][]} */

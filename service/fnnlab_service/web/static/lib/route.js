@@ -23,8 +23,8 @@ export function address(view, state) {
   return `#/${view}${query && "?"}${query}`;
 }
 
-export function current() {
-  const [view, query] = location.hash.replace(/^#\/?/, "").split("?");
+export function current(hash = location.hash) {
+  const [view, query] = hash.replace(/^#\/?/, "").split("?");
   const pairs = [...new URLSearchParams(query)].map(([name, text]) => [name, decode(text)]);
   return { view, state: /** @type {State} */ (Object.fromEntries(pairs)) };
 }

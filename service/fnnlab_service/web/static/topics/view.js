@@ -1,7 +1,7 @@
 /** The lecture topics: a ready-made request, a few of its settings, and its findings. */
 
 import { fold } from "../experiment/form.js";
-import { shareDialog } from "../experiment/tables.js";
+import { lessonButton, shareDialog } from "../experiment/tables.js";
 import { experimentView } from "../experiment/view.js";
 import { historyDialog } from "../lab/history.js";
 import { uploadDialog } from "../lab/upload.js";
@@ -21,6 +21,8 @@ export function topicsView(keep) {
   let topics = [];
   /** @type {TopicExperiment} */
   let experiment;
+  /** The lesson's step. @type {{start?: State, free?: string[]}} */
+  let given = {};
   const view = experimentView(layout, keep ?? ((state) => remember("topics", state)), {
     inLesson: Boolean(keep),
     forget: () => open({ topic: experiment.topic?.id }),
@@ -31,7 +33,7 @@ export function topicsView(keep) {
     const { topic, effective, settings, isLive } = experiment;
     const [free, locked] = [topic?.settings, topic?.locked].map((list) => list?.map(short) ?? []);
     const upload = () => uploadDialog(({ id }) => view.set("dataset", id));
-    const fields = [...locked, ...free].flatMap((path) => {
+    const control = (/** @type {string} */ path) => {
       const [value, set] = [effective[path], (/** @type {any} */ next) => view.set(path, next)];
       if (path === "features" || path in Object(effective.vary)) return [];
       if (path === "vary") return seriesFields(value ?? {}, set);
@@ -42,7 +44,13 @@ export function topicsView(keep) {
         setting(path, locked.includes(path)),
         own && h("div.buttons", button(t("Upload"), upload)),
       ].flat();
-    });
+    };
+    /** A lesson may hold some of the topic's settings fast. @param {string} path @param {Child} made */
+    const held = (path, made) =>
+      (given.free?.map(short).includes(path) ?? true)
+        ? made
+        : h("fieldset.held", { disabled: true }, made);
+    const fields = [...new Set([...locked, ...free])].flatMap((path) => held(path, control(path)));
     const titles = choice(topics.map(({ id, title }) => [id, title]));
     const show = (/** @type {string=} */ id) => open({ topic: id });
     const inLab = (/** @type {State} */ state) => location.assign(address("lab", state));
@@ -50,22 +58,28 @@ export function topicsView(keep) {
       !keep && field(t("Topic"), titles("topic", topic?.id, show)),
       !keep && topic && h("p", h("b", t("In the example:")), " ", topic.description),
       h("div.fields", fields),
-      free.includes("features") && fold(SETTINGS.features.label, setting("features")),
+      free.includes("features") &&
+        fold(SETTINGS.features.label, held("features", setting("features"))),
       topic && !isLive && h("div.stack", view.starter(t("Start"), false)),
       problem,
       h(
         "div.buttons",
         !keep && button(t("My runs"), () => historyDialog(inLab)),
         !keep && button(t("Share"), () => shareDialog("topics", experiment)),
-        Object.keys(settings).length > 0 && quiet(t("Reset to the example"), () => show(topic?.id)),
+        !keep && topic && lessonButton(experiment),
+        Object.keys(settings).length > 0 &&
+          quiet(t("Reset to the example"), () => open({ ...given.start, topic: topic?.id, given })),
       ),
     ];
   }
 
   /** @param {State} state */
-  async function open(state) {
+  async function open({ given: step = {}, ...state }) {
+    given = step;
     if (!topics.length) topics = await every("/topics");
-    const topic = topics.find(({ id }) => id === state.topic);
+    const found = topics.find(({ id }) => id === state.topic);
+    const more = Object.keys(step.start ?? {}).filter((path) => path.endsWith("seed"));
+    const topic = found && { ...found, settings: [...new Set([...found.settings, ...more])] };
     experiment = new TopicExperiment(topic ?? (state.show ? undefined : topics[0]), state);
     await view.open(experiment);
   }
