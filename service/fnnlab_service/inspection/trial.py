@@ -3,7 +3,7 @@
 import numpy as np
 
 from fnnlab_service.inspection.fitted import FittedModel
-from fnnlab_service.inspection.pictures import IN_A_STRIP, strips
+from fnnlab_service.inspection.pictures import strips
 from fnnlab_shared.datasets.catalogue import Dataset
 from fnnlab_shared.datasets.pictures import labels_of
 from fnnlab_shared.datasets.splits import TEST, TRAIN, may_be_held_out, parts_of
@@ -12,8 +12,10 @@ from fnnlab_shared.datasets.table import Table
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _, number
 from fnnlab_shared.spans import quoted
-from fnnlab_shared.specs.findings import Strip, Trial
+from fnnlab_shared.specs.findings import Trial
 from fnnlab_shared.specs.run import RunRequest
+
+SHOWN_OF_A_LABEL, MOST_SHOWN = 6, 24
 
 
 def trial(model: FittedModel, style: Style, dataset: Dataset, table: Table) -> Trial:
@@ -45,7 +47,7 @@ def trial(model: FittedModel, style: Style, dataset: Dataset, table: Table) -> T
     right = read == labels
     if is_test.any() and not is_test.all():
         notes.insert(0, _("Of its test part alone: {score}.", score=_score(right[is_test])))
-    lines, shown = [[_("Label"), _("Read right"), _("Most often misread as")]], list[Strip]()
+    lines, shown = [[_("Label"), _("Read right"), _("Most often misread as")]], list[int]()
     for label in sorted(
         set(labels.tolist()), key=lambda each: (right[labels == each].mean(), each)
     ):
@@ -53,13 +55,14 @@ def trial(model: FittedModel, style: Style, dataset: Dataset, table: Table) -> T
         mistaken, times = np.unique(read[wrong], return_counts=True)
         commonest = str(mistaken[times.argmax()]) if len(wrong) else "–"
         lines.append([label, _score(right[labels == label]), commonest])
-        captions = [f"{label} → {each}" for each in read[wrong[:IN_A_STRIP]]]
-        shown += strips("", pixels[wrong[:IN_A_STRIP]] / style.black, style.side, captions)
+        shown += wrong[:SHOWN_OF_A_LABEL].tolist()
+    shown = shown[:MOST_SHOWN]
+    captions = [f"{labels[at]} → {read[at]}" for at in shown]
     return Trial(
         headline=_("Read right in {name}: {score}", name=dataset.title, score=_score(right)),
         notes=notes,
         table=lines,
-        strips=shown[:IN_A_STRIP],
+        strips=list(strips("", pixels[shown] / style.black, style.side, captions)),
         rows=len(rows),
         accuracy=right.mean(),
         test_accuracy=right[is_test].mean() if is_test.any() else None,

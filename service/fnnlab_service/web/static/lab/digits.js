@@ -12,7 +12,7 @@ export function picture(row, shape, caption) {
 
 /** @param {Schema["RunState"]} run @param {number[]} shape @param {() => number | undefined} epoch */
 export function digitPanel(run, shape, epoch) {
-  const element = h("div");
+  const element = h("div.reading");
   const loaded = import("../pictures/reader.js").then(({ readerPanel }) => {
     const panel = readerPanel(run, shape, epoch);
     fill(element, panel.element);
