@@ -52,9 +52,15 @@ def absolute_error(z: Floats, p: Floats, y: Floats) -> Any:
     return abs(p - y).sum(axis=0)
 
 
+def first_largest(p: Floats) -> Any:
+    """p.argmax(axis=0), which NumPy itself works out one column at a time."""
+    countdown = np.arange(len(p), 0, -1, dtype=np.uint16)[:, None]
+    return (len(p) - ((p == p.max(axis=0)) * countdown).max(axis=0, initial=1)).astype(int)
+
+
 def is_wrong(z: Floats, p: Floats, y: Floats) -> Any:
     """1 or 0. It has no slope, so no network could be trained on it."""
-    return 1.0 - (y * (np.arange(len(p))[:, None] == p.argmax(axis=0))).sum(axis=0)
+    return 1.0 - y[first_largest(p), np.arange(y.shape[1])]
 
 
 OUTPUTS = {

@@ -13,6 +13,7 @@ from numpy.typing import DTypeLike
 
 from fnnlab_shared.datasets.examples import Examples
 from fnnlab_shared.maths.arrays import Floats, Integers
+from fnnlab_shared.maths.losses import first_largest
 from fnnlab_shared.packing import Arrays, pack, unpack
 from fnnlab_shared.specs.run import RunSpec
 from fnnlab_shared.specs.summary import PartSummary
@@ -27,10 +28,14 @@ class Answers(NamedTuple):
     outputs: Floats  # a probability for each class, or the scaled values
     classes: Integers  # zeros for values
 
+    def at(self, columns: Integers) -> "Answers":
+        columns = columns.astype(np.intp, copy=False)
+        return self._make(each.take(columns, axis=-1) for each in self)
+
 
 def from_shares(shares: Floats) -> Answers:
     """(classes, rows). Of equal shares, the first class wins."""
-    return Answers(np.log(np.maximum(shares, LEAST_SHARE)), shares, shares.argmax(axis=0))
+    return Answers(np.log(np.maximum(shares, LEAST_SHARE)), shares, first_largest(shares))
 
 
 class Size(NamedTuple):

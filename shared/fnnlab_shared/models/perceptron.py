@@ -9,6 +9,7 @@ from fnnlab_shared.datasets.splits import TRAIN
 from fnnlab_shared.i18n import later, together
 from fnnlab_shared.maths import seeds
 from fnnlab_shared.maths.arrays import Floats, Integers
+from fnnlab_shared.maths.losses import first_largest
 from fnnlab_shared.maths.perceptron import (
     CORRECTIONS,
     LAST_WRONG,
@@ -23,7 +24,8 @@ from fnnlab_shared.packing import Arrays
 from fnnlab_shared.specs.summary import PartSummary
 
 PRODUCTS_AT_ONCE = 5_000_000
-MOST_SEARCHED_ROWS, MOST_SEARCHED_INPUTS = 2000, 100  # for a proof that no line will do
+# How far the search goes for a proof that no line will do.
+MOST_SEARCHED_ROWS, MOST_SEARCHED_INPUTS, MOST_SEARCHED_UNITS = 2000, 100, 4
 MOST_NAMED = 6
 
 
@@ -78,8 +80,8 @@ class Perceptron(SelfFitting):
         if tally[SEEN] == stop < own["stop"] and not self.has_converged:
             return False
         own["epoch"][()], own["begun"][()] = epoch, False
-        if tally[SEEN] == training.epochs * rows and not self._is_all_right():
-            own |= self._search_for_a_clash()
+        if tally[SEEN] == training.epochs * rows and len(units := self._erring_units()):
+            own |= self._search_for_a_clash(units)
         return True
 
     def _stop(self, epoch: int) -> int:
@@ -90,10 +92,12 @@ class Perceptron(SelfFitting):
             passes = min(passes, max(planned, self.arrays["tally"][SEEN] // rows + 1))
         return int(passes * rows)
 
-    def _is_all_right(self) -> bool:
+    def _erring_units(self) -> Integers:
+        """Those with the most wrong rows come first."""
         inputs, wanted = self.lessons
         sums = inputs @ self.arrays["weights"].T
-        return bool((fires(sums, self.spec.training.learning_rate) == wanted).all())
+        wrong = (fires(sums, self.spec.training.learning_rate) != wanted).sum(axis=0)
+        return np.argsort(-wrong, kind="stable")[: np.count_nonzero(wrong)]
 
     @property
     def has_converged(self) -> bool:
@@ -105,7 +109,7 @@ class Perceptron(SelfFitting):
         limit = self.spec.training.epochs * self.examples.part_sizes["train"]
         return self.has_converged or self.arrays["tally"][SEEN] == limit
 
-    def _search_for_a_clash(self) -> Arrays:
+    def _search_for_a_clash(self, units: Integers) -> Arrays:
         """Rows that prove that no line will do: a mean of some equals a mean of the others.
 
         A weighted sum is then the same for both means, so it cannot put them on two sides. There
@@ -119,19 +123,18 @@ class Perceptron(SelfFitting):
         x = np.column_stack([(x / (np.abs(x).max(axis=0) + 1e-300))[:, :-1], np.ones(len(x))])
         if x.shape[1] > MOST_SEARCHED_INPUTS or not np.isfinite(x).all():
             return {"clash": clash}
-        for unit, signs in enumerate(2 * wanted[some].T - 1):
-            signed = np.vstack([x.T * signs, np.ones(len(x))])
+        for unit in units[:MOST_SEARCHED_UNITS]:
+            signed = np.vstack([x.T * (2 * wanted[some, unit] - 1), np.ones(len(x))])
             shares, miss = nnls(signed, np.eye(len(signed))[-1], maxiter=100 * len(x))
             if miss < 1e-12:
                 return {"clash": self.order[some[shares > 1e-12]], "clashing unit": np.array(unit)}
-        return {"clash": clash, "separable": np.array(len(some) == len(inputs))}
+        is_whole = len(some) == len(inputs) and len(units) <= MOST_SEARCHED_UNITS
+        return {"clash": clash, "separable": np.array(is_whole)}
 
     def predict(self, inputs: Floats) -> Answers:
         sums = self.arrays["weights"] @ inputs.T
-        if len(sums) == 1:
-            second = fires(sums[0], self.spec.training.learning_rate)
-            return from_shares(np.array([~second, second], float))
-        return from_shares(np.eye(len(sums)).take(sums.argmax(axis=0), axis=1))
+        rate, sure = self.spec.training.learning_rate, np.eye(max(len(sums), 2))
+        return from_shares(sure).at(first_largest(sums) if len(sums) > 1 else fires(sums[0], rate))
 
     def own_metrics(self) -> Arrays:
         return {"penalty": 0 * self.arrays["weights"].sum()}  # so that an overflow ends the run

@@ -173,8 +173,7 @@ class Tree(SelfFitting):
 
     def predict(self, inputs: Floats) -> Answers:
         counts, nodes = self.arrays["counts"].T, self.walk(self.decoded(inputs))
-        of_nodes = from_shares(counts / counts.sum(axis=0))
-        return Answers._make(each.take(nodes, axis=-1) for each in of_nodes)
+        return from_shares(counts / counts.sum(axis=0)).at(nodes)
 
     @property
     def parents(self) -> Integers:
