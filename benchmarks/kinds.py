@@ -1,8 +1,8 @@
 """The perceptron, the neighbours and the tree beside scikit-learn, in CPU milliseconds.
 
-"Fit and map" is the same work on both sides: fit the scaled training rows, and answer for the map's
-10,000 cells. A "whole run" is what users get: it also prepares the table, scores every row and stores a map
-in every epoch, and writes the summary. Beside it, scikit-learn also scores every row, but only once.
+"Fit and map" is the same work on both sides: fit the scaled training rows, and answer for the
+10,000 cells. A "whole run" is what users get: it also prepares the table, scores every row and
+stores a map in every epoch, and writes the summary. Beside it, scikit-learn scores every row once.
 """
 
 import math
@@ -84,9 +84,7 @@ def milliseconds(work):
 
 
 def main():
-    print(
-        "| Rows × features | Kind | Fit and map | scikit-learn | Whole run | scikit-learn | Estimate |"
-    )
+    print("| Table | Kind | Fit and map | scikit-learn | Whole run | scikit-learn | Estimate |")
     for title, table in TABLES.items():
         for kind in PEERS:
             planned = resolve(parse(RunRequest, table | {"model": {"kind": kind}}), Limits(), find)

@@ -32,13 +32,12 @@ def findings_figure(findings: Findings) -> Sheet:
         for line in textwrap.wrap(note, int((across - 1.2) * LETTERS_IN_AN_INCH))
     ]
     top = 0.95 + LINE * len(lines) if findings.headline else 0.4
+    tree = tree_height(findings) if isinstance(findings, Explanation) else 0
+    top += tree and tree + 0.3
     strips_top = top + ROW * -(-len(findings.panels) // columns) - 0.2
-    bottom = strips_top + STRIP * len(findings.strips) + 0.1
-    if isinstance(findings, Explanation) and findings.tree:
-        sheet = Sheet(across, bottom + tree_height(findings))
-        draw_tree(sheet.place(0.4, bottom, across - 0.8, tree_height(findings)), findings)
-    else:
-        sheet = Sheet(across, bottom)
+    sheet = Sheet(across, strips_top + STRIP * len(findings.strips) + 0.1)
+    if isinstance(findings, Explanation) and tree:
+        draw_tree(sheet.place(0.4, top - tree - 0.4, across - 0.8, tree), findings)
     sheet.write(0.4, 0.4, findings.headline, fontsize=12, weight="bold")
     for at, line in enumerate(lines):
         sheet.write(0.4, 0.66 + LINE * at, line, fontsize=9, color=FAINT)

@@ -191,7 +191,7 @@ def figures(run: RunState) -> dict[str, str]:
             for name, n in summary.model.items()
         }
         for name, part in reversed(summary.parts.items()):
-            scores = _part_figures(part)
+            scores = _part_figures(part, with_losses=is_network)
             scores |= {_("total loss"): _rounded(part.total_loss)} if is_network else {}
             rows |= {score_title(name, score): text for score, text in scores.items()}
         if summary.best_accuracy is not None and is_network:
@@ -217,7 +217,7 @@ def _rounded(value: Any) -> str:
     return number(value, ",.0f" if 1e4 <= value < 1e9 else ".4g")
 
 
-def _part_figures(part: PartSummary) -> dict[str, str]:
+def _part_figures(part: PartSummary, with_losses: bool) -> dict[str, str]:
     if part.accuracy is None:
         linear = (
             {} if part.linear_r2 is None else {_("R², linear model"): number(part.linear_r2, ".4f")}
@@ -230,7 +230,7 @@ def _part_figures(part: PartSummary) -> dict[str, str]:
         _("accuracy, linear model"): part.linear_accuracy,
         _("accuracy, nearest mean"): part.baseline_accuracy,
     }
-    losses = {"CCE": _rounded(part.cce), "MSE": number(part.mse, ".4g")}
+    losses = {"CCE": _rounded(part.cce), "MSE": number(part.mse, ".4g")} if with_losses else {}
     return {title: percent(share) for title, share in shares.items() if share is not None} | losses
 
 

@@ -30,7 +30,7 @@ class Answers(NamedTuple):
 
     def at(self, columns: Integers) -> "Answers":
         columns = columns.astype(np.intp, copy=False)
-        return self._make(each.take(columns, axis=-1) for each in self)
+        return Answers._make(each.take(columns, axis=-1) for each in self)
 
 
 def from_shares(shares: Floats) -> Answers:

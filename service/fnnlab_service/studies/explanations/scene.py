@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fnnlab_service.inspection.fitted import FittedModel
-from fnnlab_service.studies.drawing import MOST_COLOURS, mark
+from fnnlab_service.studies.drawing import MOST_COLOURS, axis, category_axis, mark
 from fnnlab_shared.datasets.splits import TRAIN, UNUSED
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _, number
@@ -15,7 +15,7 @@ from fnnlab_shared.maths.arrays import Floats, Integers
 from fnnlab_shared.maths.seeds import sample
 from fnnlab_shared.results.points import MOST_POINTS
 from fnnlab_shared.specs.explanations import Focus
-from fnnlab_shared.specs.findings import Axis, Mark, Panel
+from fnnlab_shared.specs.findings import Mark, Panel
 
 MOST_TERMS = 6
 
@@ -71,11 +71,11 @@ class Scene:
         if self.focus.x is None and self.focus.y is None:
             return None
         point = self.grid.typical.copy()
-        for name, axis in zip("xy", self.grid.axes, strict=False):
+        for name, at in zip("xy", self.grid.axes, strict=False):
             if (value := getattr(self.focus, name)) is None:
                 raise Invalid(_("A place needs both x and y."), field=name)
-            labels = self.chosen.features[axis].labels
-            point[axis] = np.clip(round(value), 0, len(labels) - 1) if labels else value
+            labels = self.chosen.features[at].labels
+            point[at] = np.clip(round(value), 0, len(labels) - 1) if labels else value
         return point
 
     def name_of(self, point: Floats, row: int | None) -> str:
@@ -102,7 +102,7 @@ class Scene:
     @property
     def is_plain(self) -> bool:
         """The inputs change evenly along the map, so a line stays a line."""
-        has_categories = any(self.chosen.is_category[axis] for axis in self.grid.axes)
+        has_categories = any(self.chosen.is_category[at] for at in self.grid.axes)
         encoding = self.examples.encoding
         return not (has_categories or encoding.products or encoding.sines)
 
@@ -113,10 +113,10 @@ class Scene:
             for label, name in enumerate(self.chosen.classes)
             if len(own := rows[self.chosen.targets[rows] == label])
         ]
-        columns = [self.chosen.features[axis] for axis in self.grid.axes]
+        columns = [self.chosen.features[at] for at in self.grid.axes]
         across, *up = (
-            Axis(label=each.name, span=list(ends), ticks=dict(enumerate(each.labels or ())) or None)
+            category_axis(each.name, each.labels) if each.labels else axis(each.name, ends)
             for each, ends in zip(columns, (self.grid.x, self.up), strict=False)
         )
-        y = up[0] if up else Axis(label="", span=list(self.up))
+        y = up[0] if up else axis("", self.up)
         return Panel(title=_("Map"), x=across, y=y, marks=clouds + overlay)

@@ -61,7 +61,7 @@ def explain(scene: Scene, tree: Tree) -> dict[str, Any]:
     listed, is_all = _listed(found, asked)
     if not is_all:
         notes.append(
-            _("The table has each feature's best question, and the charts all thresholds.")
+            _("The table has each feature's best question, and a chart all of its thresholds.")
         )
     head = [_("Question"), _("Branches"), _("Left over"), _("Gain")]
     before = {name: float(impurity(counts, name)) for name in CRITERIA}
@@ -156,12 +156,12 @@ def _line(scene: Scene, tree: Tree, candidates: Candidates, at: int, asked: int)
     terms = (
         f"{n}/{sizes.sum()} · {figure(each, '.3f')}" for n, each in zip(sizes, left, strict=True)
     )
-    counts = ("\N{NO-BREAK SPACE}:\N{NO-BREAK SPACE}".join(map(str, each)) for each in branches.T)
+    counts = (":".join(map(str, each)) for each in branches.T)
     is_taken = candidates.feature == asked and at == candidates.best
     return [
         question_of(column, candidates.thresholds[at]) + " ★" * is_taken,
         joined(
-            (f"{name}\N{NO-BREAK SPACE}({each})" for name, each in zip(names, counts, strict=True)),
+            (f"{name} ({each})" for name, each in zip(names, counts, strict=True)),
             ", ",
         ),
         f"{joined(terms)} = {figure(sizes @ left / sizes.sum(), '.3f')}",
