@@ -1,10 +1,11 @@
 """The entry to the library."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from fnnlab import credentials
+from fnnlab import credentials, designs
 from fnnlab.bandits import Bandit, Game, Policy, policy_fields
 from fnnlab.collections import Collections
 from fnnlab.comparison import Study
@@ -27,7 +28,6 @@ from fnnlab_shared.specs.networks import Evaluation, Trace
 from fnnlab_shared.specs.people import Accepted, Caller, Seat, ServiceStatus
 from fnnlab_shared.specs.run import RunRequest, merged
 from fnnlab_shared.specs.softmax import SoftmaxReply
-from fnnlab_shared.specs.study import SWEEP_SPLIT
 from fnnlab_shared.tabular import Listing, Rows
 
 # A string is a dataset's id. A path or a DataFrame is uploaded first, unless it has been already.
@@ -35,7 +35,6 @@ Spec = str | Mapping[str, Any] | RunRequest | DatasetInfo | Path | Frame
 Vary = Mapping[str, Iterable[Any]]
 Work = TypeVar("Work", bound=Stored[Any])
 DESIGN = ("seeds", "folds", "samples", "metric", "choose")
-BOTH_LOSSES = {"loss": ["cce", "mse"]}
 
 
 class Client:
@@ -113,39 +112,31 @@ class Client:
         body = {"base": self._body(spec, settings), "vary": dict(vary or {}), **design}
         return self._create(Study, body)
 
-    def compare(
-        self,
-        spec: Spec | None = None,
-        /,
-        *,
-        vary: Vary = BOTH_LOSSES,
-        timeout: float = TIMEOUT,
-        **settings: Any,
-    ) -> Study:
-        """Train CCE and MSE, or what `vary` names, from the same start, and wait."""
-        return self.submit_study(spec, vary=vary, **{"choose": False} | settings).wait(timeout)
+    def compare(self, spec: Spec | None = None, /, **settings: Any) -> Study:
+        """Train CCE and MSE from one start, or another `model` and a network, or what `vary` names.
 
-    def sweep(
-        self, spec: Spec | None = None, /, *, vary: Vary, timeout: float = TIMEOUT, **settings: Any
-    ) -> Study:
+        This and the next four take what `submit_study` does, and wait up to `timeout`.
+        """
+        return self._designed(designs.compare, spec, settings)
+
+    def sweep(self, spec: Spec | None = None, /, **settings: Any) -> Study:
         """Choose a setting on validation rows, and score the test rows once for it.
 
         Unless the split says otherwise, each of the two parts has a fifth of the rows.
         """
-        base = merged(SWEEP_SPLIT, self._body(spec, {}))
-        return self.submit_study(base, vary=vary, choose=True, **settings).wait(timeout)
+        return self._designed(designs.sweep, spec, settings)
 
-    def cross_validate(
-        self,
-        spec: Spec | None = None,
-        /,
-        *,
-        folds: int = 5,
-        timeout: float = TIMEOUT,
-        **settings: Any,
-    ) -> Study:
-        """One setting, or with `vary` several to choose from."""
-        return self.submit_study(spec, folds=folds, **settings).wait(timeout)
+    def cross_validate(self, spec: Spec | None = None, /, **settings: Any) -> Study:
+        """One setting on five `folds`, or with `vary` several to choose from."""
+        return self._designed(designs.cross_validate, spec, settings)
+
+    def path(self, spec: Spec | None = None, /, *, ridge: bool = False, **settings: Any) -> Study:
+        """A linear model's weights as its L1 penalty grows, or with `ridge` its L2 penalty."""
+        return self._designed(partial(designs.path, ridge=ridge), spec, settings)
+
+    def bias_variance(self, spec: Spec | None = None, /, **settings: Any) -> Study:
+        """Polynomials of the degrees 1 to 9, each fitted to 30 fresh `samples`."""
+        return self._designed(designs.bias_variance, spec, settings)
 
     def submit_projection(self, spec: Spec | None = None, /, **settings: Any) -> Projection:
         """Start a PCA, or with `method="kernel_pca"` a kernel PCA."""
@@ -250,7 +241,7 @@ class Client:
         """Regions and accuracy of a network whose `initial_weights` are set by hand."""
         return self._ask(Evaluation, "/networks/evaluate", self._body(spec, settings))
 
-    def trace(self, spec: Spec | None = None, /, *, row: int, **settings: Any) -> Trace:
+    def trace(self, spec: Spec | None = None, /, *, row: int = 1, **settings: Any) -> Trace:
         """Every number of one training step on one row."""
         return self._ask(
             Trace, "/networks/trace", {"network": self._body(spec, settings), "row": row}
@@ -269,6 +260,11 @@ class Client:
 
     def status(self) -> ServiceStatus:
         return self._transport.fetch(ServiceStatus, "GET", "/status")
+
+    def _designed(self, usual: Callable[..., Any], spec: Spec | None, settings: Any) -> Study:
+        design = {name: settings.pop(name) for name in ("vary", *DESIGN) if name in settings}
+        timeout = settings.pop("timeout", TIMEOUT)
+        return self._create(Study, usual(self._body(spec, settings), **design)).wait(timeout)
 
     def _create(self, kind: type[Work], body: Any) -> Work:
         state = self._transport.fetch(kind.reply, "POST", f"/{kind.route}", body=body)

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import ClassVar, TypeVar
 
+from fnnlab_shared.i18n import _
+
 Item = TypeVar("Item")
 
 
@@ -25,7 +27,8 @@ class LabError(Exception):
         self.retry_after = retry_after
         message = f"{field}: {detail}" if field else detail
         if choices:
-            message += f" Choose from: {', '.join(choices[:80])}{', …' * (len(choices) > 80)}."
+            listed = ", ".join(choices[:80]) + ", …" * (len(choices) > 80)
+            message += " " + _("Choose from: {choices}.", choices=listed)
         super().__init__(message)
 
 
@@ -74,8 +77,6 @@ class SetupError(LabError):
 
 
 def just_deleted() -> NotFound:
-    from fnnlab_shared.i18n import _  # the CLI starts without it
-
     return NotFound(_("This has just been deleted."))
 
 

@@ -10,7 +10,7 @@ from fnnlab import Client
 from tests.harness import ADMIN, run_cli
 
 DECIMAL_POINT = re.compile(r"\d\.(?!\d{3}\b)\d|\b0\.\d")
-ENGLISH = re.compile(r"\b(the|of|and|rows|epoch|accuracy|loss|against|hidden|right|true)\b", re.I)
+ENGLISH = re.compile(r"\b(the|of|and|rows|epoch|accuracy|loss|against|hidden|right|true)\b|�", re.I)
 
 
 def slips_in(text):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import wraps
-from itertools import product
+from itertools import islice, product
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -115,6 +115,35 @@ class Showing:
         None
     )
     as_json: Json = False
+
+
+@dataclasses.dataclass
+class Whose:
+    """Which work to list, newest first."""
+
+    limit: Limit = 20
+    seat: Annotated[
+        str | None, typer.Option(help="A seat's: by its id, or with --class as you like.")
+    ] = None
+    classroom: Annotated[str | None, typer.Option("--class", help="A class's.")] = None
+    as_json: Json = False
+
+    def show(self, kind: str) -> None:
+        """`kind` names both the library's list and its table."""
+        from fnnlab.cli import listings, names, output
+        from fnnlab.client import Client
+
+        client, seat = Client(), self.seat
+        found = names.find_class(client, self.classroom) if self.classroom else None
+        seat = names.find_seat(found, seat).id if found and seat else seat
+        every = getattr(client, kind)(
+            seat_id=seat, class_id=found.id if found and not seat else None
+        )
+        states = [each.state for each in islice(every, self.limit)]
+        empty = _("There are none yet.") + _(" A class's are listed by --class.") * (
+            not (found or seat)
+        )
+        output.show(states, self.as_json, getattr(listings, kind)(states) if states else empty)
 
 
 @dataclasses.dataclass

@@ -3,13 +3,14 @@
 import json
 from pathlib import Path
 from typing import Any
+from unicodedata import category
 
 from fnnlab_shared.i18n import _
 
 
 def printable(text: str) -> str:
     """Control characters could move the cursor or retitle the window, so they become �."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else "�" for c in text)
+    return "".join(c if c.isprintable() or category(c) == "Zs" else "�" for c in text)
 
 
 def read_text(path: Path) -> str:

@@ -40,7 +40,9 @@ def comparison_figure(shown_runs: Sequence[ShownRun], epoch: int) -> Sheet:
     title = title or against([shown_run.label for shown_run in shown_runs])
     size = min(13, LETTERS_AN_INCH * (curves_left + CURVES - LEFT) / len(title))
     sheet.write(LEFT, 0.38, title, fontsize=max(size, 8), weight="bold")
-    sheet.write(LEFT, 0.63, shared_settings(states), fontsize=9.5, color=FAINT)
+    settings = shared_settings(states)
+    size = min(9.5, 1.1 * LETTERS_AN_INCH * (curves_left + CURVES - LEFT) / (len(settings) or 1))
+    sheet.write(LEFT, 0.63, settings, fontsize=max(size, 6.5), color=FAINT)
 
     for column, shown_run in enumerate(shown_runs):
         heatmap, left = shown_run.heatmap(epoch), LEFT + COLUMN * column

@@ -38,7 +38,7 @@ class TraceRequest(Request):
     )
 
     network: RunRequest = Field(description="With its `initial_weights`, or those of its seed.")
-    row: Count = Field(description="Counted from 1 over the data rows of the source.")
+    row: Count = Field(1, description="Counted from 1 over the data rows of the source.")
 
 
 class TracedLayer(Reply):

@@ -1,12 +1,11 @@
 """Slot machines: for algorithms, and by hand."""
 
-from itertools import islice
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import fnnlab
-from fnnlab.cli.options import Json, Limit, Showing, Waiting, flattened, group, number
+from fnnlab.cli.options import Showing, Waiting, Whose, flattened, group, number
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
 
@@ -72,18 +71,14 @@ def play(
 
 
 @app.command("list")
-def list_bandits(limit: Limit = 20, as_json: Json = False) -> None:
+@flattened
+def list_bandits(whose: Whose) -> None:
     """List the algorithms' bandits, newest first."""
-    from fnnlab.cli import listings, output
-
-    states = [each.state for each in islice(fnnlab.Client().bandits(), limit)]
-    output.show(states, as_json, listings.bandits(states))
+    whose.show("bandits")
 
 
 @app.command()
-def games(limit: Limit = 20, as_json: Json = False) -> None:
-    """List your games by hand, newest first."""
-    from fnnlab.cli import listings, output
-
-    states = [each.state for each in islice(fnnlab.Client().games(), limit)]
-    output.show(states, as_json, listings.games(states))
+@flattened
+def games(whose: Whose) -> None:
+    """List games by hand, newest first."""
+    whose.show("games")

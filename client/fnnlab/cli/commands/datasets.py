@@ -22,7 +22,8 @@ class Roles:
     target: Annotated[str | None, Option(help="The column to predict.")] = None
     leave_out: Annotated[list[str] | None, Option(help="Columns not to use. Repeatable.")] = None
     features: Annotated[
-        list[str] | None, Option("--keep", help="Columns to use after all. Repeatable.")
+        list[str] | None,
+        Option("--features", "--keep", help="Columns to use after all. Repeatable."),
     ] = None
 
 

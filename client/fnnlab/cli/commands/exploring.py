@@ -37,7 +37,7 @@ def trace(
     """Show every number of one training step on one row."""
     from fnnlab.cli import output, workings
 
-    step = fnnlab.Client().trace(spec.request({"architecture": {"hidden": [2]}}), row=row)
+    step = fnnlab.Client().trace(spec.request(), row=row)
     output.show(step, as_json, *workings.trace(step))
 
 

@@ -8,6 +8,7 @@ from typer import Argument, Option
 import fnnlab
 from fnnlab.cli.options import Json, Yes, group
 from fnnlab_shared.errors import Invalid
+from fnnlab_shared.i18n import _, number
 
 app = group("List, copy, check, upload and pass on lessons.")
 Lesson = Annotated[str, Argument(help="Its id, from `fnnlab lesson list`.")]
@@ -21,9 +22,12 @@ def list_lessons(as_json: Json = False) -> None:
 
     lessons = list(fnnlab.Client().lessons)
     rows = (
-        [x.id, x.title, x.steps, f"{x.points:g}", "" if x.built_in else "yours"] for x in lessons
+        [x.id, x.title, x.steps, number(x.points, "g"), "" if x.built_in else _("yours")]
+        for x in lessons
     )
-    output.show(lessons, as_json, output.table(["Lesson", "Title", "Steps", "Points", ""], rows))
+    output.show(
+        lessons, as_json, output.table([_("Lesson"), _("Title"), _("Steps"), _("Points"), ""], rows)
+    )
 
 
 @app.command()
@@ -41,9 +45,13 @@ def copy(lesson: Lesson, file: Path, as_json: Json = False) -> None:
     from fnnlab.cli import output
 
     if file.exists():
-        raise Invalid(f"{file} exists already.")
+        raise Invalid(_("{file} exists already.", file=file))
     file.write_text(fnnlab.Client().lessons.source(lesson), "utf-8")
-    output.show({"file": file}, as_json, f"Saved {file}. Give it an `id` of its own to keep both.")
+    output.show(
+        {"file": file},
+        as_json,
+        _("Saved {file}. Give it an `id` of its own to keep both.", file=file),
+    )
 
 
 @app.command()
@@ -56,10 +64,15 @@ def check(file: File, as_json: Json = False) -> None:
         f"{file}:{each.line or 1}: {Invalid(each.detail, field=each.field, choices=each.choices)}"
         for each in found.problems
     ]
-    verdict = f"{file} is in order: {found.questions} questions, {found.points:g} points."
+    verdict = _(
+        "{file} is in order: {questions} questions, {points:g} points.",
+        file=file,
+        questions=found.questions,
+        points=found.points,
+    )
     output.show(found, as_json, *lines or [verdict])
     if lines:
-        raise Invalid(f"{file} has {len(lines)} problem(s).")
+        raise Invalid(_("{file} has {count} problem(s).", file=file, count=len(lines)))
 
 
 @app.command()
@@ -70,7 +83,7 @@ def upload(file: File, as_json: Json = False) -> None:
     drafts = fnnlab.Client().lessons.drafts
     with drafts.opened(file) as draft:
         found = drafts.publish(draft.id, replace=True)
-    said = f"Uploaded {found.id}. Assign it with `fnnlab assignment create`."
+    said = _("Uploaded {id}. Assign it with `fnnlab assignment create`.", id=found.id)
     output.show(found, as_json, *draft.notes, said)
 
 
@@ -80,9 +93,9 @@ def export(lesson: Lesson, file: Path, as_json: Json = False) -> None:
     from fnnlab.cli import output
 
     if file.exists():
-        raise Invalid(f"{file} exists already.")
+        raise Invalid(_("{file} exists already.", file=file))
     file.write_bytes(fnnlab.Client().lessons.export(lesson))
-    output.show({"file": file}, as_json, f"Saved {file}.")
+    output.show({"file": file}, as_json, _("Saved {path}", path=file))
 
 
 @app.command()
@@ -110,11 +123,13 @@ def list_drafts(
 
     drafts = fnnlab.Client().lessons.drafts
     if discard:
-        output.confirm(f"Discard the draft {drafts.get(discard).title!r} for good?", yes)
+        output.confirm(
+            _("Discard the draft {title!r} for good?", title=drafts.get(discard).title), yes
+        )
         drafts.delete(discard)
     every = list(drafts)
     rows = ([each.id, each.title, listings.when(each.changed)] for each in every)
-    output.show(every, as_json, output.table(["Draft", "Title", "Changed"], rows))
+    output.show(every, as_json, output.table([_("Draft"), _("Title"), _("Changed")], rows))
 
 
 @app.command()
@@ -122,6 +137,6 @@ def delete(lesson: Lesson, yes: Yes = False, as_json: Json = False) -> None:
     """Delete a lesson of yours. Its assignments stay."""
     from fnnlab.cli import output
 
-    output.confirm(f"Delete the lesson {lesson} for good?", yes)
+    output.confirm(_("Delete the lesson {lesson} for good?", lesson=lesson), yes)
     fnnlab.Client().lessons.delete(lesson)
-    output.show({"deleted": lesson}, as_json, f"Deleted {lesson}.")
+    output.show({"deleted": lesson}, as_json, _("Deleted {name}.", name=lesson))

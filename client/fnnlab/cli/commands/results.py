@@ -19,7 +19,7 @@ Epoch = Annotated[str, Option(help="A number, `last` or `best`.")]
 @app.command()
 def predictions(
     run: RunId,
-    sort: Literal["row", "loss"] = "loss",
+    sort: Literal["row", "-row", "loss", "-loss"] = "-loss",
     part: Literal["train", "validation", "test", "unused"] | None = None,
     row: Annotated[int | None, Option(help="Only this source row.")] = None,
     wrong: Annotated[bool, Option("--wrong", help="Only the misclassified rows.")] = False,
@@ -31,9 +31,8 @@ def predictions(
     from fnnlab.cli import listings, output, presenting
 
     found = presenting.find_run(fnnlab.Client(), run)
-    order = "-loss" if sort == "loss" else sort
     page = found.rows(
-        presenting.as_epoch(epoch), sort=order, part=part, row=row, wrong=wrong, limit=limit
+        presenting.as_epoch(epoch), sort=sort, part=part, row=row, wrong=wrong, limit=limit
     )
     output.show(page, as_json, listings.predictions(found.state, page))
 

@@ -1,12 +1,11 @@
 """Starting, following and managing runs."""
 
-from itertools import islice
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
 import fnnlab
-from fnnlab.cli.options import Json, Limit, Reading, Showing, Waiting, Yes, flattened, group
+from fnnlab.cli.options import Json, Reading, Showing, Waiting, Whose, Yes, flattened, group
 from fnnlab.cli.spec_options import SpecOptions
 from fnnlab_shared.i18n import _
 
@@ -28,48 +27,24 @@ def train(spec: SpecOptions, reading: Reading, waiting: Waiting, showing: Showin
 
 
 @app.command()
-def runs(
-    limit: Limit = 20,
-    seat: Annotated[
-        str | None, Option(help="A seat's runs: by its id, or with --class as you like.")
-    ] = None,
-    classroom: Annotated[str | None, Option("--class", help="A class's runs.")] = None,
-    as_json: Json = False,
-) -> None:
+@flattened
+def runs(whose: Whose) -> None:
     """List runs, newest first."""
-    from fnnlab.cli import listings, names, output
-
-    client = fnnlab.Client()
-    found = names.find_class(client, classroom) if classroom else None
-    class_id = found.id if found and not seat else None
-    seat = names.find_seat(found, seat).id if found and seat else seat
-    states = [run.state for run in islice(client.runs(seat_id=seat, class_id=class_id), limit)]
-    output.show(
-        states,
-        as_json,
-        listings.runs(states)
-        if states
-        else _("There are no runs yet.")
-        + _(" A class's are listed by --class.") * (not (found or seat)),
-    )
+    whose.show("runs")
 
 
 @app.command()
-def studies(limit: Limit = 20, as_json: Json = False) -> None:
+@flattened
+def studies(whose: Whose) -> None:
     """List studies, newest first."""
-    from fnnlab.cli import listings, output
-
-    states = [study.state for study in islice(fnnlab.Client().studies(), limit)]
-    output.show(states, as_json, listings.studies(states))
+    whose.show("studies")
 
 
 @app.command()
-def projections(limit: Limit = 20, as_json: Json = False) -> None:
+@flattened
+def projections(whose: Whose) -> None:
     """List projections, newest first."""
-    from fnnlab.cli import listings, output
-
-    states = [each.state for each in islice(fnnlab.Client().projections(), limit)]
-    output.show(states, as_json, listings.projections(states))
+    whose.show("projections")
 
 
 @app.command()

@@ -113,7 +113,12 @@ export class Experiment {
     const own = Object.entries(this.settings).filter(
       ([path]) => this.vary !== "model.kind" || applies(path, this.settings),
     );
-    this.preview = await json("/networks/preview", { body: nest(Object.fromEntries(own)) });
+    const body = nest(Object.fromEntries(own));
+    this.preview = await json("/networks/preview", { body });
+    if (!(body.generator?.formula && this.dataset)) return;
+    // Another formula has other columns and rows.
+    const drawing = Object.entries(body.generator).filter(([, value]) => value !== null);
+    this.dataset = await json(`/datasets/${this.dataset.id}?${new URLSearchParams(drawing)}`);
   }
 
   /** @param {string} id */
