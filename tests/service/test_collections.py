@@ -165,9 +165,14 @@ def test_nothing_stays_of_a_deleted_collection(stack, drawn, whole_class):
 
 def test_mnist_is_added_to_the_training_part_alone_and_keeps_its_credit(stack, drawn):
     dataset = drawn.api.dataset(drawn.id, add_to="mnist")
-    data = stack.http().post("/networks/preview", json={"dataset": dataset.id}).json()["data"]
+    usual = stack.http().post("/networks/preview", json={"dataset": dataset.id}).json()
+    data = usual["data"]
     assert data["rows"] == {"train": 5012, "validation": 0, "test": 3}
     assert "LeCun" in data["credit"]
+    lesson = drawn.teacher.assignments.create(drawn.room.id, "handwriting").id
+    spec = drawn.pupils[0].assignments.get(lesson).steps[-1].experiment.spec
+    chosen = stack.http().post("/networks/preview", json=spec | {"dataset": dataset.id}).json()
+    assert chosen["points"] == usual["points"]  # so the lesson's test part is the same
     drawn.api.delete(drawn.id)
 
 

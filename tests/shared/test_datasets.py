@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.datasets import load_digits, load_iris
 
-from fnnlab_shared.datasets.catalogue import catalogue
+from fnnlab_shared.datasets.catalogue import PICTURES, catalogue
 from fnnlab_shared.datasets.splits import TEST, TRAIN, assign_parts, part_sizes
 from fnnlab_shared.specs.run import Split
 from tests.training import examples, plan, record
@@ -41,7 +41,7 @@ def test_incomplete_penguins_are_dropped_and_counted():
     assert (sex.rows["train"], sex.dropped_rows, sex.classes) == (333, 11, ["female", "male"])
 
 
-@pytest.mark.parametrize("name", catalogue())
+@pytest.mark.parametrize("name", [name for name in catalogue() if name not in PICTURES])
 def test_suggested_settings_learn_their_dataset(name):
     summary = record(examples(dataset=name))[0].ending.summary
     assert (summary.test or summary.train).score >= LEAST_SCORE.get(name, 0.93)

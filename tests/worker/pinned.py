@@ -8,6 +8,7 @@ import numpy as np
 
 from fnnlab_shared.datasets.formulas import Formula
 from fnnlab_shared.datasets.generators import FUNCTIONS, SHAPES, generate
+from fnnlab_shared.datasets.handwriting import handwriting
 from fnnlab_shared.packing import unpack
 from fnnlab_shared.specs.run import Generator, merged
 from tests.training import examples, record
@@ -54,6 +55,11 @@ RUNS = {
         normalize="standard",
     ),
     "wide": run("digits", [70], "leaky_relu", "cce", "adam", {"epochs": 2, "batch_size": 32}),
+    "augmented": run(
+        *("digits", [9], "relu", "cce", "adam", {"epochs": 2, "batch_size": 150, "decay": True}),
+        normalize="common",
+        augment={"shift": 0.1, "turn": 20, "slant": 0.3, "scale": 0.2, "bend": 0.1},
+    ),
 }
 
 
@@ -74,6 +80,7 @@ def digests():
     data = digest(column.values.tobytes() for table in tables for column in table.columns)
     formula = "sin(3*x1) + cos(x2) + exp(x1)*ln(x2 + 2)/tanh(x1 + 2) + log2(2 + x1)^1.5 + 2^x2"
     drawn = {"generated data": data, "formula": digest([Formula(formula)(*PLACES).tobytes()])}
+    drawn["handwriting"] = digest(column.values.tobytes() for column in handwriting().columns)
     return drawn | {name: digest(stored(each)) for name, each in RUNS.items()}
 
 

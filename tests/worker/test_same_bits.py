@@ -28,6 +28,8 @@ PINNED = {
         "sines": "dd9dd466865cc06c",
         "two classes": "bb184afcc9669e6d",
         "values": "09b735d06a1e16ff",
+        "handwriting": "64d23dba78311aba",
+        "augmented": "8fa5e3f2d8dc0f89",
         "wide": "894b18b4081d467b",
     }
 }

@@ -20,9 +20,11 @@ from fnnlab_shared.spans import quoted
 from fnnlab_shared.specs.collections import DIGITS, Base, Collection, MadeDataset
 from fnnlab_shared.specs.datasets import DatasetInfo
 from fnnlab_shared.specs.limits import Limits
+from fnnlab_shared.specs.run import RunRequest
 from fnnlab_shared.store.connection import Fields
 
 GROUPS = 5  # writers are dealt into so many, so that no column leads from a drawing to a person
+USUAL_SEED = RunRequest.model_fields["seed"].default
 MOST_NAMED = 20
 
 
@@ -99,8 +101,8 @@ def _dataset(
     pixels = np.array([np.frombuffer(drawn[each], np.uint8) for each in entries])
     labels = [each.label for each in entries]
     columns = {"writers": np.array([group_of[each.seat] for each in entries])}
-    # The seed is fixed, so that every run is tested on the same writers.
-    split = {"test": 0.2 if len(writers) > 1 else 0, "by": "writers", "seed": 0}
+    # Every run is tested on the same writers: those of the usual seed, which a lesson may set too.
+    split = {"test": 0.2 if len(writers) > 1 else 0, "by": "writers", "seed": USUAL_SEED}
     title, credit = f"{collection.record['name']} ({len(entries)})", ""
     if (base := catalogue().get(add_to)) and base.load:
         given = base.load()

@@ -23,7 +23,10 @@ FOLLOWERS = {
     "task": ["loss", "architecture.output"],
     "generator.formula": ["features", "task", "loss", "architecture.output", "heatmaps.axes"],
     "model.kind": list(OF_KIND),
-    "dataset": ["generator", "features", "target", "task", "heatmaps.axes"],
+    "dataset": [
+        *("generator", "features", "target", "task", "heatmaps.axes"),
+        *("split.by", "split.only_training"),
+    ],
 }
 
 

@@ -66,6 +66,8 @@ class Labels:
 
 
 def value_text(value: Any) -> str:
+    if isinstance(value, bool):
+        return "✓" if value else "✗"
     if isinstance(value, list):
         return "-".join(map(value_text, value))[:60] or "0"
     if isinstance(value, dict):

@@ -200,8 +200,12 @@ def study_status(runs: Sequence[RunState]) -> Status:
 
 
 def is_a_race(runs: Sequence[RunState]) -> bool:
-    """Networks race to fit their training rows. For one neighbour, that is no feat."""
-    return all(run.spec.takes("loss") for run in runs)
+    """Networks race to fit their training rows. For one neighbour, that is no feat.
+
+    Augmentation is meant to make it harder.
+    """
+    alike = all(run.spec.augment == runs[0].spec.augment for run in runs)
+    return alike and all(run.spec.takes("loss") for run in runs)
 
 
 def leader(runs: Sequence[RunState]) -> str | None:
