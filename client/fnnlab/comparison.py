@@ -103,9 +103,19 @@ class Study(Submitted[StudyState], Comparison):
     def bias_variance(self) -> BiasVariance:
         return self._model(BiasVariance, "/bias-variance")
 
-    def _rows(self) -> Any:
+    def __repr__(self) -> str:
+        about = f"{len(self.state.runs)} runs, {self.status}. {self.verdict}"
+        return f"<Study {self.id}: {about.strip()}>"
+
+    def _loaded(self) -> Self:
         """One that a list has given does not know its runs yet."""
-        return self._runs if self.state.comparison else self.refresh().runs
+        return self if self.state.comparison else self.refresh()
+
+    def _rows(self) -> Any:
+        return self._loaded().runs
+
+    def _repr_html_(self) -> str:
+        return Comparison._repr_html_(self._loaded())
 
     def _take(self, state: StudyState) -> None:
         """Update the runs in place, since the caller may be holding on to them."""

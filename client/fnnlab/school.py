@@ -15,11 +15,12 @@ class Collection(Tabular):
         self._transport = transport
 
     def _rows(self) -> Any:
-        """One that belongs to a class, such as its assignments, has a `list` for that."""
-        return iter(self) if isinstance(self, Iterable) else []
+        if not isinstance(self, Iterable):
+            raise TypeError(f"{type(self).__name__} belong to a class: ask for those of one.")
+        return iter(self)
 
-    def _record(self) -> dict[str, Any]:
-        return {}
+    def _repr_html_(self) -> Any:
+        return self._rows()._repr_html_() if isinstance(self, Iterable) else None
 
     def _link(self, path: str, **body: Any) -> Link:
         path += "/sign-in-link"

@@ -62,7 +62,7 @@ class Stored(Tabular, Generic[Kept]):
         return self._transport.read(model, self._ready(tail, **options))
 
     def _record(self) -> dict[str, Any]:
-        return vars(self.state)
+        return {"id": self.id} | vars(self.state)
 
     def _take(self, state: Kept) -> None:
         self.state = state

@@ -4,6 +4,7 @@ Columns have the API's names in every language, with a dot where the API nests t
 """
 
 from base64 import b64encode
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from html import escape
@@ -11,7 +12,8 @@ from importlib import import_module
 from itertools import islice
 from typing import Any, TypeVar, get_args, get_origin
 
-MOST_ROWS, MOST_COLUMNS, MOST_ITEMS = 20, 20, 8  # that are shown
+MOST_ROWS, MOST_COLUMNS, MOST_LETTERS = 20, 20, 60  # that are shown
+SINGLE = (str, int, float, datetime)
 
 Item = TypeVar("Item")
 
@@ -37,10 +39,10 @@ class Tabular:
         rows = self._rows()
         is_one = isinstance(rows, list) and len(rows) == 1 and rows[0] is self
         own = _flat(self._record()) if is_one else self._record()
-        facts = [
-            (name, value)
+        facts = [  # texts in full, as they may be warnings
+            (name, "; ".join(value) if _is_texts(value) else value)
             for name, value in own.items()
-            if name[0] != "_" and not _is_blank(value) and (is_one or _is_brief(value))
+            if not _is_blank(value) and (is_one or _is_texts(value) or isinstance(value, SINGLE))
         ]
         return html_table(facts, header=False) + ("" if is_one else _shown(rows, self._index()))
 
@@ -104,17 +106,22 @@ def columns_of(rows: Any) -> dict[str, Any]:
         return {name: each for name, each in _flat(rows).items() if each is not None}
     records = [_flat(each._record() if isinstance(each, Tabular) else each) for each in rows]
     names = dict.fromkeys(n for each in records for n, value in each.items() if value is not None)
-    return {name: [each.get(name) for each in records] for name in names}
+    return {name: [_cell(each.get(name)) for each in records] for name in names}
+
+
+def _cell(value: Any) -> Any:
+    """pandas can group by a tuple, and not by a list."""
+    return tuple(map(_cell, value)) if isinstance(value, list) else value
 
 
 def _flat(record: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in record.items():
         inner = value._record() if isinstance(value, Tabular) else value
-        if isinstance(value, list) or not isinstance(inner, Mapping):
-            flat[f"{prefix}{name}"] = value
-        else:
+        if isinstance(inner, dict) and not isinstance(value, list | Counter):
             flat |= _flat(inner, f"{prefix}{name}.")
+        else:
+            flat[f"{prefix}{name}"] = value
     return flat
 
 
@@ -169,18 +176,19 @@ def _is_blank(value: Any) -> bool:
     return value is None or (isinstance(value, str | list) and not value)
 
 
-def _is_brief(value: Any) -> bool:
-    is_texts = isinstance(value, list) and all(isinstance(each, str) for each in value)
-    return is_texts or isinstance(value, str | int | float | datetime)
+def _is_texts(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(each, str) for each in value)
 
 
 def _text(value: Any) -> str:
     value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, Tabular) and not isinstance(value, list):
-        value = list(value._record().values())
-    if isinstance(value, list):
-        items = [_text(each) for each in value[:MOST_ITEMS]] + ["…"] * (len(value) > MOST_ITEMS)
-        return f"[{', '.join(items)}]"
+        value = value._record()
+    if isinstance(value, dict):
+        value = [f"{name}: {_text(each)}" for name, each in islice(value.items(), MOST_LETTERS)]
+    if isinstance(value, list | tuple):
+        text = ", ".join(map(_text, value[:MOST_LETTERS]))
+        return f"[{text[:MOST_LETTERS]}{'…' * (len(text) > MOST_LETTERS)}]"
     if isinstance(value, datetime):
         return f"{value.astimezone():%Y-%m-%d %H:%M}"
     return f"{value:.5g}" if isinstance(value, float) else "–" if value is None else str(value)

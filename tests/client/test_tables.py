@@ -1,5 +1,7 @@
 """Results in Jupyter, and as DataFrames."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -90,9 +92,10 @@ def test_every_result_shows_itself_and_has_the_rows_and_columns_that_one_would_e
         assert len(result.to_frame()[column]) == rows, column
         assert "<table" in shown(result)
         assert "<b>" not in shown(result)
+    assert client.datasets.get("iris").to_frame()["counts"].iloc[-1]["setosa"] == 50
     assert "<table" not in shown(seat.runs())
     assert seat.runs().to_frame().empty
-    assert run.id in shown(client.runs()) or "has it all" in shown(client.runs())
+    assert study.to_frame().groupby("architecture.hidden").size().to_dict() == {(): 4}
     assert study.to_frame()["id"].tolist() == [each.id for each in study]
 
 
@@ -119,3 +122,18 @@ def test_softmax_takes_the_largest_logit_for_the_true_class_unless_it_is_told(st
 def test_the_terminal_has_the_confusion_of_any_epoch_and_part(stack, run):
     printed = stack.cli("confusion", run.id, "--epoch", 0, "--part", "train").stdout
     assert str(run.confusion(0, "train").confusion[0][0]) in printed.splitlines()[2].split()
+
+
+def test_a_study_has_the_same_defaults_in_the_library_and_the_terminal(stack, client):
+    printed = json.loads(stack.cli("compare", "iris", "--model", "tree", "--json").stdout)
+    study = client.compare("iris", model={"kind": "tree"})
+    assert printed["vary"] == study.state.vary == {"model.kind": ["tree", "network"]}
+    cubic, line = (
+        client.bias_variance(
+            "formula", generator={"formula": "x^3 - x"}, vary={"derived.degree": [3, 1]}, samples=4
+        )
+        .bias_variance()
+        .settings
+    )
+    assert cubic.truth == pytest.approx(np.array(cubic.x) ** 3 - cubic.x)
+    assert cubic.bias2 < line.bias2

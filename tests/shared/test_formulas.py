@@ -5,10 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fnnlab_service.classroom.lesson_file import read_lesson
+from fnnlab_service.classroom.variants import Variant
+from fnnlab_shared.datasets.catalogue import built_in
 from fnnlab_shared.datasets.formulas import PORTABLE, Formula
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.expressions import FUNCTIONS
 from fnnlab_shared.maths import portable
+from fnnlab_shared.specs.limits import Limits
 from tests.training import plan
 
 
@@ -81,3 +85,14 @@ def test_x_is_short_for_x1_and_never_part_of_another_name():
     x1, x2 = np.array([[0.5, -1], [0.25, 1]])
     found = Formula("max(x; x2) + exp(x) + x² + x2²")(x1, x2)
     np.testing.assert_allclose(found, np.maximum(x1, x2) + np.exp(x1) + x1**2 + x2**2)
+
+
+def test_a_lessons_variables_go_into_its_formula():
+    lesson = read_lesson("""id = "own"
+title = "Own"
+variables.a.one_of = [-0.5]
+experiments.e.spec = { dataset = "formula", generator.formula = "x1 - {{a}}^2 > -{{a}}" }
+steps = [{ title = "One" }]""")
+    request = Variant(lesson, "0", Limits(), built_in).request("e", None, {})
+    x1 = np.array([0.7, 0.8])
+    assert Formula(request.generator.formula)(x1, x1).tolist() == [0, 1]

@@ -1,5 +1,6 @@
 """What the API takes and says about datasets."""
 
+from collections import Counter
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -69,6 +70,9 @@ class ColumnInfo(Reply):
     )
     mean: float | None
     counts: dict[str, int] | None = Field(description="Where there are at most 100 values.")
+
+    def _record(self) -> dict[str, Any]:
+        return vars(self) | {"counts": self.counts and Counter(self.counts)}  # which stays one cell
 
 
 class DatasetInfo(Reply):

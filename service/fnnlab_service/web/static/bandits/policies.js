@@ -109,7 +109,7 @@ export function policiesView(keep, inLesson = false) {
 
   /** @param {State} state */
   function open({ bandit, free: named = [], ...given }) {
-    const own = Object.entries(given).filter(([name]) => name in USUAL);
+    const own = Object.entries(given).filter(([name, value]) => name in USUAL && value !== null);
     [request, free] = [USUAL, named];
     const rivals = [given.rivals ?? (given.policy ? [] : USUAL.rivals)].flat();
     show({ ...Object.fromEntries(own), rivals }, bandit);

@@ -132,7 +132,11 @@ export function readerPanel(run, shape, epoch) {
 
   /** @param {Schema["Predicted"]} reply */
   function told({ outputs: [outputs], findings }) {
-    const shares = classes.map((name, at) => ({ name, value: Number(outputs[at].toFixed(3)), look: "run-0" }));
+    const shares = classes.map((name, at) => ({
+      name,
+      value: Number(outputs[at].toFixed(3)),
+      look: "run-0",
+    }));
     const likeliest = shares.sort((a, b) => b.value - a.value).slice(0, 3);
     const { headline = "", strips = [], notes = [] } = findings ?? {};
     return [bars(headline, likeliest, [0, 1]), h("div.why", strips.map(tiles)), h("p.hint", notes)];
