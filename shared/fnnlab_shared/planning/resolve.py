@@ -126,8 +126,7 @@ def complete(
     task = request.task or usual_task(dataset, target)
     if task != "classification" and not takes(request.model.kind, "loss"):
         detail = _(
-            "Only a network can do {task}. If {name!r} holds classes, set task to classification.",
-            task=task,
+            "Only a network gives numbers. If {name!r} holds classes, set task to classification.",
             name=target.name,
         )
         raise Invalid(detail, field="model.kind", choices=kinds_taking("loss"))

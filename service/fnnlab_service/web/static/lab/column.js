@@ -94,7 +94,7 @@ export function runColumn(feed, title, position, openRow) {
     if (shape) {
       const panel = digitPanel(feed.run, shape, () => shown?.epoch);
       const words = feed.run.spec.architecture ? undefined : explained(feed);
-      fill(pictures, panel.element, words?.elements);
+      fill(pictures, panel.element, words?.key, words?.elements);
       return (/** @type {Heatmap} */ { epoch }) => {
         panel.update();
         words?.show(epoch);

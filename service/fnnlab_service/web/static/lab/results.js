@@ -38,8 +38,8 @@ export function varied(runs) {
 }
 
 /** A long and a short name for each run. @param {Schema["RunState"][]} runs */
-export function runNames(runs) {
-  const path = varied(runs) ?? (runs[0].spec.loss ? "loss" : "model.kind");
+export function runNames(runs, byKind = false) {
+  const path = varied(runs) ?? (runs[0].spec.loss && !byKind ? "loss" : "model.kind");
   return runs.map(({ spec }) => {
     const value = flatten(spec)[path];
     if (path === "loss" || path === "model.kind")
@@ -68,7 +68,8 @@ export function resultsView(runs, { wanted, picked, withCaveat, onEnd }) {
     return rivalsView(runs, (run, onEnd) => resultsView([run], { picked() {}, onEnd }));
   if (runs[0].spec.task === "autoencoder")
     return outcomeView(runs.length > 1 ? `/studies/${runs[0].study}` : `/runs/${runs[0].id}`);
-  const [titles, names] = [0, 1].map((kind) => runNames(runs).map((pair) => pair[kind]));
+  const isRival = Boolean(onEnd);
+  const [titles, names] = [0, 1].map((kind) => runNames(runs, isRival).map((pair) => pair[kind]));
   const feeds = runs.map((run) => new Feed(run, arrived));
   const problem = notice();
   const columns = feeds.map((feed, at) => runColumn(feed, titles[at], at, openRow));
@@ -108,7 +109,7 @@ export function resultsView(runs, { wanted, picked, withCaveat, onEnd }) {
   const play = button(t("Play"), () => (player ? halt() : start()), { class: "play" });
   const jump = button(`★ ${t("First 100%")}`, () => pick(firstPerfect()), {
     disabled: true,
-    hidden: !(data.classes.length && spec.loss),
+    hidden: isRival || !(data.classes.length && spec.loss),
   });
   /** Where every epoch is a step to be read, a finger needs more than the slider. */
   const [back, forward] = [-1, 1].map(

@@ -15,7 +15,7 @@ const LOOKS = { line: "solid-line", dashes: "dashed-line", "faint line": "thin-l
 /** @param {Schema["Mark"]} mark @param {import("../draw/plane.js").Plane} plane */
 function drawn({ kind, x, y, colour: label }, plane) {
   const places = x.map((value, at) => [plane.x(value), plane.y(y[at])]);
-  const stroke = label === null ? "#1a1d21" : colour(label);
+  const stroke = label === null ? "currentColor" : colour(label);
   if (kind === "points") return places.map(([cx, cy]) => svg("circle", { cx, cy, r: 6, stroke }));
   if (kind === "star")
     return [svg("text.middle", { x: places[0][0], y: places[0][1], dy: 5 }, "★")];

@@ -29,11 +29,16 @@ export function treeView(choose) {
       const button = h(
         "button",
         { type: "button", name: `node ${node.node}`, onclick: () => choose(node) },
-        h("b", question ? `${question}?` : `→ ${classes[predicted]}`, node.has_more && " …"),
+        h("b", question ? `${question}?` : classes[predicted], node.has_more && " …"),
         h("span.rows", rows),
       );
       button.setAttribute("aria-pressed", String(node.node === values.node));
-      const place = h(question ? "div.node" : "div.node.leaf", h("small", answer), button);
+      const place = h(
+        "div.node",
+        { class: question ? node.has_more && "closed" : "leaf" },
+        h("small", answer),
+        button,
+      );
       place.style.gridArea = `${node.depth + 1} / 1`;
       place.style.left = `${(100 * node.place) / leaves}%`;
       place.style.width = `${100 / leaves}%`;
