@@ -64,6 +64,7 @@ def look(visitor, name, whole=True):
     """With PICTURES set to a folder, this saves what the manual shows."""
     if folder := os.environ.get("PICTURES"):
         visitor.page.wait_for_timeout(1500)
+        visitor.page.evaluate("scrollTo(0, document.body.scrollHeight)" if whole else "")
         visitor.page.screenshot(path=f"{folder}/{name}.png", full_page=whole)
 
 
@@ -83,7 +84,7 @@ def write(teacher):
     page.get_by_label("Titel der Lektion").fill("Obst sortieren")
     page.get_by_label("Überschrift").fill("Trainieren")
     page.get_by_label("Text", exact=True).fill(
-        "Das Netz sieht nur $x_1$ und $x_2$. <b>Trainiere</b> es."
+        "Das Netz sieht nur das Gewicht $x_1$ und den Durchmesser $x_2$. **Trainiere** es."
     )
     choose_file(page, page.locator(".telling"), "Bild", drawing())
     expect(page.locator(".shown img")).to_have_js_property("naturalWidth", 330)
@@ -106,19 +107,18 @@ def write(teacher):
     for at, text in enumerate(("Zum Lernen", "Zum Prüfen", "Zum Skalieren"), 1):
         choice.get_by_label(f"Antwort {at}").fill(text)
     choice.get_by_label("richtig").first.check()  # a slip, which is corrected later
-    count = ask(page, "Zahl", "Wie viele Gewichte und Biase hat eine Schicht mit Neuronen: ")
+    count = ask(page, "Zahl", "Wie viele Parameter hat die Schicht? Ihre Neuronen: ")
     press(count.locator(".prose").first, "Zufallszahl")
     press(dialog, "Hinzufügen")
     count.get_by_label("Die richtige Antwort ist").select_option("mit einer Formel berechnet")
     count.get_by_label("Formel", exact=True).fill("(2 + 1,0)*n")
-    ask(page, "Freitext", "Was würdest du noch messen?")
-    look(teacher, "step-3")
+    ask(page, "Freitext", "Was würdest du <b>noch</b> messen?")
 
     press(page, "Prüfen")
     expect(page.locator(".faults")).to_contain_text("schon erreicht")
     press(page.locator(".faults"), "Frage 2a")
     expect(page.locator(".query")).to_contain_text("schon erreicht")
-    look(teacher, "lesson-check")
+    look(teacher, "lesson-check", whole=False)
     teacher.check_screen()
     page.get_by_label("Mindestens").fill("90")
     press(page, "Vorschau")
@@ -127,11 +127,9 @@ def write(teacher):
     page.get_by_label("Deine Antwort").first.fill(str(3 * int(n)))
     press(page.locator(".question").nth(1), "Prüfen")
     expect(page.locator(".question").nth(1)).to_contain_text("✓")
-    look(teacher, "preview")
     page.get_by_role("link", name="Zurück zum Editor").click()
     press(page, "Fertigstellen")
     expect(page.locator(".shelf li").first).to_contain_text("Gespeichert")
-    look(teacher, "library")
 
 
 def test_a_spreadsheet_becomes_a_lesson_that_is_graded_and_passed_on(
@@ -150,9 +148,8 @@ def test_a_spreadsheet_becomes_a_lesson_that_is_graded_and_passed_on(
 
     pupil = visit(language="de", screen="phone").open(f"#token={room.seats[0].token}")
     expect(pupil.page.get_by_alt_text("Drei Früchte")).to_have_js_property("naturalWidth", 330)
-    expect(pupil.page.locator(".lesson")).to_contain_text("<b>Trainiere</b>")
-    look(pupil, "pupil")
     pupil.page.get_by_role("link", name="3", exact=True).click()
+    expect(pupil.page.locator(".lesson")).to_contain_text("<b>noch</b>")
     pupil.page.get_by_label("Zum Prüfen").check()
     press(pupil.page.locator(".question").first, "Prüfen")
     expect(pupil.page.locator(".question").first).to_contain_text("✗")
@@ -177,10 +174,8 @@ def test_a_spreadsheet_becomes_a_lesson_that_is_graded_and_passed_on(
     press(dialog, "Schließen")
     press(page, "Notenschlüssel")
     teacher.field("percent 1").fill("75,5")
-    look(teacher, "lesson-scale", whole=False)
     press(dialog, "OK")
     expect(dialog).to_have_count(0)
-    look(teacher, "board")
     with page.expect_download() as grades:
         press(page, "↓ Noten")
     assert ";4,5;;3;" in grades.value.path().read_text("utf-8-sig")
@@ -196,7 +191,6 @@ def test_a_spreadsheet_becomes_a_lesson_that_is_graded_and_passed_on(
     expect(colleague.page.locator(".shown img")).to_have_js_property("naturalWidth", 330)
     press(colleague.page, "Prüfen")
     expect(colleague.page.locator(".verdict")).to_contain_text("Fragen: 5, Punkte: 6")
-    look(colleague, "colleague")
     colleague.check_screen()
     press(colleague.page, "3. Nachdenken")
     expect(colleague.page.get_by_label("richtig", exact=True).nth(1)).to_be_checked()

@@ -10,7 +10,7 @@ from fnnlab_service.api.endpoint import Query, Waiting, endpoint
 from fnnlab_service.api.overviews import await_rehearsal
 from fnnlab_service.authoring import drafts, numbers
 from fnnlab_service.authoring.trial import Trial, seat_variant
-from fnnlab_service.classroom.checking import examine
+from fnnlab_service.classroom.checking import examine, shaped
 from fnnlab_service.classroom.rehearsal import Rehearser
 from fnnlab_service.classroom.seat_work import SeatWork
 from fnnlab_service.classroom.sheets import Sheets
@@ -48,6 +48,7 @@ class DraftChecking(Resource):
                 trial.rehearser = Rehearser(store, draft.id)
             result = trial.report(rehearsed=body.rehearse)
             result.problems[:0] = faults.values()
+        result.well_formed = bool(shaped(drafts.data_of(draft))[0])
         del result.problems[MOST_PROBLEMS:]
         for problem in result.problems if draft.source else ():
             problem.line = lesson_text.line_of(draft.source or "", problem.field)
@@ -71,7 +72,8 @@ class DraftNumbers(Resource):
         if not (name := step.experiment):
             return Numbers(status="finished", tables=list(numbers.without_a_run(variant, step)))
         if "initial_weights" in lesson.experiments[name].free:
-            return Numbers(status="finished", tables=list(numbers.by_hand(variant, name)))
+            tables = numbers.by_hand(variant, name, body.example or {})
+            return Numbers(status="finished", tables=list(tables))
         sides = variant.runs_of(name) if body.example is None else [0]
         requests = (variant.request(name, side, body.example or {}) for side in sides)
         plans = [resolve(request, variant.limits, variant.find) for request in requests]
@@ -80,7 +82,7 @@ class DraftNumbers(Resource):
         runs = store.runs.get(ids)
         if not all(run.state.ended for run in runs):
             return Numbers(status="running", tables=[])
-        tables = numbers.of_runs(store, variant, name, runs, body.row)
+        tables = numbers.of_runs(store, variant, name, runs, body)
         return Numbers(status="finished", tables=list(tables))
 
 

@@ -10,6 +10,7 @@ VIEWS = {
     "hand": marked("Weights set by hand"),
     "softmax": marked("The softmax explorer"),
     "steps": marked("One step of training"),
+    "collection": marked("Drawing for the class's collection"),
     "game": marked("Slot machines, played by hand"),
     "bandits": marked("Slot machines, played by algorithms"),
 }

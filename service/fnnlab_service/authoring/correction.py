@@ -36,6 +36,9 @@ def add_what_must_stay(old: Lesson, new: Lesson, faults: Problems) -> None:
         now = new.experiments.get(name)
         if not now or (now.spec, now.vary) != (was.spec, was.vary) or set(was.free) - {*now.free}:
             faults.add(f"experiments.{name}", stays)
+    games = ([step.start for step in each.steps if step.view == "game"] for each in (old, new))
+    if next(games) != next(games) or any(new.traces.get(n) != t for n, t in old.traces.items()):
+        faults.add("steps", stays)
     for place, question in placed_questions(new):
         before = old.questions.get(question.id, (0, question))[1]
         texts, earlier = ([option.text for option in each.options] for each in (question, before))

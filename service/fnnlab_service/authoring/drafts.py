@@ -135,9 +135,7 @@ def without_unfinished(data: dict[str, Any], faults: Problems) -> dict[str, Any]
     data = deepcopy(data)
     for found in filter(None, map(QUESTION.match, faults)):
         step, at = map(int, found.groups())
-        data["steps"][step]["questions"][at] = {
-            "id": f"x{step}-{at}",
-            "kind": "text",
-            "prompt": "?",
-        }
+        stand_in = {"id": f"x{step}-{at}", "kind": "text", "prompt": "?"}
+        with suppress(LookupError, TypeError):  # a key may only look like a path
+            data["steps"][step]["questions"][at] = stand_in
     return data

@@ -25,10 +25,12 @@ from fnnlab_service.store.store import Store
 from fnnlab_shared.datasets.splits import part_names
 from fnnlab_shared.errors import Conflict, Invalid
 from fnnlab_shared.i18n import _
-from fnnlab_shared.specs.drafts import Number, NumberTable
+from fnnlab_shared.specs.drafts import Number, NumbersRequest, NumberTable
+from fnnlab_shared.specs.replies import RunState
 
 MOST_CLASSES = 10
 OF_SOFTMAX = ("probabilities", "cce.loss", "cce.gradient", "mse.loss", "mse.gradient")
+YARDSTICKS = ("majority_accuracy", "baseline_accuracy", "linear_accuracy", "linear_r2", "rows")
 OF_A_LAYER = ("z", "a", "signal")
 
 
@@ -52,10 +54,23 @@ def _listed(title: str, numbers: list[Number | None]) -> NumberTable:
     return _table(title, [""], [(each.name, [each]) for each in numbers if each])
 
 
-def _of_facts(found: dict[str, Any], classes: list[str], **about: Any) -> Iterator[NumberTable]:
+def _left_out(run: RunState, *, for_a_goal: bool) -> set[str]:
+    """What pupils cannot read off the page, or cannot change."""
+    assert run.summary is not None
+    parts = list(run.summary.parts)
+    keys = {"loss"} | ({"cce", "mse"} if not (run.data.classes and run.spec.loss) else set())
+    paths = {f"{part}.{key}" for part in parts for key in keys}
+    paths |= {f"{part}.{key}" for part in parts[: None if for_a_goal else -1] for key in YARDSTICKS}
+    return paths | (set() if for_a_goal else {"best_accuracy", "nonzero_weights"})
+
+
+def _of_facts(
+    found: dict[str, Any], classes: list[str], left_out: set[str], **about: Any
+) -> Iterator[NumberTable]:
     def at(path: str) -> Number | None:
         with suppress(Invalid):
-            return _number(facts.dig(found, path), **about, read=path)
+            value = None if path in left_out else facts.dig(found, path)
+            return _number(value, **about, read=path)
         return None
 
     parts = {part: name for part, name in part_names().items() if found.get(part)}
@@ -77,7 +92,7 @@ def _of_facts(found: dict[str, Any], classes: list[str], **about: Any) -> Iterat
 
 
 def of_runs(
-    store: Store, variant: Variant, experiment: str, runs: list[StoredRun], row: int | None
+    store: Store, variant: Variant, experiment: str, runs: list[StoredRun], asked: NumbersRequest
 ) -> Iterator[NumberTable]:
     vary = variant.lesson.experiments[experiment].vary
     labels = [run_label(path, value) for path, values in vary.items() for value in values]
@@ -85,8 +100,9 @@ def of_runs(
         if run.state.status != "finished":
             raise Conflict(_("With these settings the run does not finish. Try it in the lab."))
         about: dict[str, Any] = {"experiment": experiment} | ({"run": side} if vary else {})
-        tables = list(_of_facts(facts.run_facts(run), run.state.data.classes, **about))
-        if row:
+        left_out = _left_out(run.state, for_a_goal=asked.example is not None)
+        tables = list(_of_facts(facts.run_facts(run), run.state.data.classes, left_out, **about))
+        if row := asked.row:
             readings: list[Any] = [about | {"row": row, "read": read} for read in facts.OF_A_ROW]
             found = [
                 _number(facts.stored_value(store, run, variant, Reading(**r)), **r)
@@ -98,11 +114,11 @@ def of_runs(
             yield table
 
 
-def by_hand(variant: Variant, experiment: str) -> Iterator[NumberTable]:
-    request = variant.request(experiment, None, {})
+def by_hand(variant: Variant, experiment: str, example: dict[str, Any]) -> Iterator[NumberTable]:
+    request = variant.request(experiment, None, example)
     model = FittedModel.untrained(request, variant.limits, variant.find)
     found = {"train": model.training_scores(variant.limits)} | facts.size_of(model.spec)
-    return _of_facts(found, [], experiment=experiment)
+    return _of_facts(found, [], set(), experiment=experiment)
 
 
 def without_a_run(variant: Variant, step: Step) -> Iterator[NumberTable]:

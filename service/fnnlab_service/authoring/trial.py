@@ -19,7 +19,7 @@ from fnnlab_shared.specs.drafts import DraftCheck
 from fnnlab_shared.specs.limits import Limits, at_most
 
 SEATS = 3
-FORMULA_DRAWS = 200
+FORMULA_DRAWS = 200  # fewer in a long lesson, since the editor asks after every change
 MOST_PICTURES = 40
 
 
@@ -105,7 +105,8 @@ class Trial:
             with problems.at(f"steps.{at}.start"):
                 checking.check_start(first, step)
         shown_by_steps = {step.experiment for step in lesson.steps if step.view}
-        others = [Variant(lesson, str(n), first.limits, first.find) for n in range(FORMULA_DRAWS)]
+        draws = min(FORMULA_DRAWS, 10 * FORMULA_DRAWS // (len(lesson.questions) or 1))
+        others = [Variant(lesson, str(n), first.limits, first.find) for n in range(draws)]
         for place, question in placed_questions(lesson):
             if any(need.experiment not in shown_by_steps for need in question.needs):
                 problems.add(place, _("No step lets pupils run the experiment that this is about."))

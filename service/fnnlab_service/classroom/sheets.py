@@ -77,6 +77,7 @@ class Sheets:
             most_points=question.points,
             answer=answer.draft,
             checked=result.answer if result else None,
+            earlier=[each.answer for each in answer.earlier],
             given=given(work, question),
             version=answer.version,
             open=work.can_answer(question),

@@ -25,13 +25,14 @@ Side = Annotated[int, Field(ge=1, le=1000)]
 
 class About(Request):
     title: str = Field(max_length=100)
+    credit: str = Field("", max_length=1000)
     suggested: dict[str, Any]
     image: Annotated[list[Side], Field(min_length=2, max_length=2)] | None
     columns: list[tuple[str, tuple[str, ...] | None]] = Field(min_length=1)
 
 
 def written(table: Table, info: DatasetInfo) -> bytes:
-    about = info.model_dump(include={"title", "suggested", "image"})
+    about = info.model_dump(include={"title", "credit", "suggested", "image"})
     about["columns"] = [(column.name, column.labels) for column in table.columns]
     values = {str(at): column.values for at, column in enumerate(table.columns)}
     return pack({"about": np.frombuffer(orjson.dumps(about), np.uint8), **values})
@@ -54,7 +55,9 @@ def read(content: bytes, limits: Limits) -> Parsed:
         is_sound = False
     if not is_sound or len(dict(about.columns)) < len(about.columns):
         raise Invalid(_("This table is damaged."), field="file")
-    parse(RunRequest, about.suggested | {"dataset": "any"})
+    features = parse(RunRequest, about.suggested | {"dataset": "any"}).features or ()
+    if about.image and not about.image[0] ** 2 == about.image[1] ** 2 == len(features):
+        raise Invalid(_("This table is damaged."), field="file")
     facts = about.model_dump(exclude={"columns"}) | describe(table)
     return Parsed(DatasetInfo(id="", **facts), table.packed)
 

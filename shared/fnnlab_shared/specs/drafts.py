@@ -56,6 +56,7 @@ class DraftCheck(Reply):
     ended: int = 0
     questions: int = 0
     points: float = 0
+    well_formed: bool = Field(True, description="Every key is known, there, and of its type.")
     problems: list[LessonProblem]
     answers: dict[str, str] = Field({}, description="By question: seat 1's value, if it is known.")
 

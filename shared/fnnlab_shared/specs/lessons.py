@@ -190,6 +190,7 @@ class QuestionState(Reply):
     most_points: float
     answer: Any = Field(description="As it was last saved.")
     checked: Any = Field(description="As it was last checked.")
+    earlier: list[Any] = Field([], description="The last few that were checked before that.")
     given: str = Field("", description="What was checked, or else saved, in words.")
     version: int = Field(0, description="It rises with every new draft, check or mark.")
     open: bool = Field(False, description="The seat can still change it.")

@@ -4,7 +4,7 @@ import { form } from "../experiment/form.js";
 import { Experiment } from "../experiment/state.js";
 import { uploadDialog } from "../lab/upload.js";
 import { VIEWS } from "../lessons/view.js";
-import { every } from "../lib/api.js";
+import { every, json } from "../lib/api.js";
 import {
   button,
   check,
@@ -37,12 +37,23 @@ export async function loadDatasets() {
 /** @param {string} id */
 export const datasetTitle = (id) => known.datasets.find((each) => each.id === id)?.title ?? "?";
 
+/** A lesson's settings need not make a run: those for a network set by hand, or for two kinds of model. */
+class Preset extends Experiment {
+  async resolve() {
+    const isUsable = (/** @type {[string, any]} */ [path, value]) =>
+      value !== "heaviside" && (!path.startsWith("model.") || "model.kind" in this.settings);
+    const body = nest(Object.fromEntries(Object.entries(this.settings).filter(isUsable)));
+    await this.findDataset(this.settings.dataset);
+    this.preview = await json("/networks/preview", { body });
+  }
+}
+
 /** The lab's own state for these settings. Until the API has filled it in, the last one stands in. @param {Draft} draft @param {string} place @param {State} settings */
 function resolved(draft, place, settings) {
   const key = JSON.stringify(settings);
   let experiment = known.resolved.get(key);
   if (!experiment) {
-    const fresh = new Experiment(draft.sample(settings));
+    const fresh = new Preset(draft.sample(settings));
     const { preview = null, dataset = null } = known.latest.get(place) ?? {};
     known.resolved.set(key, Object.assign(fresh, { preview, dataset }));
     fresh.attempt(() => fresh.resolve()).then(draft.draw);
@@ -72,6 +83,8 @@ export function settingsOf(draft, name, example) {
     if (example) return draft.set([...example, path], value);
     const changed = new Experiment(settings);
     changed.set(path, value);
+    for (const step of SETTINGS[path]?.resets.includes("initial_weights") ? draft.lesson.steps : [])
+      if (step.experiment === name) delete step.start?.layers;
     draft.set(place, JSON.parse(JSON.stringify(nest(changed.settings))));
   });
   return (path) => {
@@ -185,8 +198,8 @@ export function experimentForm(draft, name) {
       !isByHand && comparison(draft, name, experiment),
       paths.filter((path) => !first.includes(path)).map(row),
     ),
-    h("p.problem", experiment.problem?.status === 422 && !isByHand && experiment.problem.message),
-    (isByHand || experiment.problem?.status !== 422) && problemsAt(place),
+    h("p.problem", experiment.problem?.status === 422 && experiment.problem.message),
+    experiment.problem?.status !== 422 && problemsAt(place),
   ];
 }
 
@@ -199,16 +212,18 @@ export const withoutResults = ({ runs, epoch, show, was, stage, game, ...state }
 
 /**
  * Set a view as pupils will find it. Random numbers stay wherever nothing was changed.
- * @param {Draft} draft @param {string} view @param {State | undefined} experiment @param {State} start @param {(state: State) => void} done
+ * @param {Draft} draft @param {string} view @param {State | undefined} experiment @param {State} start @param {(state: State, first: State) => void} done
  */
 export function viewDialog(draft, view, experiment, start, done) {
   const sample = draft.sample(start);
   let state = sample;
+  /** @type {State | undefined} */
+  let first;
   const preset = experiment && { free: [], locked: [], vary: {}, ...draft.sample(experiment) };
-  const made = Object(VIEWS)[view](
-    (/** @type {State} */ now) => (state = structuredClone(now)),
-    preset,
-  );
+  const made = Object(VIEWS)[view]((/** @type {State} */ now) => {
+    state = structuredClone(now);
+    first ??= state;
+  }, preset);
   const take = () => {
     const entries = Object.entries(withoutResults({ ...sample, ...state })).filter(
       ([, value]) => value !== undefined,
@@ -218,6 +233,7 @@ export function viewDialog(draft, view, experiment, start, done) {
       Object.fromEntries(
         entries.map(([key, value]) => [key, same(value, sample[key]) ? start[key] : value]),
       ),
+      first ?? sample,
     );
   };
   const box = dialog(

@@ -20,7 +20,18 @@ async function openFiles(files) {
   /** @type {Schema["Draft"]} */
   const { id, notes } = await json("/draft-files", { body, once: true });
   if (notes.length) dialog(t("How the tables were read"), list("ul.notes", notes));
-  const { problems } = await json(`/drafts/${id}/check`, { body: { rehearse: false } });
+  /** @type {Schema["DraftCheck"]} */
+  const { problems, well_formed } = await json(`/drafts/${id}/check`, {
+    body: { rehearse: false },
+  });
+  if (!well_formed) {
+    await send(`/drafts/${id}`, { method: "DELETE" });
+    const lines = problems.map(
+      ({ line, field, detail }) =>
+        `${t("line {number} of the file", { number: line ?? 1 })}, ${field}: ${detail}`,
+    );
+    return dialog(t("This file has to be mended first"), list("ul.notes", lines));
+  }
   const saved = !problems.length && (await json(`/drafts/${id}/lesson`, { body: {} })).id;
   location.hash = address("editor", saved ? { saved } : { draft: id, check: 1 });
 }

@@ -84,7 +84,7 @@ export async function makingDialog(experiment) {
     h("fieldset.ticks", h("legend", t("Pupils may change")), offer.first.map(tick)),
     others.length > 0 && h("details", h("summary", t("More settings")), others.map(tick)),
     offer.hasSeed &&
-      checkField(OWN_SEED, h("input", { type: "checkbox", name: "own seed", checked: true })),
+      checkField(OWN_SEED, h("input", { type: "checkbox", name: "own seed", checked: !isTopic })),
     drafts.length > 0 && field(t("Add it to"), h("select", { name: "into" }, places)),
   ];
   formDialog(t("Make this a lesson"), fields, async (values) => {

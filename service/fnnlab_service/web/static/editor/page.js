@@ -165,7 +165,11 @@ export function editorPage(stored, topics) {
     const canUndo = draft.history.length > 1 || JSON.stringify(draft.lesson) !== draft.history[0];
     const actions = h(
       "div.bar.actions",
-      h("span.hint", { role: "status" }, draft.isSaved ? t("Draft saved") : t("Not saved yet")),
+      h(
+        "span.hint",
+        { role: "status" },
+        draft.isSaved ? t("Draft saved") : !draft.trouble && t("Not saved yet"),
+      ),
       quiet(t("Undo"), () => draft.undo(), { disabled: !canUndo }),
       button(t("Preview"), busy(preview)),
       button(
@@ -196,7 +200,9 @@ export function editorPage(stored, topics) {
       h(
         "div.tabs",
         tab(t("General"), ABOUT),
-        steps.map((step, at) => tab(`${at + 1}. ${draft.say(step.title).slice(0, 24)}`, at)),
+        steps.map((step, at) =>
+          tab(`${at + 1}. ${draft.say(step.title).replace(/^(.{22}).{3,}/, "$1…")}`, at),
+        ),
         quiet(`+ ${t("Step")}`, addStep, { name: "add step" }),
       ),
     );

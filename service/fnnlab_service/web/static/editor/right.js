@@ -158,13 +158,16 @@ export function rightGoal(draft, path) {
       problemsAt(place),
     ];
   const example = [...place, "example"];
+  const start = ["steps", step, "start", "layers"];
   const byHand = () =>
     viewDialog(
       draft,
       "hand",
       experiment,
-      { layers: goal.example?.initial_weights },
-      ({ layers }) => {
+      { layers: goal.example?.initial_weights ?? draft.get(start) },
+      ({ layers }, first) => {
+        // Written down, so that the check knows whether pupils start at the goal.
+        if (!draft.get(start) && !goal.example?.initial_weights) draft.set(start, first.layers);
         const hidden = experiment.free.includes("architecture.hidden")
           ? [layers[0].bias.length]
           : undefined;

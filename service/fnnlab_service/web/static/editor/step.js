@@ -2,7 +2,7 @@
 
 import { VIEWS } from "../lessons/view.js";
 import { button, check, checkField, choice, field, quiet } from "../lib/controls.js";
-import { h } from "../lib/dom.js";
+import { h, same } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { SETTINGS } from "../lib/names.js";
 import { setup } from "../lib/setup.js";
@@ -109,13 +109,20 @@ function stageCard(draft, at, topics) {
   const [place, { lesson }] = [["steps", at], draft];
   const { view, experiment: name, start = {} } = draft.get(place);
   const experiment = lesson.experiments?.[name];
+  /** Whatever the step's questions are judged on. @returns {State[]} */
+  const readings = () =>
+    (draft.get([...place, "questions"]) ?? []).flatMap((/** @type {State} */ { goal, value }) => [
+      goal ?? value ?? {},
+      ...Object.values(value?.using ?? {}),
+    ]);
   /** @param {string | undefined} next */
   function use(next) {
-    for (const { goal } of draft.get([...place, "questions"]) ?? [])
-      if (goal && next && goal.experiment === name) goal.experiment = next;
-    for (const { value } of draft.get([...place, "questions"]) ?? [])
-      for (const reading of [value, ...Object.values(value?.using ?? {})])
-        if (next && name && reading?.experiment === name) reading.experiment = next;
+    for (const reading of next ? readings() : [])
+      if (
+        reading.experiment &&
+        (reading.experiment === name || !(reading.experiment in lesson.experiments))
+      )
+        reading.experiment = next;
     draft.set([...place, "experiment"], next);
     draft.dropUnusedExperiments();
   }
@@ -141,8 +148,14 @@ function stageCard(draft, at, topics) {
       other !== at && each.experiment === name,
   );
   const several = experimentsOf(draft);
-  const setUp = () =>
-    viewDialog(draft, view, experiment, start, (state) => draft.set([...place, "start"], state));
+  /** Questions about the explorer's numbers follow them. @param {State} next */
+  function restart(next) {
+    for (const { softmax } of readings())
+      if (softmax && same(softmax.logits, start.logits))
+        Object.assign(softmax, { logits: next.logits, target: next.target });
+    draft.set([...place, "start"], next);
+  }
+  const setUp = () => viewDialog(draft, view, experiment, start, restart);
   return h(
     "section.card.stack.staging",
     field(t("Pupils work with"), views("view", view, show)),
@@ -161,7 +174,9 @@ function stageCard(draft, at, topics) {
       ),
     experiment && experimentForm(draft, name),
     view === "topics" && topicForm(draft, at, topics),
-    view && view !== "lab" && h("div.buttons", button(t("Set how it starts"), setUp)),
+    view &&
+      !["lab", "collection"].includes(view) &&
+      h("div.buttons", button(t("Set how it starts"), setUp)),
     problemsAt([...place, "start"]),
   );
 }
