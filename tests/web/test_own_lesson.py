@@ -133,7 +133,7 @@ def write(teacher):
 
 
 def test_a_spreadsheet_becomes_a_lesson_that_is_graded_and_passed_on(
-    visit, stack, own_stack, tmp_path
+    own_stack, visit, stack, tmp_path
 ):
     api = stack.client(stack.client().keys.create("teacher").token)
     room = api.classes.create("10b", 2)
