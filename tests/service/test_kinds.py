@@ -98,3 +98,9 @@ def test_the_terminal_works_out_a_tree_as_a_textbook_does(stack):
     assert "sky? (5 : 9) #0" in printed
     assert "sun: → yes (0 : 5)" in printed
     assert "−5/14 · log₂(5/14) − 9/14 · log₂(9/14) = 0.940" in printed
+
+
+def test_a_topic_that_is_made_to_vary_k_takes_the_neighbours(client):
+    study = client.submit_topic("models", {"vary": {"model.k": [1, 9]}, "folds": 2}).wait()
+    assert {run.spec.model.kind for run in study.runs} == {"neighbours"}
+    assert study.findings().table[0][0] == "neighbours k"

@@ -90,7 +90,7 @@ def test_each_learning_step_is_the_correction_that_the_step_before_foresaw():
     told = [explanation(models[epoch], Focus()) for epoch in range(51)]
     for before, after in pairwise(told):
         np.testing.assert_allclose(after.values["rules"], before.values["next"]["rules"])
-        assert f"row {before.values['next']['row']} is wrong" in after.headline
+        assert f"row {before.values['next']['row']} was wrong" in after.headline
     line = next(mark for mark in told[9].overlay if mark.kind == "line")
     on_it = models[9].examples.encoding.apply(np.c_[line.x, line.y], float)
     np.testing.assert_allclose(on_it @ models[9].predictor.arrays["weights"][0], 0, atol=1e-3)

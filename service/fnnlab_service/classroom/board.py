@@ -153,4 +153,4 @@ def gallery(classwork: Classwork, assignment: StoredAssignment) -> Gallery:
 
 def run_label(path: str, value: Any) -> str:
     text = PLACEHOLDER.sub("…", value_text(value))
-    return text if path == "loss" else f"{setting_name(path)} {text}"
+    return text if path in ("loss", "model.kind") else f"{setting_name(path)} {text}"

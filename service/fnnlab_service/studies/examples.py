@@ -16,6 +16,7 @@ from fnnlab_shared.i18n import _
 from fnnlab_shared.planning.resolve import resolve
 from fnnlab_shared.specs.base import parse
 from fnnlab_shared.specs.findings import Topic
+from fnnlab_shared.specs.kinds import kind_of, kinds_taking, takes
 from fnnlab_shared.specs.limits import Limits
 from fnnlab_shared.specs.projections import ProjectionRequest
 from fnnlab_shared.specs.run import RunRequest, merged, nested
@@ -80,6 +81,10 @@ def _fit_study(
     training = parse(RunRequest, base).training
     if not isinstance(vary, dict):
         return
+
+    for path in vary:  # varying k asks for the neighbours
+        if not takes(kind_of(base), path) and "base.model.kind" not in changes:
+            base["model"] = {"kind": kinds_taking(path)[0]}
 
     def works(*layer: Any) -> bool:
         with suppress(Invalid):

@@ -65,7 +65,7 @@ class _Step:
             said = [_("Before the first row"), self._rule()]
         elif self.is_single:
             row, x = scene.number_of(self.rows[self.at]), inputs[self.at]
-            said = [_("Pass {number}: row {row} is wrong.", number=self.passes + 1, row=row)]
+            said = [_("Pass {number}: row {row} was wrong.", number=self.passes + 1, row=row)]
             right = self.model.arrays["tally"][LAST_WRONG] - self.model.arrays["wrong before"] - 1
             said += [_("Right rows that it passed on the way: {count}.", count=int(right))] * bool(
                 right
@@ -85,7 +85,7 @@ class _Step:
             leaps = _("From step {step} on, the slider leaps over passes.", step=SINGLE_STEPS + 1)
             said += [leaps] * (self.epoch > SINGLE_STEPS)
         if self.facts["converged"]:
-            said.append(_("Every training row is right, so the perceptron has finished."))
+            said.append(_("Every training row is right now, so the perceptron has finished."))
         if scene.spec.normalize != "none":
             said.append(_("The inputs x are the features after scaling."))
         return said
