@@ -140,6 +140,8 @@ def labels(specs: Sequence[RunSpec]) -> list[str]:
 
 
 def _setting(path: str, value: Any) -> str:
+    if path == "augment.enabled":
+        return _("augmented") if value else _("not augmented")
     if isinstance(value, str):
         return short_name(value) if path == "loss" else value
     shown = number(value, "g") if isinstance(value, float) else _("all") if value is None else value

@@ -38,19 +38,19 @@ def drawn_by(*writers):
 
 
 def test_a_dataset_is_tested_on_other_writers_and_reads_new_ones(stack):
-    drawn = Drawn(stack, seats=10)
+    drawn = Drawn(stack, seats=12)
     dataset = drawn.api.dataset(drawn.id)
     run = drawn.pupils[0].train(dataset, **SMALL)
     tested = {bytes(np.uint8(row.inputs)) for row in run.rows(part="test").rows}
-    assert sorted(len(tested & drawn_by(n)) for n in range(10)) == [0] * 8 + [3] * 2
+    assert sorted(len(tested & drawn_by(n)) for n in range(12)) == [0] * 10 + [3] * 2
     assert list(run.read(shape(label, 99) for label in SHAPES).predicted) == list(SHAPES)
     trial = run.try_on(dataset)
     assert (trial.rows, trial.accuracy) == (6, run.summary.test.accuracy)
-    assert "Left out: 24 that it has trained on." in trial.notes
+    assert "Left out: 30 that it has trained on." in trial.notes
 
 
 def test_a_pupil_cannot_tell_who_drew_what(stack):
-    drawn = Drawn(stack, seats=10)
+    drawn = Drawn(stack, seats=12)
     dataset, pupil = drawn.api.dataset(drawn.id), drawn.pupils[0]
     assert {each.seat_id for each in pupil.collections.drawings(drawn.id)} == {drawn.seats[0].id}
     assert not list(pupil.collections.drawings(drawn.id, seat_id=drawn.seats[1].id))
@@ -58,8 +58,8 @@ def test_a_pupil_cannot_tell_who_drew_what(stack):
     seen = "".join(each.model_dump_json() for each in seen) + pupil.datasets.csv(dataset.id)
     assert not [seat for seat in drawn.seats if seat.id in seen or seat.pseudonym in seen]
     rows = rows_of(pupil, dataset.id)
-    assert rows.writers.value_counts().tolist() == [6] * 5
-    assert rows.label.tolist() not in (list(SHAPES) * 10, list(SHAPES)[::-1] * 10)
+    assert rows.writers.value_counts().tolist() == [6] * 6
+    assert rows.label.tolist() not in (list(SHAPES) * 12, list(SHAPES)[::-1] * 12)
 
 
 def test_a_dataset_never_changes_and_the_same_drawings_give_the_same_one(drawn):

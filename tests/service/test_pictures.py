@@ -183,6 +183,12 @@ def test_an_archive_that_is_none_of_pictures_or_too_large_is_refused(files, limi
         read(files, **limits)
 
 
+def test_pictures_that_are_small_only_as_files_are_refused_before_any_is_decoded():
+    Image.new("1", (5000, 5000)).save(file := io.BytesIO(), "PNG")
+    with pytest.raises(Invalid, match="1,025 megapixels is over the limit"):
+        read({f"{n % 2}/{n}.png": file.getvalue() for n in range(41)})
+
+
 def test_a_workbook_is_no_archive_of_pictures():
     assert not is_archive(zipped({"[Content_Types].xml": b"", "xl/media/a.png": b""}))
 

@@ -10,7 +10,7 @@ from rich.text import Text
 from fnnlab.cli.text import printable
 from fnnlab_shared.i18n import _, number
 from fnnlab_shared.maths.arrays import Floats, Integers
-from fnnlab_shared.plots.palette import colour, paint
+from fnnlab_shared.plots.palette import VALUE_COLOURS, colour, paint
 from fnnlab_shared.results.heatmaps import Heatmap
 from fnnlab_shared.specs.findings import Axis, Panel
 
@@ -58,9 +58,15 @@ def _cells(heatmap: Heatmap, width: int, height: int) -> tuple[Integers, ...]:
     return np.ix_(rows.round().astype(int), columns.round().astype(int))
 
 
-def picture(pixels: Floats) -> Text:
-    levels = _levels(pixels)
-    return Text("\n".join("".join(SHADES[level] * 2 for level in row) for row in levels))
+def picture(pixels: Floats, signed: bool = False) -> Text:
+    """Two letters for a pixel. A large picture is halved, so that some fit side by side."""
+    if len(pixels) > 16:
+        pixels = pixels.reshape(len(pixels) // 2, 2, -1, 2).mean(axis=(1, 3))
+    if not signed:
+        return Text("\n".join("".join(SHADES[at] * 2 for at in row) for row in _levels(pixels)))
+    signs = np.digitize(pixels / (np.abs(pixels).max() or 1), (-0.2, 0.2))
+    marks = list(zip(("--", "  ", "++"), VALUE_COLOURS, strict=True))
+    return Text("\n").join(Text.assemble(*(marks[at] for at in row)) for row in signs)
 
 
 def _levels(values: Floats) -> Integers:

@@ -1,17 +1,20 @@
 """Findings in the terminal."""
 
 import numpy as np
+from rich.table import Table
+from rich.text import Text
 
 from fnnlab.cli import charts
 from fnnlab.cli.options import Showing
 from fnnlab.cli.output import console, print_json, say, table
+from fnnlab.cli.text import printable
 from fnnlab.findings import Findings
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.findings import Strip
 from fnnlab_shared.wording import against
 
 MOST_PANELS = MOST_STRIPS = 2
-SHADES = 72  # columns, two for a pixel
+ABREAST = 4
 
 
 def describe(findings: Findings) -> None:
@@ -31,15 +34,15 @@ def describe(findings: Findings) -> None:
 
 
 def _print_strip(strip: Strip) -> None:
-    """Large pictures at half their size, so that some fit side by side."""
-    pictures = np.array(strip.pictures)
-    if (side := pictures.shape[-1]) > 16:
-        pictures = pictures.reshape(-1, side // 2, 2, side // 2, 2).mean(axis=(2, 4))
-    width = 2 * pictures.shape[-1]
-    count = max(SHADES, min(console.width, 120)) // width
+    pictures = [charts.picture(np.array(each), strip.signed) for each in strip.pictures[:ABREAST]]
+    count = console.width // (len(pictures[0].plain.partition("\n")[0]) + 2)
+    grid = Table.grid(padding=(0, 2))
+    grid.add_row(*pictures[:count])
+    grid.add_row(
+        *(Text(printable(each), justify="center") for each in strip.captions[: min(count, ABREAST)])
+    )
     say(strip.label, "bold")
-    console.print(charts.picture(np.hstack(list(pictures[:count]))))
-    say("".join(each.center(width) for each in strip.captions[:count]))
+    console.print(grid)
 
 
 def present(findings: Findings, showing: Showing) -> None:

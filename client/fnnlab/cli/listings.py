@@ -1,5 +1,6 @@
 """Replies as tables."""
 
+import math
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
@@ -231,6 +232,11 @@ def dataset(info: DatasetInfo) -> list[str | Table]:
         "The target is {target}. --target chooses another.", target=info.suggested.get("target")
     )
     said = [text for text in (info.description, info.credit, *info.notes) if text]
+    if info.image:
+        heading += ", " + _(
+            "pictures of {height} × {width}", height=info.image[0], width=info.image[1]
+        )
+        return [heading, "", _columns(info), "", *said]
     return [heading, "", first_rows, "", _columns(info), "", *said, target]
 
 
@@ -266,7 +272,7 @@ def predictions(run: RunState, page: Predictions) -> Table:
 
 def _columns(dataset: DatasetInfo) -> Table:
     rows = []
-    for column in dataset.columns:
+    for column in dataset.columns[math.prod(dataset.image or [0]) :]:  # all but the pixels
         counts = [
             f"{value} ({number(count, ',')})" for value, count in (column.counts or {}).items()
         ]

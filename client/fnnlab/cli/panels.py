@@ -71,7 +71,7 @@ def _draw_misread(shown_run: ShownRun, epoch: int, shape: list[int]) -> None:
             printable(_("{target} read as {predicted}", target=row.target, predicted=row.predicted))
             for row in rows
         ]
-        _side_by_side(2 * shape[1], pictures, captions)
+        _side_by_side(len(pictures[0].plain.partition("\n")[0]), pictures, captions)
     say()
 
 

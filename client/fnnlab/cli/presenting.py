@@ -155,7 +155,7 @@ def _describe(work: Run | Comparison, epoch: Epoch | None) -> None:
     }
     say()
     say(wording.shared_settings(states), "bold")
-    if states[0].data.uploaded:
+    if states[0].data.uploaded and not states[0].data.image:
         features = states[0].spec.features
         more = _(" and {count:,} more", count=len(features) - MOST_NAMED) * (
             len(features) > MOST_NAMED

@@ -18,7 +18,7 @@ from fnnlab_service.store.datasets import Upload
 from fnnlab_service.tables.csv_export import table_cells
 from fnnlab_service.tables.describing import describe
 from fnnlab_shared.datasets.catalogue import Dataset, built_in, catalogue
-from fnnlab_shared.datasets.pictures import PIXELS
+from fnnlab_shared.datasets.pictures import PIXELS, SIDE
 from fnnlab_shared.datasets.table import Table
 from fnnlab_shared.errors import Conflict, Forbidden, NotFound, just_deleted
 from fnnlab_shared.i18n import _, recall, translated
@@ -56,7 +56,10 @@ class Deletion(Query):
 class Datasets(Resource):
     @endpoint(Page[DatasetInfo])
     def get(self, query: Paging) -> Page[DatasetInfo]:
-        """List the built-in datasets, then your own and your class's."""
+        """List the built-in datasets, then your own and your class's.
+
+        Pictures of 28 × 28 are listed without their pixels' columns, and without a preview.
+        """
         store, classwork = lab().store, lab().classwork
         given = filter(classwork.has_opened, classwork.given_to(access.caller()))
         lessons = (classwork.lesson(each) for each in given)
@@ -64,7 +67,7 @@ class Datasets(Resource):
         own = [*store.datasets.ids(access.as_owner()), *(each.dataset.id for each in assigned)]
         names = [*catalogue(), *dict.fromkeys(own)]
         chosen, following = query.cut(names)
-        items = [dataset_info(name) for name in chosen]
+        items = [_in_brief(dataset_info(name)) for name in chosen]
         return Page[DatasetInfo](items=items, total=len(names), next=following)
 
     @endpoint(DatasetInfo, status=201, also={200: DatasetInfo})
@@ -121,6 +124,12 @@ class DatasetCsv(Resource):
         """Download a dataset."""
         dataset = _visible(dataset_id)
         return send_csv(table_cells(_table(dataset, query)), query, dataset.id)
+
+
+def _in_brief(info: DatasetInfo) -> DatasetInfo:
+    if info.image != [SIDE, SIDE]:
+        return info
+    return info.model_copy(update={"columns": info.columns[len(PIXELS) :], "preview": []})
 
 
 def _visible(dataset_id: str) -> Dataset:

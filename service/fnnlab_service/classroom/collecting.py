@@ -23,7 +23,9 @@ from fnnlab_shared.specs.limits import Limits
 from fnnlab_shared.specs.run import RunRequest
 from fnnlab_shared.store.connection import Fields
 
-GROUPS = 5  # writers are dealt into so many, so that no column leads from a drawing to a person
+# Writers are dealt into groups, so that no column gathers one person's drawings. With one group
+# to test on, five are left for folds.
+GROUPS = 6
 USUAL_SEED = RunRequest.model_fields["seed"].default
 MOST_NAMED = 20
 

@@ -12,7 +12,7 @@ from PIL import Image, ImageFilter, ImageOps
 
 from fnnlab_service.tables.archives import read_archive
 from fnnlab_service.tables.describing import describe_pictures
-from fnnlab_service.tables.pictures import read_picture
+from fnnlab_service.tables.pictures import pixels_to_decode, read_picture
 from fnnlab_shared.datasets.defaults import FEWEST_TO_SPLIT
 from fnnlab_shared.datasets.pictures import SIDE, picture_table
 from fnnlab_shared.datasets.strokes import MNIST, Pixels, centred
@@ -24,6 +24,7 @@ from fnnlab_shared.specs.datasets import PICTURE_ENDINGS, DatasetInfo, ReadingOp
 from fnnlab_shared.specs.limits import Limits, at_most
 
 WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype", "xl/workbook.xml", "content.xml"}
+MOST_MEGAPIXELS = 1000  # in all. A few kilobytes of PNG can hold 30
 WORKING_SIDE = 200
 FINE = 5  # ink is thickened at so many times its final size
 PLAIN, FAINT = 0.25, 0.35  # of the strongest contrast: the most in a margin, and the least in ink
@@ -42,6 +43,8 @@ def read_folders(
     content: bytes, options: ReadingOptions, limits: Limits
 ) -> tuple[Table, DatasetInfo]:
     files = read_archive(content, limits, limits.max_pictures)
+    megapixels = sum(pixels_to_decode(each, WORKING_SIDE) for each in files.values()) // 10**6
+    at_most(MOST_MEGAPIXELS, megapixels, _("megapixels"), "file")
     paths = {PurePosixPath(_as_typed(name)): each for name, each in files.items()}
     greys, skipped, damaged = dict[PurePosixPath, Image.Image](), [], []
     for path in sorted(paths):

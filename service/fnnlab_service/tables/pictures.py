@@ -2,6 +2,7 @@
 
 import io
 import threading
+from contextlib import suppress
 
 from PIL import Image, ImageOps
 
@@ -38,6 +39,15 @@ def read_picture(content: bytes, longest_side: int = LONGEST_SIDE) -> Image.Imag
     plain = Image.new("RGB", picture.size, "white")
     plain.paste(picture, mask=picture)
     return plain
+
+
+def pixels_to_decode(content: bytes, longest_side: int) -> int:
+    """What `read_picture` would have to do, going by the file's header. 0 if it would refuse."""
+    with suppress(OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError):
+        opened = Image.open(io.BytesIO(content), formats=FORMATS)
+        opened.draft("RGB", (longest_side, longest_side))
+        return (pixels := opened.width * opened.height) * (pixels <= MOST_PIXELS)
+    return 0
 
 
 def as_webp(picture: Image.Image) -> bytes:

@@ -37,7 +37,8 @@ class Selection:
     def inputs(self) -> Floats:
         """(rows, features), in original units."""
         columns = [column.values[self.source_rows] for column in self.features]
-        return self.filled(np.stack(columns, axis=1, dtype=float))
+        are_pixels = all(each.dtype == np.uint8 for each in columns)  # exact in half the memory
+        return self.filled(np.stack(columns, axis=1, dtype=np.float32 if are_pixels else float))
 
     def filled(self, rows: Floats) -> Floats:
         return rows if self.filling is None else np.where(np.isnan(rows), self.filling, rows)

@@ -23,10 +23,13 @@ export function presetLab(keep, preset) {
       [...free, ...locked]
         .filter((path) => applies(path, experiment?.effective ?? {}))
         .flatMap((path) => setting(path, !free.includes(path))),
-      free.includes("dataset") &&
-        quiet(t("Look for new datasets"), () => experiment && view.open(experiment)),
       view.starter(vary ? t("Compare") : t("Train"), Boolean(vary)),
     ),
+    free.includes("dataset") &&
+      h(
+        "div",
+        quiet(t("Look for new datasets"), () => experiment && view.open(experiment)),
+      ),
     problem,
   ];
   const fixedData = ![...free, ...locked].includes("dataset");

@@ -15,7 +15,7 @@ export function drawingPage(page, collection, inLesson) {
     h("p.prompt", { role: "status" }),
     h("div.buttons"),
   ];
-  const [own, problem] = [h("div.pictures"), notice()];
+  const [own, links, problem] = [h("div.pictures"), h("div.bar"), notice()];
   /** What is to be drawn. It changes only by the pupil's doing, never under the pen. */
   let label = collection.prompt;
   let [isSending, listed] = [false, ""];
@@ -47,8 +47,8 @@ export function drawingPage(page, collection, inLesson) {
     label ??= collection.prompt;
     pad.element.hidden = labels.hidden = !mayDraw;
     next.disabled = isSending || !pad.strokes().length;
-    const links = !inLesson && datasetLinks(collection);
-    redraw(head, h("h2", collection.name), h("span.hint", tally(collection)), links);
+    redraw(links, !inLesson && datasetLinks(collection));
+    redraw(head, h("h2", collection.name), h("span.hint", tally(collection)));
     const isRoundDone = Object.values(collection.own ?? {}).every(Boolean);
     const ended = collection.closed
       ? t("This collection is closed.")
@@ -90,7 +90,16 @@ export function drawingPage(page, collection, inLesson) {
   const privacy = t(
     "Your teacher sees which drawings are yours. Your class sees them without a name. Tap one of yours to take it back.",
   );
-  const parts = [head, prompt, pad.element, problem.element, labels, h("p.hint", privacy), own];
+  const parts = [
+    head,
+    prompt,
+    pad.element,
+    problem.element,
+    labels,
+    links,
+    h("p.hint", privacy),
+    own,
+  ];
   fill(page, h("section.card.stack.collecting", parts));
   return show;
 }
