@@ -12,6 +12,7 @@ from fnnlab.findings import Findings
 from fnnlab_shared import wording
 from fnnlab_shared.i18n import _, speaking
 from fnnlab_shared.plots.palette import RUN_COLOURS
+from fnnlab_shared.plots.score_table import results_table
 from fnnlab_shared.plots.shown_run import ShownRun, last_epoch, telling_epoch, telling_rows
 from fnnlab_shared.results.heatmaps import Heatmap
 from fnnlab_shared.results.metrics import Metrics
@@ -115,7 +116,7 @@ class Drawable(Tabular, ABC):
             return self.findings()._repr_html_()
         specs = [run.spec for run in states]
         with speaking(self.language):
-            rows = {"": wording.labels(specs), **wording.results_table(states)}
+            rows = {"": wording.labels(specs), **results_table(states)}
             html = html_text(*map(wording.headline, states[:2]), bold=True)
             html += html_table([title, *cells] for title, cells in rows.items())
             remarks = dict.fromkeys(text for run in states for text in wording.remarks(run))

@@ -41,6 +41,7 @@ def test_the_wheel_is_whole_and_without_its_extra_is_a_thin_client(tmp_path, sta
     assert not installed & {"flask", "redis", "rq"}
 
     env = environment(tmp_path, url=stack.url, token=ADMIN)
-    assert "reached 100%" in call(fnnlab, "compare", "--out", "report.html", env=env).stdout
+    printed = call(fnnlab, "--language", "de", "compare", "--out", "report.html", env=env).stdout
+    assert "Auf den Trainingsdaten erreichte" in printed
     assert (tmp_path / "report.html").stat().st_size > 100_000
     assert ".[server]" in call(fnnlab, "serve", env=env).stderr

@@ -22,6 +22,7 @@ from fnnlab.run import Run
 from fnnlab.submitted import Explained, Stored
 from fnnlab_shared import wording
 from fnnlab_shared.i18n import _
+from fnnlab_shared.plots.score_table import results_table, score_title
 from fnnlab_shared.specs.summary import UNFINISHED
 
 Queued = Run | Study | Projection | Bandit
@@ -147,7 +148,7 @@ def _summarise(work: Any, showing: Showing) -> None:
 
 def _describe(work: Run | Comparison, epoch: Epoch | None) -> None:
     states = [run.state for run in work.runs]
-    labels, results = wording.labels([run.spec for run in states]), wording.results_table(states)
+    labels, results = wording.labels([run.spec for run in states]), results_table(states)
     results = {
         _("Run"): [run.id for run in states],
         **results,
@@ -163,9 +164,7 @@ def _describe(work: Run | Comparison, epoch: Epoch | None) -> None:
         say(_("Features: {features}{more}", features=", ".join(features[:MOST_NAMED]), more=more))
     say()
     if len(states) > MOST_COLUMNS:
-        scores = (
-            wording.score_title(p, s) for s in (_("accuracy"), "R²") for p in wording.PART_NAMES
-        )
+        scores = (score_title(p, s) for s in (_("accuracy"), "R²") for p in wording.PART_NAMES)
         titles = [
             title
             for title in (_("Run"), _("Status"), *scores, _("First 100% epoch"))

@@ -6,6 +6,7 @@ from fnnlab_shared import wording
 from fnnlab_shared.plots.animation import animation
 from fnnlab_shared.plots.figure import comparison_figure
 from fnnlab_shared.plots.pages import templates
+from fnnlab_shared.plots.score_table import results_table
 from fnnlab_shared.plots.shown_run import ShownRun
 
 
@@ -20,7 +21,7 @@ def report(shown_runs: Sequence[ShownRun], epoch: int) -> str:
         headline=wording.headline,
         percent=wording.percent,
         caveat=wording.caveat([state.spec for state in states]),
-        table=wording.results_table(states),
+        table=results_table(states),
         remarks=wording.remarks,
         figure=comparison_figure(shown_runs, epoch).to_bytes("png"),
         animation=animation(shown_runs),
