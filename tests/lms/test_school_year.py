@@ -119,6 +119,21 @@ def test_without_a_roster_a_stranger_gets_no_solutions_until_the_teacher_starts_
     earn(lms.login("12", link).change({ROSTER: None}).enter())
 
 
+def test_a_correction_reaches_the_gradebook_and_is_no_other_edition(lms):
+    teacher = lms.login("1", lms.add_link("digits")).enter()
+    teacher.lessons.upload(OWN)
+    link = lms.login("1").pick("Our own")
+    pupil, drafts = lms.login("11", link).enter(), teacher.lessons.drafts
+    pupil.assignments.answer(pupil.assignment, "q", "2")
+    assert eventually(lambda: link.scores)["11"]["scoreGiven"] == 0
+    draft = drafts.create(corrects=pupil.assignment)
+    draft.lesson["steps"][0]["questions"][0]["value"] = {"constant": 2}
+    drafts.correct(drafts.save(draft).id, drafts.correct(draft.id).token)
+    eventually(lambda: link.scores["11"]["scoreGiven"] == 1)
+    lms.login("11", link).enter()
+    assert teacher.assignments.board(pupil.assignment).gradebook.notice is None
+
+
 def test_an_activity_keeps_its_graded_assignment_whatever_is_selected_later(lms):
     teacher = lms.login("1", lms.add_link("digits")).enter()
     teacher.lessons.upload(OWN)

@@ -182,6 +182,7 @@ def test_a_mark_needs_the_locked_settings_and_outlives_run_and_file(stack, teach
     ("value", "answer"),
     [
         ("{ constant = 2 }", "2,000"),
+        ('{ formula = "0,1 - 0,092" }\npercent = true', "0,8"),
         ('{ softmax = { logits = [0, 0, 1], target = 2 }, read = "cce.loss" }', "0,551"),
         ("{ constant = [0.212, 0.788] }\npercent = true", "21,2; 78,8"),
     ],

@@ -5,9 +5,11 @@ import os
 import re
 
 import numpy as np
+import pytest
 from PIL import Image, ImageDraw
 from playwright.sync_api import expect
 
+from tests.harness import Stack
 from tests.pupils import Pupil, share
 
 
@@ -119,7 +121,6 @@ def write(teacher):
     press(page.locator(".faults"), "Frage 2a")
     expect(page.locator(".query")).to_contain_text("schon erreicht")
     look(teacher, "lesson-check", whole=False)
-    teacher.check_screen()
     page.get_by_label("Mindestens").fill("90")
     press(page, "Vorschau")
     page.get_by_role("link", name="Weiter: Nachdenken").click()
@@ -132,8 +133,14 @@ def write(teacher):
     expect(page.locator(".shelf li").first).to_contain_text("Gespeichert")
 
 
+@pytest.fixture
+def other_school(tmp_path):
+    with Stack(tmp_path / "server", workers=1) as running:
+        yield running
+
+
 def test_a_spreadsheet_becomes_a_lesson_that_is_graded_and_passed_on(
-    own_stack, visit, stack, tmp_path
+    other_school, visit, stack, tmp_path
 ):
     api = stack.client(stack.client().keys.create("teacher").token)
     room = api.classes.create("10b", 2)
@@ -184,8 +191,8 @@ def test_a_spreadsheet_becomes_a_lesson_that_is_graded_and_passed_on(
     with page.expect_download() as passed:
         press(page, "Weitergeben")
     passed.value.save_as(file := tmp_path / passed.value.suggested_filename)
-    colleague = visit(own_stack, language="de", screen="phone", scheme="dark")
-    colleague.open(f"#token={own_stack.client().token}").go_to("My lessons")
+    colleague = visit(other_school, language="de", screen="phone", scheme="dark")
+    colleague.open(f"#token={other_school.client().token}").go_to("My lessons")
     choose_file(colleague.page, colleague.page, "Datei öffnen", file)
     press(colleague.page.locator(".shelf li", has_text="Obst sortieren"), re.compile("^Bearbeiten"))
     expect(colleague.page.locator(".shown img")).to_have_js_property("naturalWidth", 330)

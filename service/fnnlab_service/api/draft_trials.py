@@ -88,7 +88,7 @@ class DraftNumbers(Resource):
 
 def _sample(draft: StoredDraft, seat: int) -> SeatWork:
     lesson, faults = examine(drafts.data_of(draft), lab().settings, access.usable_dataset)
-    faults.raise_first()
+    faults.raise_first(draft.source)
     assert lesson is not None
     variant = seat_variant(lesson, seat, lab().settings, access.usable_dataset)
     if draft.corrects:
