@@ -195,7 +195,7 @@ def test_each_number_that_can_be_pointed_at_is_what_the_seat_will_be_asked(stack
     lesson = {"title": "Iris", "variables": {"seed": {"between": [1, 999]}}}
     draft = drafts.create(lesson | {"experiments": {"own": own}, "steps": [step]})
     tables = drafts.numbers(draft.id, 0, row=7)
-    numbers = [n for table in tables for _name, row in table.rows for n in row if n][::5]
+    numbers = [n for table in tables for row in table.rows for n in row.numbers if n][::5]
     draft.lesson["steps"][0]["questions"] = [
         {"id": f"q{at}", "kind": "number", "prompt": "?", "value": n.reading, "percent": n.percent}
         for at, n in enumerate(numbers)

@@ -42,7 +42,7 @@ def test_every_attempt_is_judged_by_the_new_answer(stack, keep_points, expected)
         doubting.answer("own", str(answer))
     wrong.answer("own", "5")
     preview = room.teacher.lessons.drafts.correct(mended(room, own=TWICE))
-    assert [seat.points for seat in preview.seats] == [(1, 0), (0, 1)]
+    assert [seat.points for seat in preview.seats] == [[1, 0], [0, 1]]
     assert points(room) == [1, 0, 0]
 
     assert applied(room, keep_points, own=TWICE).applied
@@ -88,7 +88,7 @@ def test_a_tolerance_a_text_and_points_can_change_and_a_mark_keeps_its_share(sta
     pupil.answer("why", "because")
     room.api.mark(room.id, room.seats[0], "why", 0.5)
     result = applied(room, own={"tolerance": 3}, why={"points": 4, "prompt": "How so?"})
-    assert (result.most_points, points(room)) == ((6, 9), [3])
+    assert (result.most_points, points(room)) == ([6, 9], [3])
     assert state(pupil, "why").prompt.text == "How so?"
 
 

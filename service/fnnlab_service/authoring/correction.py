@@ -92,7 +92,7 @@ class Corrector:
         ]
         return Correction(
             token=hashed(repr((self.source, outcome)))[:20],
-            most_points=(self.old.points, self.new.points),
+            most_points=[self.old.points, self.new.points],
             seats=self.changes,
             updates_lesson=updates_lesson,
         )
@@ -150,8 +150,8 @@ class Corrector:
         return ChangedSeat(
             seat_id=seat.id,
             pseudonym=seat.pseudonym,
-            points=(before.points, after.points),
-            grade=(before.grade, after.grade),
+            points=[before.points, after.points],
+            grade=[before.grade, after.grade],
             marks=marks,
         )
 

@@ -25,7 +25,7 @@ from fnnlab_service.store.store import Store
 from fnnlab_shared.datasets.splits import part_names
 from fnnlab_shared.errors import Conflict, Invalid
 from fnnlab_shared.i18n import _
-from fnnlab_shared.specs.drafts import Number, NumbersRequest, NumberTable
+from fnnlab_shared.specs.drafts import Number, NumberRow, NumbersRequest, NumberTable
 from fnnlab_shared.specs.replies import RunState
 
 MOST_CLASSES = 10
@@ -47,7 +47,8 @@ def _number(value: Value | None, **reading: Any) -> Number | None:
 
 
 def _table(title: str, columns: list[str], rows: list[tuple[str, list[Any]]]) -> NumberTable:
-    return NumberTable(title=title, columns=columns, rows=[row for row in rows if any(row[1])])
+    filled = [NumberRow(name=name, numbers=numbers) for name, numbers in rows if any(numbers)]
+    return NumberTable(title=title, columns=columns, rows=filled)
 
 
 def _listed(title: str, numbers: list[Number | None]) -> NumberTable:

@@ -78,10 +78,15 @@ class Number(Measure):
     reading: dict[str, Any] = Field(description="As a question's `value` names it.")
 
 
+class NumberRow(Reply):
+    name: str
+    numbers: list[Number | None]
+
+
 class NumberTable(Reply):
     title: str
     columns: list[str]
-    rows: list[tuple[str, list[Number | None]]]
+    rows: list[NumberRow]
 
 
 class Numbers(Reply):
@@ -116,14 +121,14 @@ class ChangedMark(Reply):
 class ChangedSeat(Reply):
     seat_id: str
     pseudonym: str
-    points: tuple[float, float] = Field(description="Before and after, as is the grade.")
-    grade: tuple[str | None, str | None]
+    points: list[float] = Field(description="Before and after, as is the grade.")
+    grade: list[str | None]
     marks: list[ChangedMark]
 
 
 class Correction(Reply):
     token: str
     applied: bool = False
-    most_points: tuple[float, float]
+    most_points: list[float] = Field(description="Before and after.")
     seats: list[ChangedSeat]
     updates_lesson: bool = Field(description="Your lesson is as it was given, and is mended too.")

@@ -34,7 +34,7 @@ export function numbersDialog(draft, about, chosen) {
     const sections = found.tables
       .filter(({ rows }) => rows.length)
       .map(({ title, columns, rows }) => {
-        const cells = rows.map(([name, numbers]) => [name, ...numbers.map(cell)]);
+        const cells = rows.map(({ name, numbers }) => [name, ...numbers.map(cell)]);
         return h("section", h("h3", title), table(["", ...columns], cells, title));
       });
     const none = t(
