@@ -158,6 +158,8 @@ def as_version_3_0(node: Any) -> Any:
         older["anyOf"].remove({"type": "null"})
         older["nullable"] = True
     older.pop("propertyNames", None)  # 3.0 has no way to say it
+    if older.get("required") == []:
+        del older["required"]
     if "const" in older:
         older["enum"] = [older.pop("const")]
     if "exclusiveMinimum" in older:
