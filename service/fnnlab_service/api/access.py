@@ -5,7 +5,7 @@ from typing import TypeVar
 from flask import Response, g, request
 
 from fnnlab_service.http.lab import lab
-from fnnlab_service.http.turns import take_turn
+from fnnlab_service.http.rationing import ration
 from fnnlab_service.store.assignments import StoredAssignment
 from fnnlab_service.store.runs import StoredProjection, StoredRun, StoredStudy
 from fnnlab_service.store.submissions import Owner
@@ -76,7 +76,7 @@ def may_manage(owner: Owner) -> bool:
 
 
 def usable_dataset(name: str) -> Dataset | None:
-    take_turn(caller().id)  # whatever asks for a dataset goes on to load its table
+    ration(caller().id)  # whatever asks for a dataset goes on to load its table
     if dataset := built_in(name):
         return dataset
     for upload in lab().store.datasets.get([name]):

@@ -12,8 +12,8 @@ from fnnlab_service.api.datasets import dataset_info
 from fnnlab_service.api.endpoint import Paging, Query, endpoint
 from fnnlab_service.classroom import collecting
 from fnnlab_service.http.lab import lab
+from fnnlab_service.http.rationing import ration
 from fnnlab_service.http.replies import send_json
-from fnnlab_service.http.turns import take_turn
 from fnnlab_service.inspection.pictures import contact_sheet, shape_of
 from fnnlab_service.store.collections import Entry, StoredCollection
 from fnnlab_service.store.tokens import hashed
@@ -199,7 +199,7 @@ class Made(Resource):
         Its test part has other writers than its training part. Later drawings do not change it.
         """
         collection, owner = _visible(collection_id), access.caller().id
-        take_turn(owner)
+        ration(owner)
         made = collecting.make_dataset(lab().store, collection, owner, body.add_to)
         return send_json(dataset_info(made), 201, f"/datasets/{made}")
 

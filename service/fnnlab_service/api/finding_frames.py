@@ -9,7 +9,7 @@ from fnnlab_service.api import access
 from fnnlab_service.api.endpoint import Query, Seconds, ask_again
 from fnnlab_service.api.following import reader_after, run_at_its_end
 from fnnlab_service.http.lab import lab
-from fnnlab_service.http.turns import take_turn
+from fnnlab_service.http.rationing import ration
 from fnnlab_service.inspection.fitted import FittedModel
 from fnnlab_service.inspection.run_reader import RunReader
 from fnnlab_service.store.runs import StoredRun
@@ -43,7 +43,7 @@ class FoundFrame:
         return self.reader.stored(kind, self.epoch, self.computation)
 
     def model(self) -> FittedModel:
-        take_turn(access.caller().id)
+        ration(access.caller().id)
         return self.reader.model(self.epoch, self.stored("weights"))
 
 

@@ -19,8 +19,8 @@ from fnnlab_service.api.finding_frames import (
 )
 from fnnlab_service.api.following import After, reader_after
 from fnnlab_service.http.lab import lab
+from fnnlab_service.http.rationing import ration
 from fnnlab_service.http.replies import send_zipped, stream_json
-from fnnlab_service.http.turns import take_turn
 from fnnlab_service.inspection.reporting import picture_of
 from fnnlab_service.inspection.run_reader import RunReader
 from fnnlab_service.inspection.unit_maps import packed_units, unit_painter
@@ -66,7 +66,7 @@ def _zipped(frame: FoundFrame, resolution: int | None) -> bytes:
 
 
 def _heatmap(frame: FoundFrame, resolution: int | None) -> Heatmap:
-    take_turn(access.caller().id)
+    ration(access.caller().id)
     classes = frame.reader.run.state.data.classes
     return Heatmap.from_packed(gzip.decompress(_zipped(frame, resolution)), classes)
 

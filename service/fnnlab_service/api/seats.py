@@ -11,8 +11,8 @@ from fnnlab_service.classroom.collecting import remake_datasets
 from fnnlab_service.classroom.seat_export import export_seat
 from fnnlab_service.http.framing import page_address
 from fnnlab_service.http.lab import lab
+from fnnlab_service.http.rationing import ration
 from fnnlab_service.http.replies import public_url
-from fnnlab_service.http.turns import take_turn
 from fnnlab_service.store.keys import VISIT
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
@@ -101,7 +101,7 @@ class SeatExport(Resource):
     def get(self, seat_id: str) -> Response:
         """Download everything that is stored about a seat."""
         seat, only = access.visible_seat(seat_id), access.caller().only_assignment
-        take_turn(access.caller().id)
+        ration(access.caller().id)
         every = lab().store.assignments.of_class(seat.class_id)
         archive = export_seat(lab().classwork, seat, [a for a in every if only in (None, a.id)])
         return send_file(archive, as_attachment=True, download_name=f"seat-{seat_id}.zip")

@@ -58,11 +58,11 @@ def _draw(redis_url: str, run_id: str, code: str) -> bytes:
 
     language.set(code)
     store = Store(Connection(redis_url), Limits())
-    shown_runs = [_exhibit(RunReader(store, existing(store.runs.get([run_id]))))]
+    shown_runs = [_shown(RunReader(store, existing(store.runs.get([run_id]))))]
     return report(shown_runs, last_epoch(shown_runs)).encode()
 
 
-def _exhibit(reader: RunReader) -> ShownRun:
+def _shown(reader: RunReader) -> ShownRun:
     state = reader.run.state
 
     def rows(epoch: int) -> Predictions:

@@ -1,9 +1,9 @@
 """Moving results out of memory, and deleting their files. lua/moving.lua says why that is safe."""
 
 import time
-from itertools import islice
 
 from fnnlab_service.store.capacity import Capacity
+from fnnlab_service.store.snapshot import in_batches
 from fnnlab_shared.store.archive import NAME_LENGTH, Archive, archive_of
 from fnnlab_shared.store.connection import Connection, Script, key, new_id
 from fnnlab_shared.store.result_files import read_from_redis, zipped
@@ -26,8 +26,7 @@ class Mover:
             while self._round(archive):
                 pass
             if not self._has_looked_for_strays:
-                names = archive.names()
-                while some := list(islice(names, 500)):
+                for some in in_batches(archive.names()):
                     self._script("note_strays", *some)
                 self._has_looked_for_strays = True
         except OSError as error:

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import islice
-from typing import Any
+from typing import Any, AnyStr
 
 import redis
 
@@ -63,7 +63,7 @@ def snapshot(connection: Connection) -> Iterator[Entry]:
     raise SetupError("The store changes faster than it can be copied. Try again later.")
 
 
-def in_batches(names: Iterable[bytes]) -> Iterator[list[bytes]]:
+def in_batches(names: Iterable[AnyStr]) -> Iterator[list[AnyStr]]:
     remaining = iter(names)
     while batch := list(islice(remaining, KEYS_AT_ONCE)):
         yield batch

@@ -1,4 +1,4 @@
-"""A caller's requests that can take much memory take turns, however many are sent at once."""
+"""Of one caller's requests that can take much memory, only a few are served at a time."""
 
 import threading
 from weakref import WeakValueDictionary
@@ -15,18 +15,18 @@ _places = WeakValueDictionary[str, threading.Semaphore]()
 _finding = threading.Lock()
 
 
-def take_turn(caller_id: str) -> None:
-    """It lasts until the whole reply has been handed to the web server."""
-    if g.get("has_turn"):
+def ration(caller_id: str) -> None:
+    """Waits for one of the caller's places, and holds it until the whole reply has been sent."""
+    if g.get("is_rationed"):
         return
     with _finding:
         places = _places.setdefault(caller_id, threading.Semaphore(AT_ONCE))
     if not places.acquire(timeout=PATIENCE_SECONDS):
         raise TooMany(_("Your other downloads are still under way. Try again."), retry_after=5)
-    g.has_turn = True
+    g.is_rationed = True
 
     @after_this_request
-    def end_turn(response: Response) -> Response:
+    def release(response: Response) -> Response:
         if response.is_streamed and not response.direct_passthrough:
             response.call_on_close(places.release)
         else:
