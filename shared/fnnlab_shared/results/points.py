@@ -29,7 +29,7 @@ class Points:
         chosen, spec = examples.selection, examples.spec
         rows = sample(np.flatnonzero(examples.parts < UNUSED), MOST_POINTS)
         axes = [spec.features.index(name) for name in spec.heatmaps.axes]
-        x, *y = (chosen.inputs[rows, axis] for axis in axes)
+        x, *y = (chosen.inputs[rows, axis].astype(float) for axis in axes)
         return cls(
             row=chosen.source_rows[rows] + 1,
             x=x,
