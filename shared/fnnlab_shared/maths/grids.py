@@ -40,6 +40,6 @@ class Grid:
 
 
 def _axis(values: Floats, is_category: bool, side: int) -> Floats:
-    low, high = values.min(), values.max()
+    low, high = float(values.min()), float(values.max())
     margin = 0.49 if is_category else MARGIN * (high - low) or 1.0
     return np.linspace(low - margin, high + margin, side)
