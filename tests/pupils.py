@@ -345,3 +345,15 @@ def rehearsed(teacher, class_id, lesson, **terms):
             state = teacher.assignments.rehearse(made.id, redraw=True)
     assert (state.status, state.problems) == ("finished", [])
     return made.id
+
+
+def seed_next_assignment(page):
+    """The page leaves the variants to chance, and a test must not."""
+
+    def add_seed(route):
+        if route.request.method != "POST":
+            return route.continue_()
+        route.continue_(post_data=route.request.post_data_json | {"seed": 1})
+        return page.unroute("**/assignments")
+
+    page.route("**/assignments", add_seed)

@@ -154,7 +154,7 @@ def test_the_terminal_plays_and_simulates(stack):
 
 def test_a_lesson_has_one_game_for_each_seat_and_the_projector_names_none(stack, client):
     room, seats = stack.seats(3)
-    made = client.assignments.create(room.id, "bandits")
+    made = client.assignments.create(room.id, "bandits", seed=1)
     pupils = [Pupil(seat, made.id) for seat in seats]
     assert made.has_projector
     assert "Nobody" in client.assignments.gallery(made.id).findings.headline
@@ -163,6 +163,7 @@ def test_a_lesson_has_one_game_for_each_seat_and_the_projector_names_none(stack,
     with pytest.raises(Conflict, match="to its end"):
         pupils[2].answer("own-regret", "1")
     games = [played(pupil, "own-regret") for pupil in pupils[:2]]
+    assert stack.http(seats[0].token).delete(f"/games/{games[0].id}").status_code == 403
     assert played(pupils[0], "own-regret") == games[0]
 
     eventually(lambda: "2 game" in client.assignments.gallery(made.id).findings.headline)

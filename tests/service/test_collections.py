@@ -120,11 +120,11 @@ def test_erasing_names_the_runs_first_then_deletes_them_and_replaces_the_dataset
     assert pictures_of(classmate, new.id) == drawn_by(1, 2, 3, 4)
 
 
-def test_marks_stay_when_the_runs_behind_them_are_erased(drawn):
+def test_marks_stay_when_their_runs_are_erased_and_the_lesson_can_take_the_new_dataset(drawn):
     dataset, pupil = drawn.api.dataset(drawn.id), drawn.pupils[1]
     source = LESSON.replace('dataset = "xor"', f'dataset = "{dataset.id}"')
     drawn.teacher.lessons.upload(source.replace("epochs = 100", "epochs = 2"))
-    given = drawn.teacher.assignments.create(drawn.room.id, "xor").id
+    given = drawn.teacher.assignments.create(drawn.room.id, "xor", seed=1).id
     run = pupil.train(pupil.assignments.get(given).steps[0].experiment.spec)
     pupil.assignments.answer(given, "accuracy", str(run.summary.test.accuracy), runs=[run.id])
     with pytest.raises(Conflict, match="'Exclusive or' will lack"):
@@ -132,6 +132,13 @@ def test_marks_stay_when_the_runs_behind_them_are_erased(drawn):
     drawn.teacher.seats.delete(drawn.seats[0].id, with_runs=True)
     assert pupil.assignments.get(given).points == 1
     assert drawn.seats[1].pseudonym in drawn.teacher.classes.grades_csv(drawn.room.id)
+
+    drafts, [new] = drawn.teacher.lessons.drafts, drawn.api.get(drawn.id).datasets
+    draft = drafts.create(corrects=given)
+    draft.lesson["experiments"]["own"]["spec"]["dataset"] = new.id
+    drafts.correct(draft.id, drafts.correct(drafts.save(draft).id).token)
+    sheet = pupil.assignments.get(given)
+    assert (sheet.points, sheet.steps[0].experiment.spec["dataset"]) == (1, new.id)
 
 
 def test_a_dataset_that_a_crash_left_unreplaced_is_made_by_upkeep(stack, drawn):

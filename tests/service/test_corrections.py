@@ -92,6 +92,29 @@ def test_a_tolerance_a_text_and_points_can_change_and_a_mark_keeps_its_share(sta
     assert state(pupil, "why").prompt.text == "How so?"
 
 
+def test_a_goals_bound_can_move_and_move_back_after_the_run_is_gone(stack):
+    room = Room(stack)
+    [pupil] = room.pupils
+    [run] = pupil.runs("good", **WIDE)
+    assert pupil.answer("good", None).correct
+    run.delete()
+    for least, earned in ((1.01, 0), (0.5, 2)):
+        goal = {
+            "experiment": "own",
+            "example": {},
+            "reach": {"train.accuracy": {"at_least": least}},
+        }
+        applied(room, good={"goal": goal})
+        assert points(room) == [earned]
+
+
+def test_a_mark_comes_back_when_a_correction_is_undone(stack):
+    room = Room(stack)
+    room.api.mark(room.id, room.seats[0], "good", 0.7)
+    seen = [applied(room, good={"points": most}) and points(room) for most in (1 / 3, 0, 2)]
+    assert seen == [[0.116667], [0], [0.7]]
+
+
 def test_a_single_choice_stays_single_with_a_second_right_option(stack):
     room = Room(stack, source=LESSON.replace('"4", right = true', '"4"'))
     [pupil] = room.pupils

@@ -3,12 +3,14 @@
 import io
 import json
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from sklearn.tree import DecisionTreeClassifier
 
 from fnnlab.errors import Invalid
+from fnnlab_shared.plots.animation import animation
 from fnnlab_shared.specs.kinds import KINDS
 from tests.service.test_access import ROUTES
 
@@ -104,3 +106,23 @@ def test_a_topic_that_is_made_to_vary_k_takes_the_neighbours(client):
     study = client.submit_topic("models", {"vary": {"model.k": [1, 9]}, "folds": 2}).wait()
     assert {run.spec.model.kind for run in study.runs} == {"neighbours"}
     assert study.findings().table[0][0] == "neighbours k"
+
+
+def test_an_author_is_offered_no_numbers_that_only_a_network_has(client):
+    experiments = {"own": {"spec": {"dataset": "picnic", "model": {"kind": "tree"}}}}
+    step = {"title": "", "view": "lab", "experiment": "own"}
+    draft = client.lessons.drafts.create({"experiments": experiments, "steps": [step]})
+    names = {row.name for table in client.lessons.drafts.numbers(draft.id, 0) for row in table.rows}
+    client.lessons.drafts.delete(draft.id)
+    assert names >= {"accuracy", "leaves of the tree"}
+    assert not names & {"CCE", "hidden units", "last epoch"}
+
+
+def test_an_animation_asks_only_for_stored_frames_and_begins_with_each_runs_first(client):
+    base = {"dataset": "picnic", "heatmaps": {"resolution": 4, "frames": 3}}
+    pair = client.compare(base, vary={"model.kind": ["tree", "neighbours"]}).shown_runs()
+    asked = []
+    watched = replace(pair[1], fetch_heatmap=lambda n: asked.append(n) or pair[1].heatmap(n))
+    animation([pair[0], watched])
+    assert asked == sorted(asked)
+    assert set(asked) == set(watched.frames)

@@ -115,3 +115,10 @@ def test_a_table_is_prepared_to_the_same_bits_without_the_processors_wider_instr
     narrow = os.environ | {"NPY_DISABLE_CPU_FEATURES": " ".join(wider)}
     done = subprocess.run([sys.executable, "-c", code], env=narrow, capture_output=True, check=True)
     assert json.loads(done.stdout) == prepared()
+
+
+@pytest.mark.parametrize("method", ["standard", "tempered"])
+@pytest.mark.parametrize("size", [1e300, 1e-300, np.float32(1e30)])
+def test_scaling_does_not_depend_on_the_unit(method, size):
+    rows = np.array([[1], [3]], type(size)) * size
+    assert Scaling.fit(method, rows).apply(rows).ravel() == pytest.approx([-1, 1])

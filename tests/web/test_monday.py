@@ -5,24 +5,13 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.pupils import Pupil, layers
+from tests.pupils import Pupil, layers, seed_next_assignment
 
 
 def downloaded(visitor, label):
     with visitor.page.expect_download() as download:
         visitor.button(label).click()
     return download.value.path().read_text("utf-8-sig")
-
-
-def rehearse(teacher):
-    ready = teacher.page.get_by_text("Every variant can be answered.")
-    again = teacher.button("Draw these variants again")
-    teacher.button("Rehearse").click()
-    expect(ready.or_(again)).to_be_visible()
-    while not ready.is_visible():
-        with teacher.page.expect_response(re.compile("rehearsal$")):
-            again.click()
-        expect(ready.or_(again)).to_be_visible()
 
 
 def answer(visitor, name, given, verdict):
@@ -76,9 +65,11 @@ def test_mondays_lesson(visit, stack):
     )
     teacher.button("Close").click()
     teacher.check_screen()
+    seed_next_assignment(page)
     teacher.button("Assign a lesson").click()
     teacher.button("OK").click()
-    rehearse(teacher)
+    teacher.button("Rehearse").click()
+    expect(page.get_by_text("Every variant can be answered.")).to_be_visible()
     assignment = re.search(r"assignment=([\w-]+)", page.url)[1]
 
     pupils = [Pupil(stack.client(token), assignment) for token in tokens]
@@ -132,7 +123,7 @@ def test_mondays_lesson(visit, stack):
 
 def test_a_network_set_by_hand_is_the_answer(visit, stack):
     classroom, [seat] = stack.seats(1)
-    assignment = stack.client().assignments.create(classroom.id, "regions-by-hand").id
+    assignment = stack.client().assignments.create(classroom.id, "regions-by-hand", seed=1).id
     pupil = visit().open(f"#token={seat.token}")
     expect(pupil.page.locator(".handle").first).to_be_visible()
     answer(pupil, "separate", None, "Not correct")

@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 from playwright.sync_api import expect
 
 from tests.harness import Stack
-from tests.pupils import Pupil, share
+from tests.pupils import Pupil, seed_next_assignment, share
 
 
 def spreadsheet():
@@ -147,6 +147,7 @@ def test_a_spreadsheet_becomes_a_lesson_that_is_graded_and_passed_on(
     teacher = visit(language="de", screen="ipad-landscape").open(f"#token={api.token}")
     page, dialog = teacher.page, teacher.page.locator("dialog")
     write(teacher)
+    seed_next_assignment(page)
     press(page.locator(".shelf li").first, "Aufgeben")
     dialog.get_by_label("Notenschlüssel").select_option("Noten 1 bis 6")
     press(dialog, "OK")

@@ -122,8 +122,11 @@ class Game(Resource):
 
     @endpoint(None, status=204)
     def delete(self, game_id: str) -> None:
-        """Delete a game for good."""
-        lab().store.games.delete(_game(game_id).state.id)
+        """Delete a game for good. A seat cannot delete a named one, and so play it again."""
+        game = _game(game_id)
+        if game.is_named and access.caller().role == "seat":
+            raise Forbidden(_("Only your teacher can delete a lesson's game."))
+        lab().store.games.delete(game.state.id)
 
 
 @ns.route("/games/<game_id>/pulls")

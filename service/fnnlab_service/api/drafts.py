@@ -73,7 +73,8 @@ def examined(draft: StoredDraft) -> tuple[Lesson | None, Problems]:
     if draft.corrects and (whole := shaped(drafts.data_of(draft))[0]):
         assignment, classwork = visible_assignment(draft.corrects), lab().classwork
         if any(work.answers.started for _seat, work in classwork.members(assignment)):
-            correction.add_what_must_stay(classwork.lesson(assignment), whole, faults)
+            given = classwork.lesson(assignment)
+            correction.add_what_must_stay(given, whole, lab().store.datasets.find, faults)
     return None if found else lesson, faults
 
 

@@ -14,26 +14,29 @@ from fnnlab_service.classroom.evidence import Expected, OwnRuns
 from fnnlab_service.classroom.lesson_file import Lesson, Question, read_lesson
 from fnnlab_service.classroom.rich_text import rich
 from fnnlab_service.classroom.seat_work import SeatWork
-from fnnlab_service.classroom.variants import Variant
+from fnnlab_service.classroom.variants import Find, Variant
 from fnnlab_service.store.answers import Answers, Check
 from fnnlab_service.store.assignments import StoredAssignment
 from fnnlab_service.store.platforms import edition_of
 from fnnlab_service.store.tokens import hashed
 from fnnlab_service.studies.texts import in_language
+from fnnlab_shared import lesson_text
 from fnnlab_shared.errors import Conflict, Invalid
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.drafts import ChangedMark, ChangedSeat, Correction
 from fnnlab_shared.specs.people import Seat
 
 
-def add_what_must_stay(old: Lesson, new: Lesson, faults: Problems) -> None:
-    """What pupils' answers rest on."""
+def add_what_must_stay(old: Lesson, new: Lesson, find: Find, faults: Problems) -> None:
+    """What pupils' answers rest on. An experiment whose table has gone can be given another."""
     stays = _("Pupils have begun, and their answers rest on this, so it cannot change.")
     for name, variable in old.variables.items():
         if new.variables.get(name) != variable:
             faults.add(f"variables.{name}", stays)
     for name, was in old.experiments.items():
         now = new.experiments.get(name)
+        if now and not all(map(find, lesson_text.files_named({name: was.model_dump()})[0])):
+            continue
         if not now or (now.spec, now.vary) != (was.spec, was.vary) or set(was.free) - {*now.free}:
             faults.add(f"experiments.{name}", stays)
     games = ([step.start for step in each.steps if step.view == "game"] for each in (old, new))
@@ -78,7 +81,7 @@ class Corrector:
         seats = store.classes.seats_of(assignment.class_id)
         works = classwork.work(assignment, [seat.id for seat in seats])
         if any(work.answers.started for work in works):
-            add_what_must_stay(self.old, self.new, faults := Problems())
+            add_what_must_stay(self.old, self.new, store.datasets.find, faults := Problems())
             for fault in faults.values():
                 raise Invalid(fault.detail, field=fault.field)
         self.works = {work.seat: self._under_the_new_lesson(work) for work in works}
@@ -129,8 +132,9 @@ class Corrector:
         after, marks = self.works[seat.id], []
         for was in (each for each in before.questions if before.answers[each.id].graded):
             now, answer = after.question(was.id), after.answers[was.id]
-            if answer.mark and was.points not in (0, now.points):
-                answer.mark.points = round(answer.mark.points * now.points / was.points, 6)
+            if (mark := answer.mark) and was.points != now.points:
+                mark.share = mark.share or mark.points / (was.points or 1)
+                mark.points = round(mark.share * now.points, 6)
             kept = _key(was) != _key(now) and not self._judge_again(after, was, now)
             answer.version += answer != before.answers[was.id]
             points = before.points_for(was), after.points_for(now)

@@ -58,10 +58,13 @@ def _listed(title: str, numbers: list[Number | None]) -> NumberTable:
 def _left_out(run: RunState, *, for_a_goal: bool) -> set[str]:
     """What pupils cannot read off the page, or cannot change."""
     assert run.summary is not None
-    parts = list(run.summary.parts)
-    keys = {"loss"} | ({"cce", "mse"} if not (run.data.classes and run.spec.loss) else set())
+    parts, is_network = list(run.summary.parts), run.spec.model.kind == "network"
+    keys = {"loss"} | (
+        set() if run.data.classes and run.spec.loss and is_network else {"cce", "mse"}
+    )
     paths = {f"{part}.{key}" for part in parts for key in keys}
     paths |= {f"{part}.{key}" for part in parts[: None if for_a_goal else -1] for key in YARDSTICKS}
+    paths |= set() if is_network else OF_A_RUN.keys() - {"best_accuracy"}
     return paths | (set() if for_a_goal else {"best_accuracy", "nonzero_weights"})
 
 

@@ -169,7 +169,10 @@ def check_losses(
             )
     if assignments:
         lines.append(
-            _("The assignment(s) {names} will lack their dataset.", names=quoted(assignments))
+            _(
+                "The assignment(s) {names} will lack their dataset, until you correct them.",
+                names=quoted(assignments),
+            )
         )
     if lines:
         kept = _("Drawings that remain make a new dataset. Answers and marks stay.")

@@ -32,8 +32,11 @@ class Explained(Focus):
 
 
 def dig(facts: Any, path: str) -> Value | None:
-    """The number or vector at a dotted path. None if the path is right, but has no value."""
-    for key in path.split("."):
+    """The number or vector at a dotted path. None if the path is right, but has no value.
+
+    The facts may be flat, as a check keeps them.
+    """
+    for key in [path] if path in facts else path.split("."):
         if facts is None:
             break
         known = [str(at) for at in range(len(facts))] if isinstance(facts, list) else facts

@@ -36,6 +36,7 @@ class Check(BaseModel):
 class Mark(BaseModel):
     points: float
     comment: str
+    share: float | None = None  # as given, once a correction has changed the question's points
 
 
 class Answer(BaseModel):

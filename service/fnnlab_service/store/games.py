@@ -34,6 +34,7 @@ def named_id(owner: str, asked: GameRequest) -> str:
 class StoredGame:
     state: GameState
     owner: Owner
+    is_named: bool
     _chances: list[float] = field(repr=False)
 
 
@@ -44,7 +45,7 @@ class Games:
 
     def create(self, owner: Owner, asked: GameRequest) -> str:
         chances = orjson.dumps(draw_chances(asked.arms)).decode()
-        fields = {"chances": chances, "steps": asked.steps, "pulls": ""}
+        fields = {"chances": chances, "steps": asked.steps, "pulls": "", "name": asked.name or ""}
         order = {"id": named_id(owner.id, asked) if asked.name else new_id(), "fields": fields}
         return self._submissions.place("add_game", [(owner, RECORD_BYTES, order)])[0]
 
@@ -100,4 +101,5 @@ def _stored(game_id: str, record: Fields) -> StoredGame:
         chances=chances if is_over else None,
         regret=gaps(chances)[choices].cumsum().round(9).tolist() if is_over else None,
     )
-    return StoredGame(state, Owner(record["owner"], record.get("class")), chances)
+    owner = Owner(record["owner"], record.get("class"))
+    return StoredGame(state, owner, bool(record.get("name")), chances)

@@ -28,14 +28,14 @@ class Scaling:
         if method == "tempered":
             # As "standard", but a pixel that is nearly always 0 must not shout when it is not.
             # One that never varied in training has weights that learnt nothing, so it is silenced.
-            offset = rows.mean(axis=0)
+            offset, deviation = _moments(rows, np.maximum(-low, high))
             reach = np.maximum(high - offset, offset - low)
-            scale = np.maximum(rows.std(axis=0), reach / FURTHEST)
+            scale = np.maximum(deviation, reach / FURTHEST)
             return cls(offset, np.where((high > low) & (scale > 0), scale, SILENCING))
         if method == "minmax":  # onto [−1, 1]
             offset, scale = (high + low) / 2, (high - low) / 2
         else:  # mean 0, standard deviation 1
-            offset, scale = rows.mean(axis=0), rows.std(axis=0)
+            offset, scale = _moments(rows, np.maximum(-low, high))
         return cls(offset, np.where(high > low, scale, 1.0))  # a constant feature becomes 0
 
     def apply(self, rows: Floats, columns: Any = ...) -> Floats:
@@ -45,3 +45,11 @@ class Scaling:
 
     def undo(self, scaled: Floats) -> Floats:
         return scaled * self.scale + self.offset
+
+
+def _moments(rows: Floats, largest: Floats) -> tuple[Floats, Floats]:
+    """Mean and deviation. In units of a power of two, no square overflows and no bit changes."""
+    unit = np.ldexp(np.ones_like(largest), np.frexp(largest)[1] - 1)
+    work = rows / unit
+    work -= (mean := work.mean(axis=0))
+    return mean * unit, np.sqrt(np.square(work, out=work).mean(axis=0)) * unit

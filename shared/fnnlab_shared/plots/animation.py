@@ -37,7 +37,7 @@ def _pictures(shown_runs: Sequence[ShownRun]) -> Iterator[Image.Image]:
     for column, shown_run in enumerate(shown_runs):
         axes = sheet.place(LEFT + COLUMN * column, TOP, MAP, MAP)
         sheet.write(LEFT + COLUMN * column, TOP - 0.33, shown_run.label, fontsize=11, weight="bold")
-        redraw = draw_map(axes, shown_run, shown_run.heatmap(0), "probability")
+        redraw = draw_map(axes, shown_run, shown_run.heatmap(shown_run.frames[0]), "probability")
         panels.append((shown_run, axes, redraw, axes.set_title("", loc="left", fontsize=10, pad=4)))
     draw_legend(sheet, shown_runs[0], LEFT - 0.15, TOP + MAP + 0.42)
 
@@ -47,7 +47,7 @@ def _pictures(shown_runs: Sequence[ShownRun]) -> Iterator[Image.Image]:
     for index in shown:
         sheet.raster.restore_region(background)
         for shown_run, axes, redraw, title in panels:
-            epoch = shown_run.frames[bisect_right(shown_run.frames, epochs[index]) - 1]
+            epoch = shown_run.frames[bisect_right(shown_run.frames, epochs[index], lo=1) - 1]
             title.set_text(shown_run.caption(epoch))
             changed = redraw(shown_run.heatmap(epoch))
             for artist in (axes.patch, changed, *axes.collections, *axes.spines.values(), title):
