@@ -28,6 +28,17 @@ def test_a_qr_code_is_shown_only_of_what_the_room_reaches_and_fits_a_windows_pip
     assert on_screen == on_paper == (host == "room.example")
 
 
+def test_the_admins_link_stays_out_of_the_systems_log(monkeypatch, tmp_path, capsys):
+    store = SimpleNamespace(keys=SimpleNamespace(issue_ticket=lambda *_: "s3cret"))
+    server, settings = LocalServer("http://localhost:8000", "", None), Settings(data_dir=tmp_path)
+    monkeypatch.delenv("JOURNAL_STREAM", raising=False)
+    greet(settings, server, store, None, None, as_json=False)
+    assert "s3cret" in capsys.readouterr().out
+    monkeypatch.setenv("JOURNAL_STREAM", "8:1234")
+    greet(settings, server, store, None, None, as_json=False)
+    assert "s3cret" not in capsys.readouterr().out
+
+
 @pytest.mark.parametrize("mode", ["nat", "mirrored", None])
 def test_wsls_address_is_offered_to_the_room_only_if_it_is_windowss_own(
     monkeypatch, tmp_path, mode

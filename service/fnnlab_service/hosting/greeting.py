@@ -36,8 +36,10 @@ def greet(
         return
     folder = shlex.quote(str(settings.data_dir))
     prefix = f"FNNLAB_DATA_DIR={folder} " if "FNNLAB_DATA_DIR" in os.environ else ""
+    # Whoever may read systemd's logs must not find the admin's link there.
+    in_journal = "JOURNAL_STREAM" in os.environ and not sys.stdout.isatty()
     lines = {
-        "Sign in": link,
+        "Sign in": f"{prefix}fnnlab sign-in-link" if in_journal else link,
         "API docs": f"{server.url}/docs",
         "Data": "the Redis in FNNLAB_REDIS_URL" if settings.redis_url else settings.data_dir,
         "Backups": f"daily, in {settings.backups_dir}" if settings.daily_backups else "off",
@@ -47,7 +49,7 @@ def greet(
     }
     print(f"fnnlab is ready at {server.url} with {settings.workers} worker(s). Ctrl-C stops it.")
     print("\n".join(f"  {name:14}{text}" for name, text in lines.items()))
-    if server.room_url and not is_loopback(server.room_url):
+    if server.room_url and not is_loopback(server.room_url) and not in_journal:
         has_blocks = sys.stdout.encoding.lower().startswith("utf")  # Windows-1252 has none
         segno.make_qr(server.room_url).terminal(compact=has_blocks)
     for aside in settings.data_dir.glob("damaged-*"):
