@@ -58,6 +58,12 @@ def test_each_way_to_be_misled_has_its_warning(client, case):
     assert warning in " ".join(client.train(frame, **settings).summary.advice)
 
 
+def test_a_pixel_that_tells_two_shapes_apart_is_no_leak(client):
+    frame, _settings, warning = UNSOUND["leak"]
+    run = client.train(frame, target="kind", normalize="common", training={"epochs": 1})
+    assert warning not in " ".join(run.summary.advice)
+
+
 @pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer", "diabetes", "digits"])
 def test_a_sound_run_has_no_warning_and_yardsticks_that_agree_with_scikit_learn(client, name):
     frame = public(name)

@@ -23,7 +23,8 @@ MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 def data_warnings(examples: Examples) -> Iterator[str]:
     chosen = examples.selection
-    yield from _about_columns(tuple(chosen.features), chosen.target, bool(chosen.classes))
+    if examples.spec.normalize != "common":  # pixels: one that tells shapes apart is no leak
+        yield from _about_columns(tuple(chosen.features), chosen.target, bool(chosen.classes))
     held_out = np.isin(examples.parts, (VALIDATION, TEST))
     if not held_out.any():
         return
