@@ -66,6 +66,9 @@ class Client:
         """Take a free seat in a class. Keep `client.token` to come back to it."""
         return cls(url, cls(url, code)._transport.fetch(Seat, "POST", "/join").token)
 
+    def __repr__(self) -> str:
+        return f"<Client of {self.url}>"
+
     def __enter__(self) -> Self:
         return self
 
@@ -287,4 +290,6 @@ class Client:
             spec = spec.id
         if isinstance(spec, RunRequest):
             spec = spec.model_dump(exclude_unset=True)
+        if isinstance(kind := settings.get("model"), str):
+            settings = settings | {"model": {"kind": kind}}
         return merged({"dataset": spec} if isinstance(spec, str) else dict(spec or {}), settings)

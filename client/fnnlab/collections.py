@@ -5,14 +5,14 @@ from typing import Any
 
 from fnnlab.findings import Findings
 from fnnlab.pictures import as_strokes
-from fnnlab.school import Collection as Resource
+from fnnlab.school import Group
 from fnnlab.transport import at
 from fnnlab_shared.specs.collections import DIGITS, Base, Collection, Drawing
 from fnnlab_shared.specs.datasets import DatasetInfo
 from fnnlab_shared.tabular import Listing
 
 
-class Collections(Resource):
+class Collections(Group):
     """Whatever erases drawings raises `Conflict`, naming the runs on datasets that hold them,
     unless `with_runs` says that those are to go too."""
 

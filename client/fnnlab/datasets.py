@@ -6,14 +6,14 @@ from http import HTTPStatus
 from importlib import import_module
 from typing import Any
 
-from fnnlab.school import Collection
-from fnnlab.tables import as_form
+from fnnlab.school import Group
+from fnnlab.tables import as_form, label_values
 from fnnlab.transport import at
 from fnnlab_shared.specs.datasets import DatasetInfo
 from fnnlab_shared.tabular import Listing
 
 
-class Datasets(Collection):
+class Datasets(Group):
     def __iter__(self) -> Listing[DatasetInfo]:
         return self._transport.pages(DatasetInfo, "/datasets")
 
@@ -31,8 +31,9 @@ class Datasets(Collection):
         gaps = {"keep_default_na": False, "na_values": [""]}
         frame = import_module("pandas").read_csv(text, dtype=kinds, **gaps)
         for name in kinds:  # the file guards a spreadsheet against labels that look like formulas
-            labels = frame[name].str.replace(r"^'(?=[-=+@\t\r])", "", regex=True)
-            frame[name] = labels.astype("category")
+            texts = frame[name].str.replace(r"^'(?=[-=+@\t\r])", "", regex=True)
+            labels = texts.astype("category").cat
+            frame[name] = labels.rename_categories(label_values(labels.categories))
         return frame
 
     def upload(self, data: Any, target: Any = None, **reading: Any) -> DatasetInfo:

@@ -8,7 +8,7 @@ from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from fnnlab.errors import NotFound
-from fnnlab.school import Collection
+from fnnlab.school import Group
 from fnnlab.submitted import TIMEOUT
 from fnnlab.tables import Form
 from fnnlab.transport import Deadline, at
@@ -19,13 +19,12 @@ from fnnlab_shared.specs.drafts import (
     DraftInfo,
     Numbers,
     NumberTable,
-    Picture,
 )
-from fnnlab_shared.specs.lessons import LessonInfo, QuestionState, Rich, Sheet
+from fnnlab_shared.specs.lessons import LessonInfo, Sheet
 from fnnlab_shared.tabular import Listing
 
 
-class Drafts(Collection):
+class Drafts(Group):
     def __iter__(self) -> Listing[DraftInfo]:
         return self._transport.pages(DraftInfo, "/drafts")
 
@@ -72,10 +71,6 @@ class Drafts(Collection):
     def preview(self, draft_id: str, seat: int = 1) -> Sheet:
         return self._transport.fetch(Sheet, "GET", _path(draft_id) + "/preview", seat=seat)
 
-    def try_answer(self, draft_id: str, question: str, answer: Any, seat: int = 1) -> QuestionState:
-        path, body = _path(draft_id) + at("preview", question), {"answer": answer}
-        return self._transport.fetch(QuestionState, "POST", path, body=body, seat=seat)
-
     def publish(self, draft_id: str, *, replace: bool = False) -> LessonInfo:
         """Save it as a lesson. With `replace`, in the place of yours with the same id."""
         path = _path(draft_id) + "/lesson"
@@ -87,14 +82,6 @@ class Drafts(Collection):
         """Whose marks it would change. With that reply's `token` as `apply`, it does."""
         path, body = _path(draft_id) + "/correction", {"apply": apply, "keep_points": keep_points}
         return self._transport.fetch(Correction, "POST", path, body=body)
-
-    def add_picture(self, file: str | Path) -> str:
-        """The name by which a text shows it."""
-        form = Form("picture", Path(file).expanduser().read_bytes(), {})
-        return self._transport.fetch(Picture, "POST", "/pictures", form=form, repeatable=True).name
-
-    def render(self, text: str) -> Rich:
-        return self._transport.fetch(Rich, "POST", "/rich-text", body={"text": text})
 
     def _finished(self, model: Any, path: str, body: dict[str, Any], timeout: float) -> Any:
         for wait in Deadline(timeout, "the rehearsal").polls():

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from fnnlab.drafts import Drafts
-from fnnlab.school import Collection
+from fnnlab.school import Group
 from fnnlab.submitted import TIMEOUT
 from fnnlab.transport import Deadline, at
 from fnnlab_shared.specs.drafts import DraftCheck
@@ -26,7 +26,7 @@ from fnnlab_shared.tabular import Listing, Rows
 Paper = Literal["worksheet", "key", "report"]
 
 
-class Lessons(Collection):
+class Lessons(Group):
     @property
     def drafts(self) -> Drafts:
         return Drafts(self._transport)
@@ -71,7 +71,7 @@ class Lessons(Collection):
         self._transport.send("DELETE", at("lessons", lesson_id))
 
 
-class Assignments(Collection):
+class Assignments(Group):
     def list(self, class_id: str) -> Listing[Assignment]:
         return self._transport.pages(Assignment, at("classes", class_id) + "/assignments")
 

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from fnnlab.school import Collection
+from fnnlab.school import Group
 from fnnlab.transport import at
 from fnnlab_shared.specs.lms import Delivery, Link, Platform, Tool, Webhook, WebhookEvent
 from fnnlab_shared.tabular import Listing
 
 
-class Platforms(Collection):
+class Platforms(Group):
     def __iter__(self) -> Listing[Platform]:
         return self._transport.pages(Platform, "/platforms")
 
@@ -41,7 +41,7 @@ class Platforms(Collection):
         return self._transport.fetch(Tool, "POST", "/tool/key")
 
 
-class Webhooks(Collection):
+class Webhooks(Group):
     def __iter__(self) -> Listing[Webhook]:
         return self._transport.pages(Webhook, "/webhooks")
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fnnlab.tables import label_values
 from fnnlab_shared.datasets.splits import PARTS
 from fnnlab_shared.i18n import _
 from fnnlab_shared.maths.arrays import Floats, Integers
@@ -111,7 +112,7 @@ class Predictions(Tabular):
 
     def _rows(self) -> dict[str, Any]:
         place = {"row": self.row, "part": self.part}
-        own = {"target": self.target, **_answers(self), "loss": self.loss}
+        own = {"target": _typed(self.target, self.classes), **_answers(self), "loss": self.loss}
         inputs = zip(self.features, self.inputs.T.tolist(), strict=False)
         return place | {f"inputs.{n}" if n in place | own else n: each for n, each in inputs} | own
 
@@ -136,7 +137,12 @@ def _answers(found: Predictions | Predicted) -> dict[str, Any]:
     if len(outputs) > 1 and not found.classes:  # an autoencoder's
         return {f"output {n}": each for n, each in enumerate(outputs, 1)}
     shares = {f"p({name})": each for name, each in zip(found.classes, outputs, strict=False)}
-    return {"predicted": found.predicted, **shares}
+    return {"predicted": _typed(found.predicted, found.classes), **shares}
+
+
+def _typed(answers: NDArray[Any], classes: list[str]) -> Any:
+    values = label_values(classes)
+    return [values.get(each, each) for each in answers.tolist()] if classes else answers
 
 
 class Metrics(metrics.Metrics, Tabular):

@@ -10,7 +10,9 @@ from fnnlab_shared.specs.people import Classroom, Key, KeyRole, NewSeats, Seat
 from fnnlab_shared.tabular import Listing, Rows, Tabular
 
 
-class Collection(Tabular):
+class Group(Tabular):
+    """The calls for one kind of thing, such as `client.classes`."""
+
     def __init__(self, transport: Transport) -> None:
         self._transport = transport
 
@@ -27,7 +29,7 @@ class Collection(Tabular):
         return self._transport.fetch(Link, "POST", path, body=body, repeatable=True)
 
 
-class Classes(Collection):
+class Classes(Group):
     def __iter__(self) -> Listing[Classroom]:
         return self._transport.pages(Classroom, "/classes")
 
@@ -88,7 +90,7 @@ class Classes(Collection):
         self._transport.send("DELETE", at("classes", class_id))
 
 
-class Seats(Collection):
+class Seats(Group):
     def add(self, class_id: str, seats: int | Sequence[str]) -> Rows[Seat]:
         """So many, or those of some external ids, which are found or made."""
         path, by_id = at("classes", class_id) + "/seats", not isinstance(seats, int)
@@ -131,7 +133,7 @@ class Seats(Collection):
         self._transport.send("DELETE", at("seats", seat_id), with_runs=with_runs or None)
 
 
-class Keys(Collection):
+class Keys(Group):
     def __iter__(self) -> Listing[Key]:
         return self._transport.pages(Key, "/keys")
 

@@ -2,7 +2,8 @@
 
 import csv
 import io
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -87,6 +88,19 @@ def _cell(value: Any) -> str:
     return "NaN" if _is_gap(value) else str(value)
 
 
+def _sent(value: Any) -> Any:
+    """True and False are labels, as they are in an upload."""
+    return None if _is_gap(value) else str(value) if isinstance(value, bool | np.bool_) else value
+
+
+def label_values(labels: Collection[str]) -> dict[str, Any]:
+    """The service's labels are texts. In a DataFrame they equal what pandas would have read."""
+    if set(labels) <= {"True", "False"}:
+        return {each: each == "True" for each in labels}
+    are_whole = all(re.fullmatch(r"0|-?[1-9][0-9]{0,14}", each) for each in labels)
+    return {each: int(each) if are_whole else each for each in labels}
+
+
 def _is_gap(value: Any) -> bool:
     return value is None or type(value).__name__ == "NAType" or bool(value != value)
 
@@ -98,7 +112,6 @@ def in_portions(inputs: Any, features: list[str]) -> list[np.ndarray]:
         if absent := [name for name in features if name.casefold() not in names]:
             raise Invalid(_("There is no column {name!r}.", name=absent[0]), field="inputs")
         inputs = inputs[[names[name.casefold()] for name in features]].to_numpy()
-    rows = np.atleast_2d(np.asarray(inputs, object))
-    rows = np.where(np.vectorize(_is_gap, otypes=[bool])(rows), np.array(None), rows)
+    rows = np.vectorize(_sent, otypes=[object])(np.atleast_2d(np.asarray(inputs, object)))
     at_once = max(1, min(10_000, 30_000 // max(rows.shape[1], 1)))
     return [rows[start : start + at_once] for start in range(0, len(rows), at_once)]

@@ -160,6 +160,8 @@ class Transport:
 
 def at(collection: str, name: str) -> str:
     """The path of one item. Whatever `name` holds, it stays a single segment."""
+    if not isinstance(name, str):
+        raise Invalid(f"An id is needed here, and this is a {type(name).__name__}.")
     if not name.strip("."):
         raise Invalid(f"{name!r} is not an id.")
     return f"/{collection}/{quote(name, safe='')}"

@@ -12,7 +12,7 @@ from importlib import import_module
 from itertools import islice
 from typing import Any, TypeVar, get_args, get_origin
 
-MOST_ROWS, MOST_COLUMNS, MOST_LETTERS = 20, 20, 60  # that are shown
+MOST_ROWS, MOST_COLUMNS, MOST_LETTERS = 20, 20, 30  # that are shown; letters of a list
 SINGLE = (str, int, float, datetime)
 
 Item = TypeVar("Item")
@@ -47,9 +47,7 @@ class Tabular:
         return html_table(facts, header=False) + ("" if is_one else _shown(rows, self._index()))
 
 
-class Rows(Tabular, list[Item]):
-    """A list that is all at hand."""
-
+class _OwnRows(Tabular):
     def _rows(self) -> Any:
         return self
 
@@ -57,7 +55,11 @@ class Rows(Tabular, list[Item]):
         return _shown(self)
 
 
-class Listing(Tabular, Iterator[Item]):
+class Rows(_OwnRows, list[Item]):
+    """A list that is all at hand."""
+
+
+class Listing(_OwnRows, Iterator[Item]):
     """A list whose pages are fetched as they are needed. `next` takes its first item off."""
 
     def __init__(self, items: Iterable[Item]) -> None:
@@ -92,12 +94,6 @@ class Listing(Tabular, Iterator[Item]):
     def _has(self, count: int) -> bool:
         self._fetched += islice(self._rest, max(count - len(self._fetched), 0))
         return len(self._fetched) >= count
-
-    def _rows(self) -> Any:
-        return self
-
-    def _repr_html_(self) -> str:
-        return _shown(self)
 
 
 def columns_of(rows: Any) -> dict[str, Any]:
@@ -188,7 +184,7 @@ def _text(value: Any) -> str:
         value = [f"{name}: {_text(each)}" for name, each in islice(value.items(), MOST_LETTERS)]
     if isinstance(value, list | tuple):
         text = ", ".join(map(_text, value[:MOST_LETTERS]))
-        return f"[{text[:MOST_LETTERS]}{'…' * (len(text) > MOST_LETTERS)}]"
+        return f"[{text[:MOST_LETTERS]}{'…' * (len(text) > MOST_LETTERS)}]".replace(" ", "\xa0")
     if isinstance(value, datetime):
         return f"{value.astimezone():%Y-%m-%d %H:%M}"
     return f"{value:.5g}" if isinstance(value, float) else "–" if value is None else str(value)

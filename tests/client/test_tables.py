@@ -47,6 +47,16 @@ def test_predictions_line_up_with_the_frame_that_was_asked_about(run, frame):
     assert f"total loss</td><td>{total:.4g}" in shown(run)
 
 
+@pytest.mark.parametrize("labels", [[False, True], [4, -8], [0.0, 1.0], ["01219", "20095"]])
+def test_answers_equal_the_frames_own_values_whatever_their_type(client, labels):
+    frame = pd.DataFrame({"flag": [True, False] * 20, "x": np.arange(40) // 2, "y": labels * 20})
+    tree = client.train(frame, features=["flag", "x"], task="classification", model="tree")
+    assert tree.predict(frame).to_frame()["predicted"].tolist() == labels * 20
+    assert tree.predictions().to_frame()["target"].tolist() == labels * 20
+    back = client.datasets.frame(tree.spec.dataset)
+    assert back.to_dict("list") == frame.to_dict("list")
+
+
 def test_every_result_shows_itself_and_has_the_rows_and_columns_that_one_would_expect(
     stack, client, run
 ):

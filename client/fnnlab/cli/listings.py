@@ -178,7 +178,8 @@ def issued(key: Key) -> list[str]:
         name=key.name,
         role=key.role,
     )
-    return [heading, "", f"  {key.token}", "", _("Its holder signs in with `fnnlab login URL`.")]
+    use = _("Its holder types it into the page as their code, or into `fnnlab login URL`.")
+    return [heading, "", f"  {key.token}", "", use]
 
 
 def status(url: str, state: ServiceStatus) -> Table:

@@ -50,15 +50,13 @@ def category_axis(label: str, names: Sequence[str], first: int = 0) -> Axis:
     return Axis(label=label, span=[first - 0.6, first + len(names) - 0.4], ticks=ticks)
 
 
-def panel(
-    title: str, across: Axis | str, up: Axis | str, marks: list[Mark], log: bool = False
-) -> Panel:
+def panel(title: str, across: Axis | str, up: Axis | str, marks: list[Mark]) -> Panel:
     """An axis that is given only by its label is made to fit the marks."""
     if isinstance(across, str):
         across = axis(across, *(each.x for each in marks))
     if isinstance(up, str):
         ends = [end for each in marks for end in (each.y, each.low, each.high) if end]
-        up = axis(up, *ends, *([0] for each in marks if each.kind == "bars"), log=log)
+        up = axis(up, *ends, *([0] for each in marks if each.kind == "bars"))
     return Panel(title=title, x=across, y=up, marks=marks)
 
 
