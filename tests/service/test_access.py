@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import cache
 
 import pytest
 
@@ -298,6 +299,9 @@ OUTSIDE_THE_API = {
 }  # fmt: skip
 
 
+EXTRAS = "|".join(["draft_id", "explanation", "game_id", "collection_id", *SPECIAL_WORK])
+
+
 @pytest.fixture(scope="module")
 def receiver(stack):
     with Receiver() as listening:
@@ -345,6 +349,11 @@ def make_world(stack, receiver, route=""):
     return tokens, ids
 
 
+@cache
+def world_to_read(stack, receiver, needs):
+    return make_world(stack, receiver, needs)
+
+
 def test_the_table_has_every_route(stack):
     settings = Settings()
     app = create_app(Lab(Store(Connection(stack.redis_url), settings), settings))
@@ -363,7 +372,10 @@ def test_the_table_has_every_route(stack):
 @pytest.mark.parametrize("route", ROUTES)
 def test_each_role_gets_what_it_should(stack, receiver, route):
     method, template = route.split()
-    tokens, ids = make_world(stack, receiver, route)
+    if method == "GET":
+        tokens, ids = world_to_read(stack, receiver, " ".join(re.findall(EXTRAS, route)))
+    else:
+        tokens, ids = make_world(stack, receiver, route)
     found = []
     for role in ROLES:
         path, body = (

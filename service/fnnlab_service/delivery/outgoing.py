@@ -1,5 +1,6 @@
 """The only way out. It follows no redirect, and bounds the address, the time and the size."""
 
+import logging
 import socket
 import ssl
 import threading
@@ -17,6 +18,8 @@ from urllib3.util import parse_url
 
 from fnnlab_shared.errors import SetupError
 from fnnlab_shared.i18n import later
+
+logging.getLogger("requests_hardened").setLevel(logging.ERROR)  # it would log what a user typed
 
 SECONDS = 10
 MOST_BYTES = 2_000_000
