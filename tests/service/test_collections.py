@@ -124,6 +124,8 @@ def test_marks_stay_when_their_runs_are_erased_and_the_lesson_can_take_the_new_d
     dataset, pupil = drawn.api.dataset(drawn.id), drawn.pupils[1]
     source = LESSON.replace('dataset = "xor"', f'dataset = "{dataset.id}"')
     drawn.teacher.lessons.upload(source.replace("epochs = 100", "epochs = 2"))
+    with pytest.raises(Conflict, match="could not be erased from a file"):
+        drawn.teacher.lessons.export("xor")
     given = drawn.teacher.assignments.create(drawn.room.id, "xor", seed=1).id
     run = pupil.train(pupil.assignments.get(given).steps[0].experiment.spec)
     pupil.assignments.answer(given, "accuracy", str(run.summary.test.accuracy), runs=[run.id])

@@ -10,6 +10,7 @@ from PIL import Image, ImageDraw
 
 from benchmarks import school_forms
 from fnnlab.errors import Invalid
+from fnnlab_service.tables import exact_tables
 from fnnlab_service.tables.picture_folders import is_archive, read_folders
 from fnnlab_shared.datasets.pictures import labels_of, pixels_of
 from fnnlab_shared.datasets.strokes import fitted, rasterised
@@ -158,6 +159,12 @@ def test_an_archive_as_people_make_it_is_read_with_a_note_on_all_that_is_left_ou
     notes = " ".join(info.notes)
     assert all(each in notes for each in ("bad.png", "IMG.heic", "cover.png", "same as another"))
     assert "Thumbs" not in notes
+
+
+def test_pictures_are_passed_on_with_a_lesson_as_pictures():
+    table, info = read({f"{label}/1.png": sketched(label, 1) for label in SHAPES})
+    theirs = exact_tables.read(exact_tables.written(table, info), Limits())
+    assert (theirs.packed, theirs.info.image) == (table.packed, [28, 28])
 
 
 def test_photos_are_kept_whole():

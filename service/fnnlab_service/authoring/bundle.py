@@ -38,6 +38,13 @@ def packed(store: Store, source: str, find: Find) -> bytes:
         for number, name in enumerate(lesson.datasets, 1):
             if not (dataset := find(name)):
                 raise Conflict(_("A table of this lesson has been deleted. Choose another."))
+            if any(upload.is_collected for upload in store.datasets.get([name])):
+                detail = _(
+                    "{name!r} holds pupils' drawings, which could not be erased from a file that "
+                    "is passed on. Choose another dataset, and let pupils change it.",
+                    name=dataset.title,
+                )
+                raise Conflict(detail)
             if dataset.uploaded and dataset.load and (info := store.datasets.info(name)):
                 entry = f"table-{number}{exact_tables.SUFFIX}"
                 archive.writestr(entry, exact_tables.written(dataset.load(), info))

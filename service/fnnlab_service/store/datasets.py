@@ -22,6 +22,7 @@ class Upload:
     dataset: Dataset
     owner: Owner
     classes: list[str]
+    is_collected: bool  # it holds pupils' drawings
 
 
 def dataset_order(info: DatasetInfo, packed: bytes) -> tuple[int, dict[str, Any], str]:
@@ -62,7 +63,8 @@ class Datasets:
                     kind |= {"image": [int(side)] * 2, "source": record["source"]}
                 dataset = Dataset(dataset_id, record["title"], suggested, load, **kind)
                 owner = Owner(record["owner"], record.get("class"))
-                uploads.append(Upload(dataset, owner, record.get("classes", "").split()))
+                classes = record.get("classes", "").split()
+                uploads.append(Upload(dataset, owner, classes, "upto" in record))
         return uploads
 
     def find(self, name: str) -> Dataset | None:

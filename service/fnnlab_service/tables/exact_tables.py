@@ -10,6 +10,7 @@ from safetensors import SafetensorError
 from fnnlab_service.tables.describing import describe
 from fnnlab_service.tables.parsing import Parsed
 from fnnlab_service.tables.reading.numerals import LARGEST
+from fnnlab_shared.datasets.strokes import STYLES
 from fnnlab_shared.datasets.table import Column, Table
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
@@ -56,14 +57,14 @@ def read(content: bytes, limits: Limits) -> Parsed:
     if not is_sound or len(dict(about.columns)) < len(about.columns):
         raise Invalid(_("This table is damaged."), field="file")
     features = parse(RunRequest, about.suggested | {"dataset": "any"}).features or ()
-    if about.image and not about.image[0] ** 2 == about.image[1] ** 2 == len(features):
+    if about.image and [*about.image, len(features)] not in ([n, n, n * n] for n in STYLES):
         raise Invalid(_("This table is damaged."), field="file")
     facts = about.model_dump(exclude={"columns"}) | describe(table)
     return Parsed(DatasetInfo(id="", **facts), table.packed)
 
 
 def _is_sound(column: Column, rows: int) -> bool:
-    if column.values.shape != (rows,) or column.values.dtype.kind != "f":
+    if column.values.shape != (rows,) or column.values.dtype.char not in "efdB":  # B: pixels
         return False
     given, labels = column.tally[0], column.labels
     if labels is None:
