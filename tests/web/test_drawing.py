@@ -19,6 +19,22 @@ def touch(visitor, strokes, lift="touchEnd"):
         device.send("Input.dispatchTouchEvent", {"type": lift, "touchPoints": []})
 
 
+def strokes_beside_a_pen(visitor):
+    """A hand comes down on the pad, and a pen draws while it rests there."""
+    box = visitor.page.locator(".pad").bounding_box()
+    send = visitor.context.new_cdp_session(visitor.page).send
+    hand = {"x": box["x"] + 150, "y": box["y"] + 150}
+    send("Input.dispatchTouchEvent", {"type": "touchStart", "touchPoints": [hand]})
+    for kind, down in (("mousePressed", 20), ("mouseMoved", 90), ("mouseReleased", 90)):
+        pen = {"x": box["x"] + 40, "y": box["y"] + down, "button": "left", "pointerType": "pen"}
+        send("Input.dispatchMouseEvent", {"type": kind, **pen})
+    send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    return [
+        line.count(",") > 2
+        for line in visitor.page.locator(".pad path").get_attribute("d").split("M")[1:]
+    ]
+
+
 def test_a_class_draws_trains_and_erases(stack, visit):
     drawn = Drawn(stack, seats=5)
     [seat] = drawn.teacher.seats.add(drawn.room.id, 1)
@@ -49,6 +65,8 @@ def test_a_class_draws_trains_and_erases(stack, visit):
     expect(pupil.page.locator(".column")).to_have_attribute("data-epoch", "250")
     touch(pupil, shape("cross", 8))
     expect(pupil.page.locator(".answer")).to_contain_text("Gelesen als cross")
+    pupil.button("Clear").click()
+    assert strokes_beside_a_pen(pupil) == [True]  # a line, and no dot from the hand
     pupil.page.get_by_text(pupil.say("Weights as pictures")).click()
     onward = pupil.button("Next units").element_handle()
     pupil.page.get_by_role("slider").first.press("Home")
