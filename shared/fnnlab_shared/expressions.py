@@ -62,10 +62,12 @@ LOGIC: dict[type, Function] = {
 }
 NODES = (ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare, ast.Call, ast.Name, ast.Load)
 SIGNS = str.maketrans(
-    {"^": "**", "²": "**2", "³": "**3", "·": "*", "×": "*", "⋅": "*", "−": "-", "–": "-"}
+    {"^": "**", "÷": "/", "·": "*", "×": "*", "⋅": "*", "−": "-", "–": "-"}
     | {"≤": "<=", "≥": ">=", "≠": "!=", "π": "pi", "₁": "1", "₂": "2", ";": ", "}
 )
 WORDS = {"und": "and", "oder": "or", "nicht": "not"}
+RAISED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
+THOUSANDS = re.compile(r"(?<![\w.,])[1-9]\d?\d?[.,]\d00(?!\w)")  # as decimals, its zeros are idle
 DECIMAL_COMMA = re.compile(r"(?<![\w.])(\d+),(\d+)(,\d)?")
 
 
@@ -133,6 +135,14 @@ def _parsed(text: str) -> ast.expr:
         raise Invalid(_("A formula can have at most {limit} characters.", limit=LONGEST))
     if any(found[3] for found in DECIMAL_COMMA.finditer(text)):
         raise Invalid(_("These commas can be read in two ways. Part values with a semicolon."))
+    if found := THOUSANDS.search(text):
+        detail = _(
+            "{number} can be read in two ways. Write it without a mark for thousands, or "
+            "without the last zeros.",
+            number=found[0],
+        )
+        raise Invalid(detail)
+    text = re.sub("⁻?[⁰¹²³⁴-⁹]+", lambda power: f"^({power[0].translate(RAISED)})", text)
     text = " ".join(DECIMAL_COMMA.sub(r"\1.\2", text).translate(SIGNS).split()).removeprefix("=")
     text = re.sub(r"\w+", lambda word: WORDS.get(word[0], word[0]), text)
     text = re.sub(r"(?<![<>=!])=(?!=)", "==", text)

@@ -21,6 +21,8 @@ def value(text, **names):
         ("-a^2", -9),
         ("2^a^2", 512),
         ("2^-1", 0.5),
+        ("2²³ + a⁴ ÷ 10⁻¹", 2**23 + 810),
+        ("0,500 + 1,125 + 1000,500", 1002.125),
         ("= a² − 0,5·a", 7.5),
         ("1,5e2 + 1e-1", 150.1),
         ("max(1,5; 1)", 1.5),
@@ -47,7 +49,7 @@ def test_a_formula_means_what_it_does_at_school(text, expected):
         ("sin + 1", "no variable 'sin'"),
         ("max(1,5)", "two values"),
         ("sqrt(a; a)", "one value"),
-        ("max(1,5,2)", "two ways"),
+        *[(t, "two ways") for t in ("max(1,5,2)", "1.000*a", "a/2,500")],
         ("a+" * 200 + "a", "at most 300"),
     ],
 )

@@ -83,8 +83,8 @@ def test_the_portable_functions_are_those_of_numpy(x, y):
 
 def test_x_is_short_for_x1_and_never_part_of_another_name():
     x1, x2 = np.array([[0.5, -1], [0.25, 1]])
-    found = Formula("max(x; x2) + exp(x) + x² + x2²")(x1, x2)
-    np.testing.assert_allclose(found, np.maximum(x1, x2) + np.exp(x1) + x1**2 + x2**2)
+    found = Formula("max(x; x2) + exp(x) + x³ + x2²")(x1, x2)
+    np.testing.assert_allclose(found, np.maximum(x1, x2) + np.exp(x1) + x1**3 + x2**2)
 
 
 def test_a_lessons_variables_go_into_its_formula():

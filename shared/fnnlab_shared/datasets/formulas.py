@@ -40,7 +40,7 @@ class Formula:
     """`x` is short for x1. A condition always has both features, so that it draws a region."""
 
     def __init__(self, text: str) -> None:
-        text = re.sub(r"\bx\b(?![₁₂])", "x1", LEFT_SIDE.sub("", text.lower()).replace("x²", "x1²"))
+        text = re.sub(r"\bx(?![a-z0-9_₁₂])", "x1", LEFT_SIDE.sub("", text.lower()))
         with located(FIELD):
             self._expression = found = Expression(text, ["x1", "x2"], PORTABLE, portable.power)
         self.features = 2 if "x2" in found.names or found.is_condition else 1

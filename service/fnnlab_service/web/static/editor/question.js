@@ -101,7 +101,7 @@ export function questionAdder(draft, step) {
   const { experiment } = draft.get(["steps", step]);
   /** @param {string} kind */
   function add(kind) {
-    const taken = JSON.stringify([draft.lesson.steps, draft.history]).match(/q\d+/g) ?? [];
+    const taken = JSON.stringify([draft.lesson.steps, draft.history]).match(/\bq\d+\b/g) ?? [];
     const options = [{ text: "" }, { text: "" }, { text: "" }];
     const own = {
       single: { kind: "choice", multiple: false, options },
