@@ -1,6 +1,6 @@
 /** Giving an assignment, and changing its times and attempts. */
 
-import { every, json, send } from "../lib/api.js";
+import { every, json, send, session } from "../lib/api.js";
 import { checkField, dialog, field, formDialog, inputField } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
@@ -69,6 +69,13 @@ export async function assignDialog(classPath, lesson) {
       h("p", t("You have no class yet. Make one under “My classes”.")),
     );
   const fields = [
+    session.caller?.role === "instructor" &&
+      h(
+        "p.hint",
+        t(
+          "For points in the gradebook, add an activity to your course instead, and choose the lesson there.",
+        ),
+      ),
     !lesson && selectField(t("Lesson"), "lesson", titles),
     !classPath &&
       selectField(
