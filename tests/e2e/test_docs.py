@@ -1,10 +1,12 @@
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pandas as pd
+import pytest
 
 from tests.pupils import Pupil, rehearsed, share
 
@@ -28,6 +30,16 @@ def test_the_python_examples_of_the_manual_run(stack, tmp_path):
     assert result.returncode == 0, result.stderr
     assert "reached 100%" in result.stdout
     assert (tmp_path / "report.html").exists()
+
+
+@pytest.mark.skipif(not shutil.which("jq"), reason="needs jq")
+def test_the_apis_first_task_runs_as_one_script(stack):
+    blocks = re.findall(r"```bash\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.S)
+    path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+    env = stack.env | {"PATH": path, "FNNLAB_URL": stack.url, "FNNLAB_TOKEN": stack.client().token}
+    said = subprocess.check_output(["bash", "-ec", "".join(blocks)], env=env, text=True)
+    for part in ("#visit=", '"user-1","points":null,"most_points":9', "finished", "/embed/"):
+        assert part in said
 
 
 # These start or stop a server, or never end. Other tests have them.
@@ -60,14 +72,12 @@ def test_the_shell_examples_of_the_manual_run(own_stack, tmp_path):
         if not any("class create" in line for line in shell_examples(page)):
             classroom = teacher.classes.create("10b", 12)
             teacher.assignments.create(classroom.id, "ce-vs-mse")
-        table = teacher.datasets.upload(tmp_path / "messwerte.csv").id
-        run = teacher.train(table).id
+        teacher.train(tmp_path / "messwerte.csv")
         for line in shell_examples(page):
             token = (
                 classroom.seats[0].token if re.search("assignment .* last", line) else teacher.token
             )
             env = own_stack.env | {"PATH": path, "FNNLAB_URL": teacher.url, "FNNLAB_TOKEN": token}
-            line = line.replace("runs/ID", f"runs/{run}").replace("curl ", "curl --fail ")
             line = line.replace("PLATFORM", platform)
             if "dataset delete ID" in line:
                 line = (
