@@ -40,7 +40,7 @@ class Tally(NamedTuple):
     def of(cls, leaves: Integers, ranks: Integers, labels: Integers, classes: int) -> "Tally":
         """From each row's leaf, value and class. One sort of one number puts them in order."""
         low, middle = classes.bit_length(), int(ranks.max()).bit_length()
-        keys = np.sort((leaves << middle | ranks) << low | labels)
+        keys = np.sort((leaves << middle | ranks) << low | labels, axis=None)
         groups = keys >> low
         starts = np.append(True, groups[1:] != groups[:-1])
         groups = groups[starts]
@@ -88,3 +88,11 @@ def between(low: Floats, high: Floats) -> Floats:
     """The threshold lies halfway, unless no number does."""
     middle = low / 2 + high / 2
     return np.where(middle < high, middle, low)
+
+
+def ranks_of(codes: Integers) -> tuple[Integers, Integers]:
+    """As `np.unique` with its inverse. Small numbers are counted, which is quicker than sorting."""
+    if codes.max(initial=0) > 4 * len(codes):
+        return np.unique(codes, return_inverse=True)
+    occurs = np.bincount(codes) > 0
+    return np.flatnonzero(occurs), (occurs.cumsum() - 1)[codes]

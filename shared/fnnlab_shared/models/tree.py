@@ -1,19 +1,20 @@
 """A decision tree. Each epoch grows it by one level: every mixed leaf asks its best question."""
 
 from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 
 from fnnlab_shared.datasets.splits import TRAIN
 from fnnlab_shared.maths.arrays import Floats, Integers
-from fnnlab_shared.maths.splitting import EQUAL, Tally, between
+from fnnlab_shared.maths.splitting import EQUAL, Tally, between, ranks_of
 from fnnlab_shared.models.model import Answers, Effort, SelfFitting, Size, from_shares
 from fnnlab_shared.packing import pack
 
 LEAF = -1
 BRANCHES = 1 << 20  # more than any node can have
 NODES = ("link", "feature", "threshold", "counts")
-VALUES_AT_ONCE = 500_000
+VALUES_AT_ONCE = 150_000  # rows times classes times features. More would not fit the cache
 
 
 class Tree(SelfFitting):
@@ -87,27 +88,39 @@ class Tree(SelfFitting):
         own, rows, chosen = self.arrays, self._mixed_rows(), self.examples.selection
         if not len(rows):
             return True
-        leaves, labels, first = (
-            own["places"][rows].astype(int),
-            self.labels[rows],
-            int(own["tried"]),
-        )
-        at_once = VALUES_AT_ONCE // (len(rows) * len(chosen.classes) + 5000) + 1
-        for feature in range(first, min(first + at_once, len(chosen.features))):
-            (values, ranks), is_category = self.ranked[feature], chosen.is_category[feature]
-            tally = Tally.of(leaves, ranks[rows], labels, len(chosen.classes))
-            gains = tally.gains(is_category, self.criterion)
-            best = tally.best(gains)
-            best = best[gains[best] > own["best gain"][tally.leaves[best]] + EQUAL]
-            won, ends = tally.leaves[best], (values[tally.values[best + n]] for n in (0, 1))
-            own["best gain"][won], own["best feature"][won] = gains[best], feature
-            own["best threshold"][won] = np.nan if is_category else between(*ends)
-            own["tried"] += 1
-        if own["tried"] < len(chosen.features):
+        leaves, labels = own["places"][rows].astype(int), self.labels[rows]
+        size = len(rows) * len(chosen.classes) + 1000
+        stop = min(int(own["tried"]) + VALUES_AT_ONCE // size + 1, len(chosen.features))
+        untried = range(int(own["tried"]), stop)
+        for is_category, alike in groupby(untried, chosen.is_category.__getitem__):
+            self._try(np.array([*alike]), is_category, rows, leaves, labels)
+        own["tried"][()] = stop
+        if stop < len(chosen.features):
             return False
         self._branch(rows[own["best feature"][leaves] != LEAF])
         self._begin_level()
         return True
+
+    def _try(
+        self,
+        features: Integers,
+        is_category: bool,
+        rows: Integers,
+        leaves: Integers,
+        labels: Integers,
+    ) -> None:
+        """In one tally, which has each leaf once for each feature."""
+        own, (nodes, classes) = self.arrays, self.arrays["counts"].shape
+        ranks = np.stack([self.ranked[each][1][rows] for each in features])
+        tally = Tally.of(nodes * features[:, None] + leaves, ranks, labels, classes)
+        gains = tally.gains(is_category, self.criterion)
+        every = tally.best(gains)
+        for feature, best in zip(features, every.reshape(len(features), -1), strict=True):
+            best = best[gains[best] > own["best gain"][tally.leaves[best] % nodes] + EQUAL]
+            if len(won := tally.leaves[best] % nodes):
+                ends = (self.ranked[feature][0][tally.values[best + n]] for n in (0, 1))
+                own["best gain"][won], own["best feature"][won] = gains[best], feature
+                own["best threshold"][won] = np.nan if is_category else between(*ends)
 
     @property
     def criterion(self) -> str:
@@ -120,9 +133,9 @@ class Tree(SelfFitting):
         own["feature"][asks] = own["best feature"][asks]
         own["threshold"][asks] = own["best threshold"][asks]
         wanted = self._links(self.values, rows, own["places"][rows])
-        links = np.unique_values(wanted)
-        links.sort()
-        children = np.searchsorted(links, wanted)
+        width = int((wanted % BRANCHES).max(initial=0)) + 1
+        used, children = ranks_of(wanted // BRANCHES * width + wanted % BRANCHES)
+        links = used // width * BRANCHES + used % width
         counts = np.bincount(children * classes + self.labels[rows], None, len(links) * classes)
         own["places"][rows] = len(own["link"]) + children
         new = links, [LEAF] * len(links), [np.nan] * len(links), counts.reshape(-1, classes)

@@ -1,6 +1,7 @@
 """What the API takes and says about drawings, and the collections that a class makes of them."""
 
 import unicodedata
+from collections import Counter
 from datetime import datetime
 from typing import Annotated, Literal
 
@@ -38,8 +39,7 @@ class CollectionRequest(Request):
     @field_validator("labels")
     @classmethod
     def _each_once(cls, labels: list[str]) -> list[str]:
-        if len(set(labels)) < len(labels):
-            twice = next(each for each in labels if labels.count(each) > 1)
+        for twice in (label for label, count in Counter(labels).items() if count > 1):
             raise ValueError(_("{name!r} is listed twice.", name=twice))
         return labels
 
