@@ -11,6 +11,9 @@ import pytest
 from sklearn import datasets, linear_model, metrics, pipeline, preprocessing
 
 from fnnlab.errors import Invalid
+from fnnlab_shared.datasets.catalogue import catalogue
+from fnnlab_shared.datasets.examples import Examples
+from fnnlab_shared.datasets.splits import TEST, TRAIN
 from tests.harness import run_cli
 
 
@@ -190,3 +193,11 @@ def test_the_cli_shows_roles_yardsticks_and_importance_through_a_windows_pipe(st
     for words in ("Recall Precision", "kind: ", "right on 60 test rows. Always guessing gives"):
         assert words in trained
     assert "lost when shuffled ?t, in s" in said("importance", "last")
+
+
+def test_the_linear_model_on_pictures_is_as_good_as_scikit_learns(client):
+    run = client.train("mnist", architecture={"hidden": []}, training={"epochs": 1})
+    examples = Examples(catalogue()["mnist"].load(), run.spec)
+    fitted = linear_model.LogisticRegression(tol=1e-3).fit(*examples.part(TRAIN))
+    expected = fitted.score(*examples.part(TEST))
+    assert run.summary.test.linear_accuracy == pytest.approx(expected, abs=0.01)

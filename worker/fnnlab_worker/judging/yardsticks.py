@@ -14,7 +14,7 @@ from fnnlab_shared.maths.arrays import Floats, Integers
 from fnnlab_shared.maths.scaling import Scaling
 
 MOST_STEPS, FEWEST_STEPS = 40, 6
-MOST_PRODUCTS = 3e8  # of all steps together; a large table gets fewer steps
+MOST_PRODUCTS = 6.5e8  # of all steps together; a large table gets fewer steps
 SETTLED = 2e-3  # a step that gains less than this share of the loss is the last
 ROWS_IN_CACHE = 256
 REMEMBERED = 8  # steps, from which L-BFGS estimates the curvature
@@ -26,7 +26,9 @@ def yardsticks(examples: Examples) -> dict[str, dict[str, float]]:
         return {}
     plain = len(examples.encoding.sources)  # derived features would make it more than linear
     with np.errstate(all="ignore"):
-        design = _design(examples.part(TRAIN)[0][:, :plain])
+        # Scaled one by one, the pixels at the rim would be learnt by heart.
+        method = "common" if examples.spec.normalize == "common" else "tempered"
+        design = _design(method, examples.part(TRAIN)[0][:, :plain])
         parts = {
             name: (design(examples.part(at)[0]), examples.part(at)[1])
             for at, name in enumerate(PARTS)
@@ -49,9 +51,9 @@ def yardsticks(examples: Examples) -> dict[str, dict[str, float]]:
         }
 
 
-def _design(training: Floats) -> Callable[[Floats], Floats]:
+def _design(method: str, training: Floats) -> Callable[[Floats], Floats]:
     """However the run scales its inputs, these get a common size, and a last column of ones."""
-    scaling = Scaling.fit("tempered", training)
+    scaling = Scaling.fit(method, training)
     offset, scale = scaling.offset.astype(training.dtype), scaling.scale.astype(training.dtype)
 
     def design(inputs: Floats) -> Floats:
