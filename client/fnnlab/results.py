@@ -15,7 +15,8 @@ from fnnlab_shared.maths.scaling import Scaling
 from fnnlab_shared.plots.palette import paint
 from fnnlab_shared.results import heatmaps, metrics, points
 from fnnlab_shared.specs import captions, projections, study
-from fnnlab_shared.tabular import Tabular, html_image
+from fnnlab_shared.tabular import Tabular, html_image, html_text
+from fnnlab_shared.wording import word
 
 
 @dataclass(frozen=True)
@@ -183,6 +184,12 @@ class Confusion(captions.Confusion):
 
     def _index(self) -> Any:
         return self.classes
+
+    def _repr_html_(self) -> str:
+        heading = _(
+            "Confusion matrix of the {part} rows: true down, predicted across", part=word(self.part)
+        )
+        return html_text(heading) + super()._repr_html_()
 
 
 class Codes(projections.Codes):
