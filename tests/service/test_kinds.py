@@ -12,6 +12,7 @@ from sklearn.tree import DecisionTreeClassifier
 from fnnlab.errors import Invalid
 from fnnlab_shared.plots.animation import animation
 from fnnlab_shared.specs.kinds import KINDS
+from tests.room import LESSON, Room
 from tests.service.test_access import ROUTES
 
 OTHERS = [kind for kind in KINDS if kind != "network"]
@@ -126,3 +127,17 @@ def test_an_animation_asks_only_for_stored_frames_and_begins_with_each_runs_firs
     animation([pair[0], watched])
     assert asked == sorted(asked)
     assert set(asked) == set(watched.frames)
+
+
+def test_a_free_setting_keeps_what_the_lesson_sets_and_frees_what_it_decides(stack):
+    source = LESSON.replace('"xor", seed', '"penguins", target = "sex", missing = "fill", seed')
+    room = Room(stack, source=source.replace("free = [", 'free = ["dataset", "model.kind", '))
+    [pupil] = room.pupils
+    spec = pupil.step("good").experiment.spec
+    assert (spec["target"], spec["architecture"]["hidden"], spec["training"]["epochs"]) == (
+        "sex",
+        [1],
+        100,
+    )
+    pupil.client.train("xor", model={"kind": "neighbours"}, seed=spec["seed"], split=spec["split"])
+    assert pupil.answer("good", None).correct

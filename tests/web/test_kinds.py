@@ -2,6 +2,10 @@
 
 from playwright.sync_api import expect
 
+from tests.room import LESSON, Room
+
+FREE_KIND = 'free = ["model.kind"]\nlocked = ["architecture.hidden"]'
+
 
 def test_each_kind_shows_its_own_settings_and_explains_what_is_tapped(visit, stack):
     _, [seat] = stack.seats(1)
@@ -41,3 +45,21 @@ def test_each_kind_shows_its_own_settings_and_explains_what_is_tapped(visit, sta
     page.get_by_role("button", name="Vergleichen", exact=True).tap()
     expect(page.locator(".rivals > h2")).to_contain_text("„Entscheidungsbaum“ hat")
     expect(page.locator(".readout")).to_have_text(["Epoche 300", "Tiefe 4"])
+
+
+def test_a_lesson_keeps_its_settings_for_the_kind_that_it_begins_with(visit, stack):
+    source = LESSON.replace('free = ["architecture.hidden", "training.epochs"]', FREE_KIND)
+    source = source.replace('"architecture.hidden" = [32]', '"model.kind" = "tree"')
+    [seat] = Room(stack, source=source).pupils
+    pupil = visit().open(f"#token={seat.client.token}")
+    kind, hidden = pupil.field("model.kind"), pupil.field("architecture.hidden")
+    expect(hidden).to_have_value("1")
+    kind.select_option(label="Decision tree")
+    for _visit in range(2):
+        pupil.page.locator(".stage button.primary").first.click()
+        expect(pupil.page.locator(".explanation h2")).to_be_visible()
+        expect(pupil.page.locator(".stage .problem:not(:empty)")).to_have_count(0)
+        pupil.page.reload()
+    kind.select_option(label="Neural network")
+    expect(hidden).to_have_value("1")
+    assert seat.answer("good", None).correct

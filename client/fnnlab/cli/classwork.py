@@ -21,6 +21,7 @@ from fnnlab.run import Run
 from fnnlab.submitted import TIMEOUT
 from fnnlab_shared.i18n import _, number
 from fnnlab_shared.specs.drafts import Correction
+from fnnlab_shared.specs.kinds import handed_to, kind_of
 from fnnlab_shared.specs.lessons import Assignment, LessonStep, QuestionState, Sheet
 from fnnlab_shared.wording import word
 
@@ -57,7 +58,8 @@ def start(
     if not step.experiment:
         changes = {path: value for path, value in step.start.items() if path != "topic"}
         return client.submit_topic(step.start["topic"], changes)
-    request, vary = spec.request(step.experiment.spec), step.experiment.vary
+    preset, vary = step.experiment.spec, step.experiment.vary
+    request = spec.request(handed_to(kind_of(spec.request(preset)), preset))
     return client.submit_study(request, vary=vary, choose=False) if vary else client.submit(request)
 
 

@@ -10,23 +10,30 @@ from fnnlab_service.studies.texts import Text
 from fnnlab_shared import lesson_text
 from fnnlab_shared.i18n import _
 from fnnlab_shared.specs.base import Request, parse
+from fnnlab_shared.specs.kinds import paths_in
 from fnnlab_shared.specs.lessons import Kind, View
 from fnnlab_shared.specs.study import common_base
 
 Id = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]{0,39}$")]
 Symbol = Annotated[str, Field(pattern=r"^[A-Za-z]\w*$")]
 Number = Annotated[float, Field(ge=-1e15, le=1e15)]
+OF_A_TARGET = [
+    "features",
+    "task",
+    "loss",
+    "architecture.output",
+    "heatmaps.axes",
+    "missing",
+    "letter_case",
+]
 FOLLOWERS = {
     "loss": ["architecture.output"],
     "features": ["heatmaps.axes"],
-    "target": ["features", "task", "loss", "architecture.output", "heatmaps.axes"],
+    "target": OF_A_TARGET,
     "task": ["loss", "architecture.output"],
-    "generator.formula": ["features", "task", "loss", "architecture.output", "heatmaps.axes"],
+    "generator.formula": OF_A_TARGET,
     "model.kind": list(OF_KIND),
-    "dataset": [
-        *("generator", "features", "target", "task", "heatmaps.axes"),
-        *("split.by", "split.only_training"),
-    ],
+    "dataset": ["generator", "target", "split.by", "split.only_training", *OF_A_TARGET],
 }
 
 
@@ -83,6 +90,12 @@ class ExperimentFile(Request):
     def following(self) -> list[str]:
         """Settings that have to follow a free one."""
         return [path for free in self.free for path in FOLLOWERS.get(free, ())]
+
+    @property
+    def left_open(self) -> list[str]:
+        """Those of them that the lesson does not set. Pupils begin with what it does set."""
+        given = {*paths_in(self.spec), *self.spec, *["features"] * ("leave_out" in self.spec)}
+        return [path for path in self.following if path not in given]
 
 
 class Need(NamedTuple):

@@ -165,7 +165,7 @@ def _experiment(variant: Variant, name: str) -> Experiment:
     # Defaults are spelt out so that they cannot follow a free setting. In a comparison they do
     # follow the varied one, as a learning rate follows its optimiser.
     complete = variant.spec(name, None).model_dump()
-    for path in preset.following:
+    for path in preset.left_open:
         section, _dot, setting = path.rpartition(".")
         complete.get(section, complete).pop(setting, None)
     spec = variant.data(preset.base) if preset.vary else complete

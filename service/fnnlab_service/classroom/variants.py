@@ -16,8 +16,9 @@ from fnnlab_shared.i18n import language
 from fnnlab_shared.planning.resolve import Plan, complete, resolve
 from fnnlab_shared.specs.bandits import GameRequest
 from fnnlab_shared.specs.base import parse
+from fnnlab_shared.specs.kinds import handed_to, kind_of
 from fnnlab_shared.specs.limits import Limits
-from fnnlab_shared.specs.run import RunRequest, RunSpec
+from fnnlab_shared.specs.run import RunRequest, RunSpec, nested
 from fnnlab_shared.specs.study import combinations, member_request
 from fnnlab_shared.wording import flatten
 
@@ -82,7 +83,10 @@ class Variant:
         """The experiment's preset; for a comparison, that of its left (0) or right (1) run."""
         preset = self.lesson.experiments[experiment]
         varied = [*combinations(self.data(preset.vary))][run] if run is not None else {}
-        return member_request(self.data(preset.base), preset.vary, varied, self.data(changes))
+        base = self.data(preset.base)
+        if "model.kind" in changes:
+            base = handed_to(kind_of(nested("model.kind", changes["model.kind"])), base)
+        return member_request(base, preset.vary, varied, self.data(changes))
 
     def _spec(self, experiment: str, run: int | None) -> RunSpec:
         """Also for a network that cannot be trained."""

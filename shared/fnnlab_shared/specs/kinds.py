@@ -133,3 +133,8 @@ def shared_out(settings: Mapping[str, Any], among: Iterable[str]) -> dict[str, A
     """Where kinds are compared, each gets its own settings. One that none takes stays."""
     kind, kinds = kind_of(settings), set(among)
     return without(settings, lambda p: not takes(kind, p) and any(takes(k, p) for k in kinds))
+
+
+def handed_to(kind: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """A preset for another kind than its own, less what only its own takes."""
+    return without(settings, lambda p: takes(kind_of(settings), p) and not takes(kind, p))

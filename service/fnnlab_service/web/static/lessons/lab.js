@@ -4,10 +4,27 @@ import { Experiment } from "../experiment/state.js";
 import { experimentView } from "../experiment/view.js";
 import { findRuns } from "../lib/api.js";
 import { quiet } from "../lib/controls.js";
-import { h } from "../lib/dom.js";
+import { h, same } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
-import { applies } from "../lib/names.js";
+import { applies, SETTINGS } from "../lib/names.js";
 import { flatten } from "../lib/route.js";
+
+/** What depends on a setting goes when that is changed, and comes back with the lesson's value. */
+class Given extends Experiment {
+  /** @param {State} given @param {State} state */
+  constructor(given, state) {
+    super(state);
+    this.given = given;
+  }
+
+  /** @param {string} path @param {any} value */
+  set(path, value) {
+    super.set(path, value);
+    if (!same(value, this.given[path])) return;
+    for (const each of SETTINGS[path]?.resets ?? [])
+      if (each in this.given) this.settings[each] = this.given[each];
+  }
+}
 
 /** @param {(state: State) => void} keep @param {Schema["Experiment"] | null} preset */
 export function presetLab(keep, preset) {
@@ -40,8 +57,12 @@ export function presetLab(keep, preset) {
     const [first] = await findRuns(runs);
     const chosen = first ? flatten(first.spec) : kept;
     const own = free.filter((path) => path in chosen && path !== vary);
+    const start = new Experiment(flatten(spec));
+    for (const path of own)
+      if (!same(chosen[path], start.settings[path])) start.set(path, chosen[path]);
     const settings = Object.fromEntries(own.map((path) => [path, chosen[path]]));
-    experiment = new Experiment({ ...flatten(spec), ...settings, vary, values, runs, epoch });
+    const state = { ...start.settings, ...settings, vary, values, runs, epoch };
+    experiment = new Given(flatten(spec), state);
     await view.open(experiment);
   }
   return { element: view.element, open };
