@@ -13,6 +13,7 @@ CHROMIUM = os.environ.get("CHROMIUM") or next(
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 SCREENS = {"ipad": (820, 1180), "ipad-landscape": (1180, 820), "laptop": (1440, 900)}
 SCREENS |= {"frame": (627, 520), "phone": (390, 750)}  # the first is that of Moodle
+UNDER_MORE = ("Drawing", "Softmax", "By hand", "Step through", "Topics", "Bandits")
 STICKING_OUT = "document.documentElement.scrollWidth - innerWidth"
 
 
@@ -46,7 +47,9 @@ class Visitor:
         return self.page.get_by_role("button", name=self.say(english)).first
 
     def go_to(self, english):
-        self.page.get_by_role("link", name=self.say(english)).click()
+        if english in UNDER_MORE:
+            self.field("more").click()
+        self.page.get_by_role("link", name=self.say(english)).first.click()
 
     def field(self, name):
         return self.page.locator(f'[name="{name}"]')

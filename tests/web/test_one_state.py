@@ -93,7 +93,7 @@ def test_a_stopped_run_shows_what_it_has_and_a_view_that_is_left_asks_nothing(ta
     tablet.go("#/topics?topic=sweep&seeds=1")
     tablet.tap("Start")
     tablet.sees(".outcome [role=status]", "Train")
-    tablet.tap("Softmax")
+    tablet.go_to("Softmax")
     tablet.sees("[name=z0]", ["0"])
     [study] = tablet.client.studies()
     study.cancel()  # which answers the request that was waiting
@@ -101,7 +101,7 @@ def test_a_stopped_run_shows_what_it_has_and_a_view_that_is_left_asks_nothing(ta
     asked = tablet.requests_for("findings")
     time.sleep(0.3)
     assert tablet.requests_for("findings") == asked
-    tablet.tap("Topics")
+    tablet.go_to("Topics")
     tablet.sees(".findings h2", "(Stopped|Gestoppt).* 6")
 
 
@@ -119,7 +119,7 @@ def test_softmax_takes_the_first_tap_and_clamps_nothing(tablet):
 
 
 def test_a_fence_can_be_undone_and_stepping_finds_the_way_back(tablet):
-    tablet.tap("By hand")
+    tablet.go_to("By hand")
     for act, now in (("−", "1.5"), ("+", "2.5"), ("Undo", "1.5"), ("Undo", "2.5")):
         tablet.tap(act)
         tablet.sees("tbody tr:last-child input", f"^−{now} ")
@@ -146,7 +146,7 @@ def test_a_table_is_uploaded_once_used_in_topics_and_deleted(tablet, tmp_path):
     tablet.tap("Lab")
     for _ in range(2):
         upload(tablet, tmp_path)
-    tablet.tap("Topics")
+    tablet.go_to("Topics")
     tablet.sees("[name=components]", ["10"])
     tablet.choose("dataset", "own.csv")
     tablet.sees(".data h2", ["own.csv"])

@@ -87,6 +87,10 @@ class Window:
     def tap(self, english, within=""):
         self.click(f'{within}//*[self::button or self::a][.="{self.say(english)}"][not(@disabled)]')
 
+    def go_to(self, english):
+        self.tap("More", "//nav")
+        self.click(f'//dialog//a[text()="{self.say(english)}"]')
+
     def keys(self, selector, text):
         self.act(selector, "value", text=text)
 

@@ -5,7 +5,7 @@ import { accountButton, endedView, joinView, seatReminder, signInFromLink } from
 import { labView } from "./lab/view.js";
 import { lessonsView } from "./lessons/view.js";
 import { connection, json, Problem, session } from "./lib/api.js";
-import { quiet } from "./lib/controls.js";
+import { button, dialog, quiet } from "./lib/controls.js";
 import { fill, h } from "./lib/dom.js";
 import { language, switchLanguage, t } from "./lib/i18n.js";
 import { current, lastAddress } from "./lib/route.js";
@@ -26,19 +26,80 @@ const collectionsView = async () => (await import("./pictures/collections.js")).
 const editorView = async () => (await import("./editor/view.js")).editorView();
 const banditsView = async () => (await import("./bandits/view.js")).banditsView();
 
-/** @type {Record<string, {title: string, make: () => View | Promise<View>, listed?: () => boolean, view?: View | Promise<View>}>} */
+/**
+ * The menu has room for three. A view with a line `about` it is listed under More.
+ * @type {Record<string, {title: string, about?: string, make: () => View | Promise<View>, listed?: () => boolean, view?: View | Promise<View>}>}
+ */
 const VIEWS = {
   lessons: { title: t("Lessons"), make: () => lessonsView(me), listed: isSeat },
   classes: { title: t("My classes"), make: classesView, listed: () => !isSeat() },
   editor: { title: t("My lessons"), make: editorView, listed: () => !isSeat() },
   lab: { title: t("Lab"), make: labView },
-  collections: { title: t("Drawing"), make: collectionsView, listed: isSeat },
-  softmax: { title: "Softmax", make: softmaxView },
-  hand: { title: t("By hand"), make: handView },
-  steps: { title: t("Step through"), make: stepsView },
-  topics: { title: t("Topics"), make: () => topicsView() },
-  bandits: { title: t("Bandits"), make: banditsView },
+  collections: {
+    title: t("Drawing"),
+    about: t("Add your handwriting to your class's collection"),
+    make: collectionsView,
+    listed: isSeat,
+  },
+  softmax: {
+    title: "Softmax",
+    about: t("From logits to probabilities, losses and gradients"),
+    make: softmaxView,
+  },
+  hand: {
+    title: t("By hand"),
+    about: t("Drag each unit's line, and fence off a region"),
+    make: handView,
+  },
+  steps: {
+    title: t("Step through"),
+    about: t("Follow one row forward and backward through a network"),
+    make: stepsView,
+  },
+  topics: {
+    title: t("Topics"),
+    about: t("Cross-validation, bias and variance, PCA and other examples"),
+    make: () => topicsView(),
+  },
+  bandits: {
+    title: t("Bandits"),
+    about: t("Explore or exploit, by hand and with algorithms"),
+    make: banditsView,
+  },
 };
+
+/** @param {string} name */
+function link(name) {
+  const { title, about } = VIEWS[name];
+  // A view's address changes after its link was made.
+  const onclick = (/** @type {any} */ { currentTarget: self }) => {
+    self.href = lastAddress(name);
+    self.closest("dialog")?.close();
+  };
+  const here = name === current().view && "page";
+  return h(
+    "a",
+    { name, href: lastAddress(name), "aria-current": here, onclick },
+    title,
+    about && h("span.hint", about),
+  );
+}
+
+function drawMenu() {
+  const listed = Object.keys(VIEWS).filter((name) => VIEWS[name].listed?.() ?? true);
+  const further = listed.filter((name) => VIEWS[name].about);
+  const open = () => dialog(t("More views"), h("div.views", further.map(link)));
+  const more = {
+    name: "more",
+    "aria-haspopup": "dialog",
+    "aria-current": further.includes(current().view) && "true",
+  };
+  fill(
+    menu,
+    listed.filter((name) => !further.includes(name)).map(link),
+    button(t("More"), open, more),
+  );
+}
 
 const menu = h("nav", { "aria-label": t("Views") });
 const [account, reminder] = [h("div"), h("div")];
@@ -58,7 +119,7 @@ connection.addEventListener("paused", () =>
 async function route() {
   const { view: name, state } = current();
   if (!Object.hasOwn(VIEWS, name)) {
-    location.replace(lastAddress(storage().getItem("last view") ?? "lab"));
+    location.replace(lastAddress(storage().getItem("last view") ?? (isSeat() ? "lab" : "classes")));
     return;
   }
   const entry = VIEWS[name];
@@ -67,13 +128,7 @@ async function route() {
   if (current().view !== name) return;
   storage().setItem("last view", name);
   document.title = `${entry.title} · fnnlab`;
-  const link = (/** @type {string} */ each) => {
-    // A view's address changes after its link was made.
-    const onclick = (/** @type {any} */ { target }) => (target.href = lastAddress(each));
-    const about = { name: each, href: lastAddress(each), "aria-current": each === name && "page" };
-    return (VIEWS[each].listed?.() ?? true) && h("a", { ...about, onclick }, VIEWS[each].title);
-  };
-  fill(menu, Object.keys(VIEWS).map(link));
+  drawMenu();
   fill(main, h("h1.unseen", entry.title), view.element);
   view.open(state);
 }

@@ -4,12 +4,12 @@ import { beginDraft } from "../editor/library.js";
 import { downloadButton, termsText } from "../lessons/listing.js";
 import { rich } from "../lessons/question.js";
 import { DIALECT, download, json, pause, send, watch } from "../lib/api.js";
-import { button, notice, quiet } from "../lib/controls.js";
+import { button, dialog, notice, quiet } from "../lib/controls.js";
 import { fill, h, redraw, table } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { address } from "../lib/route.js";
 import { boardPanels } from "./board.js";
-import { pauseButton } from "./class.js";
+import { invitation, pauseButton } from "./class.js";
 import { gradebookPanel } from "./gradebook.js";
 import { confirmDeletion, reminders } from "./lifetime.js";
 import { scaleDialog } from "./scale.js";
@@ -19,6 +19,9 @@ const RELEASING = t(
   "Pupils will see the solutions, and can no longer answer, even if you withhold them again. Seats that have been given more time go on without them.",
 );
 const ARCHIVING = t("It closes, and pupils will no longer see it. Its answers and grades stay.");
+
+/** @param {string} title @param {Child[]} buttons */
+const fold = (title, ...buttons) => h("details", h("summary", title), h("div.buttons", ...buttons));
 
 /** @param {string} path */
 function rehearsal(path) {
@@ -59,8 +62,8 @@ function rehearsal(path) {
   return { start: () => start(false), report: [problem.element, report] };
 }
 
-/** @param {HTMLElement} page @param {string} path @param {() => unknown} reopen */
-export async function assignmentPage(page, path, reopen) {
+/** @param {HTMLElement} page @param {Schema["Caller"]} me @param {string} path @param {() => unknown} reopen */
+export async function assignmentPage(page, me, path, reopen) {
   /** @type {Schema["Sheet"]} */
   const sample = await json(path);
   /** @type {Schema["Classroom"]} */
@@ -89,7 +92,6 @@ export async function assignmentPage(page, path, reopen) {
     [t("Worksheets"), "papers.html?kind=worksheet", "worksheets.html"],
     [t("Pupils' reports"), "papers.html?kind=report", "reports.html"],
     [t("Class report"), "class-report.html"],
-    [t("Grades"), `grades.csv?${DIALECT}`],
   ];
   const back = h("a", { href: classAddress }, classroom.name);
   const head = h(
@@ -102,25 +104,37 @@ export async function assignmentPage(page, path, reopen) {
     ),
     h(
       "div.buttons",
+      classroom.join_limit > 0 &&
+        button(t("Join code"), () => dialog(t("Join code"), invitation(me, classroom))),
       button(t("Rehearse"), rehearse.start),
       pauseButton(classroom, problem),
-      button(t("Times and attempts"), () => termsDialog(sample, reopen)),
-      button(
-        t("Correct the lesson"),
-        problem.tap(() => beginDraft({ corrects: sample.id })),
-      ),
-      button(
-        t("Grade scale"),
-        problem.tap(() => scaleDialog(sample, reopen)),
-      ),
       button(sample.released ? t("Withhold solutions") : t("Release solutions"), release),
-      sample.was_released && button(t("More time for all"), () => extensionDialog(sample)),
-      quiet(`↓ ${t("Answer keys")}`, problem.tap(keys)),
-      files.map(([label, part, name]) =>
-        downloadButton(`↓ ${label}`, `${path}/${part}`, problem, name),
+      downloadButton(`↓ ${t("Grades")}`, `${path}/grades.csv?${DIALECT}`, problem),
+    ),
+    h(
+      "div.folds",
+      fold(
+        t("Change"),
+        button(t("Times and attempts"), () => termsDialog(sample, reopen)),
+        sample.was_released && button(t("More time for all"), () => extensionDialog(sample)),
+        button(
+          t("Grade scale"),
+          problem.tap(() => scaleDialog(sample, reopen)),
+        ),
+        button(
+          t("Correct the lesson"),
+          problem.tap(() => beginDraft({ corrects: sample.id })),
+        ),
+        quiet(sample.archived ? t("Restore") : t("Archive"), archive),
+        quiet(t("Delete"), problem.tap(remove)),
       ),
-      quiet(sample.archived ? t("Restore") : t("Archive"), archive),
-      quiet(t("Delete"), problem.tap(remove)),
+      fold(
+        t("Print"),
+        quiet(`↓ ${t("Answer keys")}`, problem.tap(keys)),
+        files.map(([label, part, name]) =>
+          downloadButton(`↓ ${label}`, `${path}/${part}`, problem, name),
+        ),
+      ),
     ),
     problem.element,
     rehearse.report,

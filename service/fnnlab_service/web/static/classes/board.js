@@ -5,6 +5,7 @@ import { quiet } from "../lib/controls.js";
 import { h, list, table } from "../lib/dom.js";
 import { number, t } from "../lib/i18n.js";
 import { NAMES } from "../lib/names.js";
+import { joinedFirst } from "./class.js";
 import { whoIsIt } from "./gradebook.js";
 import { markingDialog } from "./marking.js";
 
@@ -36,7 +37,7 @@ export function boardPanels({ assignment, steps, questions, seats, mean, gradebo
     ...labels.map((label, at) => h("span.sign.label", { title: asked[at] }, label)),
   ];
   const linked = seats.some((seat) => seat.external_id);
-  const rows = seats.map((seat) => [
+  const rows = joinedFirst(seats).map((seat) => [
     quiet(seat.pseudonym, () => problem.guard(() => markingDialog(assignment, seat)), {
       name: seat.id,
     }),
@@ -80,6 +81,7 @@ export function boardPanels({ assignment, steps, questions, seats, mean, gradebo
       list("ul.legend", key),
       h("details", h("summary", t("Questions")), list("ul.asked", prompts)),
     ),
-    h("section.card", h("h2", t("Most common wrong answers")), list("ul.history", wrong)),
+    wrong.length > 0 &&
+      h("section.card", h("h2", t("Most common wrong answers")), list("ul.history", wrong)),
   );
 }

@@ -29,6 +29,24 @@ import { usageLine } from "./usage.js";
 /** @param {Schema["Caller"]} me */
 const roomUrl = (me) => me.room_url ?? location.origin + location.pathname;
 
+/** What the pupils need to see on the wall. @param {Schema["Caller"]} me @param {Schema["Classroom"]} classroom */
+export function invitation(me, { join_code }) {
+  const url = roomUrl(me);
+  const isLocal = /^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(url).hostname);
+  const advice = t(
+    "Only this computer can open that address. For the room, start fnnlab with --host 0.0.0.0.",
+  );
+  return [
+    isLocal && h("p.remark", advice),
+    h("p", t("Pupils open {url} and type this code:", { url })),
+    h("code.code", join_code),
+  ];
+}
+
+/** Unused slips must not push those who came by code off the screen. @template {{joined: boolean}} S @param {S[]} seats */
+export const joinedFirst = (seats) =>
+  [...seats].sort((a, b) => Number(b.joined) - Number(a.joined));
+
 export const seatCount = (value = 1) => countField(t("Seats with a slip"), "seats", value);
 
 /** @param {Schema["Caller"]} me @param {string} className @param {Schema["Seat"][]} seats Fresh ones, with tokens. */
@@ -106,16 +124,12 @@ export async function classPage(page, me, path, reopen) {
         most > 0 && quiet(t("New code"), newCode),
         me.role !== "instructor" && quiet(t("Delete"), remove, { name: "delete" }),
       ),
-      most > 0 && [
-        h("p", t("Pupils open {url} and type this code:", { url: roomUrl(me) })),
-        h("code.code", classroom.join_code),
-        h("p.hint", joined),
-      ],
+      most > 0 && [...invitation(me, classroom), h("p.hint", joined)],
       reminders(classroom, problem, reopen),
       usageLine(classroom, me, problem, reopen),
       problem.element,
     );
-    const rows = classroom.seats.map((seat) => {
+    const rows = joinedFirst(classroom.seats).map((seat) => {
       const slip = async () => offerSlips(me, name, [await renew(`/seats/${seat.id}/token`)]);
       const removeSeat = async () =>
         (await confirmDeletion(seat.pseudonym, ids, [seat], seat.id)) && erase(`/seats/${seat.id}`);

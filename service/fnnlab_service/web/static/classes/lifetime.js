@@ -8,9 +8,10 @@ import { t, time } from "../lib/i18n.js";
 import { address } from "../lib/route.js";
 import { countField, momentField } from "./terms.js";
 
-/** @param {Pick<Schema["Classroom"], "name" | "join_limit" | "expires">} classroom */
-export const classFields = ({ name, join_limit, expires }) => [
+/** @param {Pick<Schema["Classroom"], "name" | "join_limit" | "expires">} classroom @param {HTMLElement[]} slips */
+export const classFields = ({ name, join_limit, expires }, slips = []) => [
   inputField("Name", "name", { required: true, maxlength: 100, value: name }),
+  ...slips,
   countField(t("Pupils who may join by code"), "join_limit", join_limit),
   momentField(t("Delete it with all its work after (optional)"), "expires", expires, "date"),
 ];

@@ -70,12 +70,14 @@ function markForm(question, assignment, seat) {
   };
 }
 
-/** Free text comes first, since only the teacher can mark it. @param {Schema["Assignment"]} assignment @param {Schema["BoardSeat"]} seat */
+/** Free text that has been written comes first, since only the teacher can mark it. @param {Schema["Assignment"]} assignment @param {Schema["BoardSeat"]} seat */
 export async function markingDialog(assignment, seat) {
   const path = `/assignments/${assignment.id}`;
   /** @type {Schema["Sheet"]} */
   const { questions } = await json(`${path}?seat_id=${seat.id}`);
-  questions.sort((a, b) => Number(b.kind === "text") - Number(a.kind === "text"));
+  const isToRead = (/** @type {Schema["QuestionState"]} */ each) =>
+    Number(each.kind === "text" && Boolean(each.given));
+  questions.sort((a, b) => isToRead(b) - isToRead(a));
   const forms = questions.map((each) => markForm(each, path, seat.id));
   const box = dialog(
     seat.pseudonym,

@@ -28,6 +28,7 @@ function thumbnail(run, label, position) {
 /** @param {HTMLElement} page @param {string} path */
 export async function projector(page, path) {
   const [headline, wall] = [h("h2", { "aria-live": "polite" }), h("div.wall")];
+  const waiting = h("p.hint");
   /** @type {Map<string, HTMLElement>} */
   const drawn = new Map();
   // Where a browser or a frame refuses the whole screen, the wall still fills the window.
@@ -40,7 +41,7 @@ export async function projector(page, path) {
   const toggle = button(t("Full screen"), () => resize(!card.classList.contains("full")));
   const onfullscreenchange = () => document.fullscreenElement || resize(false);
   const head = h("div.bar", headline, toggle);
-  const card = h("section.card.projector", { onfullscreenchange }, head, wall);
+  const card = h("section.card.projector", { onfullscreenchange }, head, waiting, wall);
   fill(page, card);
 
   /** @param {Schema["Gallery"]} gallery */
@@ -62,6 +63,13 @@ export async function projector(page, path) {
     wall.style.setProperty("--columns", `${columns}`);
     wall.style.setProperty("--shape", `${(columns * abreast) / Math.ceil(count / columns || 1)}`);
     fill(wall, tiles);
+    fill(
+      waiting,
+      !count &&
+        t(
+          "A seat's maps appear here, without its name, once it has run the lesson's main experiment.",
+        ),
+    );
   }
   await watch(page, `${path}/gallery`, show);
 }

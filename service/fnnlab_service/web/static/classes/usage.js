@@ -9,7 +9,7 @@ const MEGABYTES = new Intl.NumberFormat(language, { maximumFractionDigits: 1 });
 
 /** @param {Schema["Classroom"]} classroom */
 export const usage = ({ runs, stored_bytes }) =>
-  t("{runs} run(s), {size} MB", { runs, size: MEGABYTES.format(stored_bytes / 1e6) });
+  t("Runs: {runs} · {size} MB", { runs, size: MEGABYTES.format(stored_bytes / 1e6) });
 
 /** @param {Schema["Classroom"]} classroom @param {Schema["Caller"]} me @param {Notice} problem @param {() => unknown} changed */
 export function usageLine(classroom, me, problem, changed) {
@@ -20,6 +20,6 @@ export function usageLine(classroom, me, problem, changed) {
   );
   const free = () => send(`/classes/${id}/runs`, { method: "DELETE" }).then(changed);
   const action = quiet(t("Delete all runs"), problem.tap(free, question));
-  const stored = h("span", t("Stored: {usage}", { usage: usage(classroom) }));
-  return h("p.hint.bar", stored, runs > 0 && me.role !== "instructor" && action);
+  const stored = h("span", usage(classroom));
+  return runs > 0 && h("p.hint.bar", stored, me.role !== "instructor" && action);
 }

@@ -15,7 +15,11 @@ import { usage } from "./usage.js";
 async function classList(me) {
   /** @type {Schema["Classroom"][]} */
   const classes = await every("/classes");
-  const fields = () => [...classFields({ name: "", join_limit: 30, expires: null }), seatCount(30)];
+  const ways = t(
+    "Pupils come in with the class's code, or each with a slip that you print. Nobody's name is stored. If the code is enough, choose 0 slips.",
+  );
+  const fields = () =>
+    classFields({ name: "", join_limit: 30, expires: null }, [h("p", ways), seatCount(30)]);
   const create = () =>
     formDialog(t("New class"), fields(), async (values) => {
       const body = { ...readClass(values), seats: Number(values.seats) };
@@ -38,8 +42,19 @@ async function classList(me) {
     h("h2", t("My classes")),
     me.role !== "instructor" && primary(t("New class"), create),
   );
-  return h("section.card", head, list("ul.history", entries));
+  return h("section.card", head, classes.length ? list("ul.history", entries) : firstSteps());
 }
+
+const firstSteps = () =>
+  list("ol.first-steps", [
+    [
+      t("See what your pupils will see: press “Compare” in the lab."),
+      " ",
+      h("a", { href: "#/lab" }, t("To the lab")),
+    ],
+    t("Press “New class”. You get a code with which pupils join, without giving their names."),
+    t("Assign a lesson to the class. It marks itself, and you watch on the board."),
+  ]);
 
 /** @param {Schema["Caller"]} me */
 export function classesView(me) {
@@ -54,7 +69,7 @@ export function classesView(me) {
     const assignment = `/assignments/${encodeURIComponent(state.assignment)}`;
     const shown = await problem.guard(async () => {
       if (state.projector) await projector(page, assignment);
-      else if (state.assignment) await assignmentPage(page, assignment, again);
+      else if (state.assignment) await assignmentPage(page, me, assignment, again);
       else if (state.class)
         await classPage(page, me, `/classes/${encodeURIComponent(state.class)}`, again);
       else fill(page, await classList(me));

@@ -1,14 +1,14 @@
 /** A class's collections: the list, and the way to one. A pupil draws, and a teacher watches. */
 
 import { every, json, onScreen, Problem, pause, send, session } from "../lib/api.js";
-import { formDialog, inputField, notice, primary } from "../lib/controls.js";
+import { button, formDialog, inputField, notice } from "../lib/controls.js";
 import { fill, h, list, redraw } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { address, remember } from "../lib/route.js";
 
 /** @param {Schema["Collection"]} collection */
 export function tally({ drawings, writers, closed }) {
-  const counts = t("{drawings} drawing(s) by {writers} writer(s)", { drawings, writers });
+  const counts = t("Drawings: {drawings} · Writers: {writers}", { drawings, writers });
   return closed ? `${counts} · ${t("Closed")}` : counts;
 }
 
@@ -60,9 +60,13 @@ export async function collectionsCard(path) {
   const head = h(
     "div.bar",
     h("h2", t("Collections of drawings")),
-    primary(t("New collection"), create),
+    button(t("New collection"), create),
   );
-  return h("section.card", head, entries(await every(`${path}/collections`)));
+  const collections = await every(`${path}/collections`);
+  const purpose = t(
+    "The class draws digits or other signs, and then trains on them. The lesson on handwriting needs one.",
+  );
+  return h("section.card", head, collections.length ? entries(collections) : h("p.hint", purpose));
 }
 
 /** In a lesson, it shows the newest collection that is open. @param {boolean} inLesson */
@@ -86,7 +90,7 @@ export function collectionsView(inLesson = false) {
       if (newest && (inLesson || all.length === 1)) return newest;
       const none = class_id
         ? t("Your teacher has not started a collection of drawings yet.")
-        : t("Start a collection of drawings on the page of your class. Its pupils then draw here.");
+        : t("Start a collection of drawings on the page of your class. Pupils then draw here.");
       redraw(page, h("section.card", newest ? entries(all) : h("p", none)));
       shown = undefined;
     }

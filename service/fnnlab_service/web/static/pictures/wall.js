@@ -117,7 +117,9 @@ export function wallPage(page, collection) {
   async function show(now) {
     collection = now;
     const title = h("h2", h("a", { href: classPage }, t("Class")), ` › ${now.name}`);
-    const hint = t("Pupils draw under “Drawing”. Tap a drawing to erase it.");
+    const hint = t(
+      "Pupils draw in their lesson, or under “More › Drawing”. Tap a drawing to erase it.",
+    );
     redraw(
       head,
       h("div.bar", title, h("p", { role: "status" }, tally(now))),
