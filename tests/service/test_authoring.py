@@ -1,6 +1,7 @@
 """Writing, checking and passing on a lesson."""
 
 import io
+import json
 import re
 import tomllib
 from zipfile import ZipFile
@@ -185,6 +186,24 @@ def test_a_draft_is_saved_unfinished_and_never_over_a_newer_one(teacher):
     teacher.lessons.upload(teacher.lessons.source("groessen").replace("Eins", "Zwei"))
     assert drafts.publish(change.id).id == "groessen-2"
     assert "Zwei" in teacher.lessons.source("groessen")
+
+
+def test_an_edit_is_listed_only_once_it_changes_and_else_goes_after_a_day(stack, teacher):
+    drafts = teacher.lessons.drafts
+    lesson = drafts.publish(drafts.create({"title": "Kept", "steps": [{"title": "One"}]}).id)
+    looked_at = drafts.create(edits=lesson.id)
+    assert drafts.save(looked_at).id not in [each.id for each in drafts]
+    record = key("draft", looked_at.id)
+    stored = json.loads(stack.redis.hget(record, "content")) | {"changed": "2020-01-01T00:00:00Z"}
+    stack.redis.hset(record, "content", json.dumps(stored))
+    list(drafts)
+    with pytest.raises(NotFound):
+        drafts.get(looked_at.id)
+
+    change = drafts.create(edits=lesson.id)
+    drafts.create(edits=lesson.id)  # in a second window
+    change.lesson["title"] = "Changed"
+    assert drafts.save(change).id in [each.id for each in drafts]
 
 
 def test_each_number_that_can_be_pointed_at_is_what_the_seat_will_be_asked(stack, teacher):

@@ -17,6 +17,7 @@ def test_columns_are_seen_and_changed_before_training_and_the_result_is_judged(p
     expect(dialog.locator("[name='role last']")).to_have_value("Feature")
     dialog.locator("[name='role last']").select_option("Left out")
     dialog.locator("[name='kind room']").select_option("Category")
+    dialog.get_by_text("How the file is read").click()
     dialog.locator("[name=missing_values]").fill("-1")
     dialog.locator("[name=missing_values]").press("Tab")
     expect(dialog).to_contain_text("Only 200 of 300 rows are complete")

@@ -88,7 +88,7 @@ class Window:
         self.click(f'{within}//*[self::button or self::a][.="{self.say(english)}"][not(@disabled)]')
 
     def go_to(self, english):
-        self.tap("More", "//nav")
+        self.click("[name=more]")
         self.click(f'//dialog//a[text()="{self.say(english)}"]')
 
     def keys(self, selector, text):

@@ -1,5 +1,7 @@
 """Drafts: beginning, saving and finishing one, and the pictures and texts in it."""
 
+from datetime import UTC, datetime, timedelta
+
 from flask import Response
 from flask_restx import Namespace, Resource
 from pydantic import Field
@@ -97,16 +99,26 @@ def _changed_elsewhere() -> Conflict:
     return Conflict(_("This draft has been changed in another window."), field="version")
 
 
+def _listed() -> list[StoredDraft]:
+    """An untouched draft stays for a day, as a window may still have it open."""
+    store, long_ago = lab().store, datetime.now(UTC) - timedelta(days=1)
+    every = store.drafts.of(access.caller().id)
+    for draft in every:
+        if draft.untouched and draft.changed and draft.changed < long_ago:
+            drafts.discard(store, draft)
+    return [draft for draft in every if not draft.untouched]
+
+
 def _require_a_place() -> None:
-    at_most(MOST_DRAFTS, len(lab().store.drafts.of(access.caller().id)) + 1, _("drafts"), "lesson")
+    at_most(MOST_DRAFTS, len(_listed()) + 1, _("drafts"), "lesson")
 
 
 @ns.route("/drafts")
 class Drafts(Resource):
     @endpoint(Page[DraftInfo], roles=STAFF)
     def get(self, query: Paging) -> Page[DraftInfo]:
-        """List your drafts, newest first."""
-        every = lab().store.drafts.of(access.caller().id)
+        """List your drafts, newest first. An edit or a correction is listed once it changes."""
+        every = _listed()
         chosen, following = query.cut(every)
         items = [DraftInfo(**vars(drafts.describe(_as_it_stands(each)))) for each in chosen]
         return Page[DraftInfo](items=items, total=len(every), next=following)
@@ -118,7 +130,7 @@ class Drafts(Resource):
             raise Invalid("Give only one of lesson, copy_of, edits and corrects.")
         store, aim = lab().store, (body.edits, body.corrects)
         draft = StoredDraft(owner=access.caller().id, lesson=body.lesson or {})
-        draft.edits, draft.corrects = aim
+        draft.edits, draft.corrects, draft.untouched = *aim, any(aim)
         if body.copy_of:
             draft.lesson = drafts.copied(lessons.source_of(body.copy_of))
         elif body.edits:
@@ -129,6 +141,8 @@ class Drafts(Resource):
             draft.lesson, draft.base = drafts.for_correction(source), edition_of(source)
         for earlier in store.drafts.of(draft.owner) if any(aim) else ():
             if (earlier.edits, earlier.corrects, earlier.base) == (*aim, draft.base):
+                if earlier.untouched:
+                    store.drafts.save(earlier)  # its day begins again
                 return send_json(drafts.describe(earlier), 200, f"/drafts/{earlier.id}")
         _require_a_place()
         return send_json(_save(draft), 201, f"/drafts/{draft.id}")
@@ -163,9 +177,9 @@ class OneDraft(Resource):
         draft = own_draft(draft_id)
         if body.lesson == draft.lesson:
             return drafts.describe(draft)
-        if body.version not in (None, draft.version):
+        if body.version not in (None, draft.version) and not draft.untouched:
             raise _changed_elsewhere()
-        draft.lesson, draft.source = body.lesson, None
+        draft.lesson, draft.source, draft.untouched = body.lesson, None, False
         return _save(draft)
 
     @endpoint(None, status=204, roles=STAFF)

@@ -28,6 +28,7 @@ class StoredDraft(BaseModel):
     edits: str | None = None
     corrects: str | None = None
     base: str | None = None  # the edition of what it edits or corrects
+    untouched: bool = False  # it only repeats what it edits or corrects, so it is not listed
     brought: list[str] = []  # tables that came with its file
 
 

@@ -89,15 +89,16 @@ function drawMenu() {
   const listed = Object.keys(VIEWS).filter((name) => VIEWS[name].listed?.() ?? true);
   const further = listed.filter((name) => VIEWS[name].about);
   const open = () => dialog(t("More views"), h("div.views", further.map(link)));
+  const here = further.includes(current().view) && VIEWS[current().view].title;
   const more = {
     name: "more",
     "aria-haspopup": "dialog",
-    "aria-current": further.includes(current().view) && "true",
+    "aria-current": here && "true",
   };
   fill(
     menu,
     listed.filter((name) => !further.includes(name)).map(link),
-    button(t("More"), open, more),
+    button(here || t("More"), open, more),
   );
 }
 

@@ -1,13 +1,14 @@
 /** One assignment, for its teacher: the rehearsal, the live board, and what can be downloaded. */
 
-import { beginDraft } from "../editor/library.js";
+import { beginDraft, guideButton } from "../editor/library.js";
 import { downloadButton, termsText } from "../lessons/listing.js";
 import { rich } from "../lessons/question.js";
-import { DIALECT, download, json, pause, send, watch } from "../lib/api.js";
+import { DIALECT, download, every, json, pause, send, watch } from "../lib/api.js";
 import { button, dialog, notice, quiet } from "../lib/controls.js";
 import { fill, h, redraw, table } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { address } from "../lib/route.js";
+import { collectionsCard } from "../pictures/collections.js";
 import { boardPanels } from "./board.js";
 import { invitation, pauseButton } from "./class.js";
 import { gradebookPanel } from "./gradebook.js";
@@ -66,8 +67,13 @@ function rehearsal(path) {
 export async function assignmentPage(page, me, path, reopen) {
   /** @type {Schema["Sheet"]} */
   const sample = await json(path);
-  /** @type {Schema["Classroom"]} */
-  const classroom = await json(`/classes/${sample.class_id}`);
+  const classPath = `/classes/${sample.class_id}`;
+  /** @type {[Schema["Classroom"], Schema["LessonInfo"][], HTMLElement | false]} */
+  const [classroom, lessons, collections] = await Promise.all([
+    json(classPath),
+    every("/lessons"),
+    sample.steps.some((step) => step.view === "collection") && collectionsCard(classPath),
+  ]);
   const [board, problem, rehearse] = [h("div.stack"), notice(), rehearsal(path)];
   const classAddress = address("classes", { class: classroom.id });
 
@@ -99,6 +105,7 @@ export async function assignmentPage(page, me, path, reopen) {
     h(
       "div.bar",
       h("div", h("h2", back, ` › ${sample.title}`), h("span.hint", termsText(sample))),
+      lessons.filter((each) => each.id === sample.lesson).map(guideButton),
       link("lessons", t("Lesson with solutions")),
       sample.has_projector && link("classes", t("Projector"), { projector: 1 }),
     ),
@@ -140,7 +147,7 @@ export async function assignmentPage(page, me, path, reopen) {
     rehearse.report,
     reminders(classroom, problem, reopen),
   );
-  fill(page, head, board);
+  fill(page, head, collections, board);
   await watch(page, `${path}/board`, (reply) =>
     redraw(board, gradebookPanel(reply, problem), boardPanels(reply, problem)),
   );

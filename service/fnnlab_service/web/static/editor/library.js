@@ -13,6 +13,11 @@ export async function beginDraft(body) {
   location.hash = address("editor", { draft: (await json("/drafts", { body, once: true })).id });
 }
 
+/** @param {Schema["LessonInfo"]} lesson */
+export const guideButton = ({ title, guide }) =>
+  guide.text !== "" &&
+  quiet(t("Teacher's guide"), () => dialog(title, rich(guide)).classList.add("wide"));
+
 /** A sound file becomes a lesson at once. Any other opens in the editor, with its problems. @param {File[]} files */
 async function openFiles(files) {
   const body = new FormData();
@@ -43,7 +48,8 @@ export async function libraryPage(saved, reopen) {
   const problem = notice();
 
   /** @param {Schema["LessonInfo"]} lesson */
-  function entry({ id, title, guide, built_in, steps, questions, points }) {
+  function entry(lesson) {
+    const { id, title, built_in, steps, questions, points } = lesson;
     const remove = () => send(`/lessons/${id}`, { method: "DELETE" }).then(reopen);
     const size = t("Steps: {steps} · Questions: {questions} · Points: {points}", {
       steps,
@@ -78,8 +84,7 @@ export async function libraryPage(saved, reopen) {
             `↓ ${t("Pass on")}`,
             problem.tap(() => download(`/lessons/${id}.fnnlab`)),
           ),
-        guide.text !== "" &&
-          quiet(t("Notes"), () => dialog(title, rich(guide)).classList.add("wide")),
+        guideButton(lesson),
         !built_in && quiet(t("Delete"), problem.tap(remove, t("Delete this for good?"))),
       ),
     ];

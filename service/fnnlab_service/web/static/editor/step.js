@@ -47,7 +47,7 @@ export function aboutPart(draft) {
   return [
     h(
       "section.card.stack",
-      prose(draft, ["guide"], t("Notes for teachers. Pupils never see them"), 4),
+      prose(draft, ["guide"], t("Teacher's guide. Pupils never see it"), 4),
       field(
         t("On the projector, show everybody's result of"),
         projected("projector", draft.lesson.projector, (name) => draft.set(["projector"], name)),

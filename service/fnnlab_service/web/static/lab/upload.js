@@ -37,6 +37,7 @@ const cells = (name, value, change) =>
 export function uploadDialog(done) {
   const problem = notice();
   const [guesses, result] = [h("div.fields"), h("div")];
+  const reading = h("details", { hidden: true }, h("summary", t("How the file is read")), guesses);
   const status = h("p", { role: "status" });
   const input = h("input", { type: "file" });
   /** @type {State} */
@@ -111,6 +112,8 @@ export function uploadDialog(done) {
       );
     });
     redraw(guesses, fields);
+    reading.hidden = false;
+    reading.open ||= sheets.length > 1 || arePictures;
   }
 
   async function preview() {
@@ -126,6 +129,7 @@ export function uploadDialog(done) {
       show(dataset);
       showGuesses(dataset.read?.sheets ?? [], Boolean(dataset.image));
     }));
+    reading.open ||= keep.disabled; // a refusal may ask for one of these
     fill(status);
   }
 
@@ -139,7 +143,7 @@ export function uploadDialog(done) {
     t("Upload a table"),
     field(t("CSV, text, Excel or OpenDocument file"), input),
     h("p.hint", t("Or pictures: a zip archive with a folder for each label.")),
-    guesses,
+    reading,
     result,
     h("footer", keep, status, problem.element),
   );

@@ -36,7 +36,7 @@ export function stepsView(keep = (now) => remember("steps", now)) {
   /** @type {Schema["DatasetInfo"][]} */
   let datasets = [];
   const [controls, counter, problem] = [h("div.fields"), h("span.readout"), notice()];
-  const [picture, story] = [h("div"), h("div", { "aria-live": "polite" })];
+  const [picture, story] = [h("div.scrolls", { tabindex: 0 }), h("div", { "aria-live": "polite" })];
   const back = button(t("Back"), () => go(state.stage - 1));
   const next = primary(t("Next"), () => go(state.stage + 1));
 
