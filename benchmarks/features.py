@@ -69,7 +69,7 @@ class Interfaces:
     def page(self, view, until, **state):
         """From a reload, with the page's files in the browser's cache."""
         visitor = Visitor(self.browser, self.stack.url).open(f"#token={ADMIN}")
-        visitor.page.locator(".pair").wait_for()
+        visitor.page.locator("main h2").first.wait_for()
         visitor.open(f"#/{view}?{urlencode(state)}")
 
         def load():

@@ -166,7 +166,7 @@ def test_a_teachers_address_opens_once_the_table_is_shared(tablet, stack, tmp_pa
 
     def open_as(token, address):
         arrive(tablet, f"#token={token}")
-        tablet.sees(".data figcaption", ".")
+        tablet.sees("main h2", ".")
         tablet.go(address)
 
     open_as(key, "#/topics?topic=cross-validation")

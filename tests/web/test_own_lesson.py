@@ -72,6 +72,7 @@ def look(visitor, name, whole=True):
 
 def write(teacher):
     page, dialog = teacher.page, teacher.page.locator("dialog")
+    teacher.go_to("Lab")
     press(page, "Hochladen")
     dialog.locator("[type=file]").set_input_files(spreadsheet())
     press(dialog, "Diese Tabelle")
@@ -168,6 +169,7 @@ def test_a_spreadsheet_becomes_a_lesson_that_is_graded_and_passed_on(
     first.answer("q5", "Die Farbe.")
     assert second.answer("q3", second.option("q3", "Lernen")).correct
 
+    page.get_by_text("Ändern", exact=True).click()
     press(page, "Lektion korrigieren")
     press(page, "3. Nachdenken")
     page.get_by_label("richtig", exact=True).nth(0).uncheck()
@@ -180,6 +182,7 @@ def test_a_spreadsheet_becomes_a_lesson_that_is_graded_and_passed_on(
     teacher.type("points q5", "0,5")
     expect(dialog).to_contain_text("0,5 von 1")
     press(dialog, "Schließen")
+    page.get_by_text("Ändern", exact=True).click()
     press(page, "Notenschlüssel")
     teacher.field("percent 1").fill("75,5")
     press(dialog, "OK")
