@@ -42,6 +42,20 @@ def test_the_apis_first_task_runs_as_one_script(stack):
         assert part in said
 
 
+def test_every_link_of_the_manual_leads_to_a_file_and_a_heading():
+    dead = []
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
+        prose = re.sub(r"(`+).*?\1", "", page.read_text(), flags=re.S)
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
+            target = page.parent / (file or page.name)
+            text = target.read_text().lower() if anchor and target.exists() else ""
+            headings = re.findall(r"^#+ (.*)", text, re.M)
+            anchors = [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
+            if not target.exists() or anchor not in ("", *anchors):
+                dead.append((page.name, file, anchor))
+    assert dead == []
+
+
 # These start or stop a server, or never end. Other tests have them.
 NOT_RUN = ("./run", "docker", "fnnlab serve", "fnnlab restore", "fnnlab class watch")
 FILES = {
