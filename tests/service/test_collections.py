@@ -129,6 +129,8 @@ def test_marks_stay_when_their_runs_are_erased_and_the_lesson_can_take_the_new_d
     given = drawn.teacher.assignments.create(drawn.room.id, "xor", seed=1).id
     run = pupil.train(pupil.assignments.get(given).steps[0].experiment.spec)
     pupil.assignments.answer(given, "accuracy", str(run.summary.test.accuracy), runs=[run.id])
+    [_header, shown] = drawn.teacher.assignments.gallery(given).findings.table  # and no map
+    assert shown[1:] == [f"{run.summary.test.accuracy:.1%}"] * 3
     with pytest.raises(Conflict, match="'Exclusive or' will lack"):
         drawn.teacher.seats.delete(drawn.seats[0].id)
     drawn.teacher.seats.delete(drawn.seats[0].id, with_runs=True)

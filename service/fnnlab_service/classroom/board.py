@@ -13,6 +13,7 @@ from fnnlab_service.classroom.classwork import Classwork
 from fnnlab_service.classroom.evidence import OwnRuns
 from fnnlab_service.classroom.grades import gradebook
 from fnnlab_service.classroom.lesson_file import Question
+from fnnlab_service.classroom.measures import share_text
 from fnnlab_service.classroom.rich_text import rich
 from fnnlab_service.classroom.seat_work import SeatWork
 from fnnlab_service.classroom.variants import PLACEHOLDER, Variant, with_values
@@ -21,6 +22,7 @@ from fnnlab_service.studies.labels import value_text
 from fnnlab_service.studies.settings import setting_name
 from fnnlab_shared.errors import Invalid
 from fnnlab_shared.i18n import _
+from fnnlab_shared.specs.findings import Findings
 from fnnlab_shared.specs.lessons import Board, BoardQuestion, BoardSeat, Gallery, WrongAnswer
 from fnnlab_shared.specs.people import Seat
 from fnnlab_shared.specs.study import leader
@@ -111,6 +113,7 @@ class Tile(NamedTuple):
     runs: list[str]
     winner: int | None
     classes: list[str]
+    accuracies: list[float]  # only of runs on pictures, whose map of two pixels says nothing
 
 
 # The projector asks every second or two. A tile stands until its seat's runs change.
@@ -124,7 +127,9 @@ def _tile(seat: Seat, work: SeatWork, experiment: str) -> Tile | None:
         own = OwnRuns(work.store, work.variant, seat.id).latest(experiment, ended=True)
         runs, ids = [run.state for run in own], [run.state.id for run in own]
         winner = next((at for at, run in enumerate(ids) if run == leader(runs)), None)
-        tile = Tile(runs[0].created, ids, winner, runs[0].data.classes) if runs else None
+        parts = (run.summary.judged[1] for run in runs if run.summary and run.data.image)
+        scores = [part.accuracy for part in parts if part.accuracy is not None]
+        tile = Tile(runs[0].created, ids, winner, runs[0].data.classes, scores) if runs else None
         _tiles[work.variant] = state, tile
     return tile
 
@@ -143,11 +148,22 @@ def gallery(classwork: Classwork, assignment: StoredAssignment) -> Gallery:
     winners = Counter(tile.winner for tile in tiles)
     vary = lesson.experiments[lesson.projector].vary
     labels = [run_label(path, value) for path, values in vary.items() for value in values] or [""]
+    has_no_maps = {len(tile.accuracies) for tile in tiles} == {len(labels)}
     return Gallery(
         labels=labels,
         classes=tiles[0].classes if tiles else [],
         runs=[tile.runs for tile in tiles],
         wins=[winners[at] for at in range(len(labels))],
+        findings=_accuracies(labels, tiles) if has_no_maps else None,
+    )
+
+
+def _accuracies(labels: list[str], tiles: list[Tile]) -> Findings:
+    sides = zip(labels, *(tile.accuracies for tile in tiles), strict=True)
+    rows = [[label, *(share_text(f(each)) for f in (min, fmean, max))] for label, *each in sides]
+    return Findings(
+        headline=_("The accuracy of {count} seat(s)", count=len(tiles)),
+        table=[["", _("Lowest"), _("Mean"), _("Highest")], *rows],
     )
 
 

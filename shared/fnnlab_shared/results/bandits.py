@@ -71,5 +71,5 @@ class Play:
 
 def as_reply(policy: Policy, result: Arrays) -> dict[str, Any]:
     """A `PolicyResult`, with arrays for its lists and NaN for null."""
-    numbers = {name: each if each.ndim else each.item() for name, each in result.items()}
+    numbers = {name: each if each.ndim else each.item() for name, each in sorted(result.items())}
     return {"policy": policy.model_dump(), **numbers}
