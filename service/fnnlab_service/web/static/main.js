@@ -71,9 +71,10 @@ const VIEWS = {
 /** @param {string} name */
 function link(name) {
   const { title, about } = VIEWS[name];
-  // A view's address changes after its link was made.
+  // A view's address changes after its link was made. From within a class or a draft, it is the list.
   const onclick = (/** @type {any} */ { currentTarget: self }) => {
-    self.href = lastAddress(name);
+    const leadsUp = name === current().view && ["classes", "editor"].includes(name);
+    self.href = leadsUp ? `#/${name}` : lastAddress(name);
     self.closest("dialog")?.close();
   };
   const here = name === current().view && "page";

@@ -99,6 +99,7 @@ export async function assignmentPage(page, me, path, reopen) {
     [t("Pupils' reports"), "papers.html?kind=report", "reports.html"],
     [t("Class report"), "class-report.html"],
   ];
+  const rehearseButton = button(t("Rehearse"), rehearse.start);
   const back = h("a", { href: classAddress }, classroom.name);
   const head = h(
     "header.card.stack",
@@ -113,7 +114,7 @@ export async function assignmentPage(page, me, path, reopen) {
       "div.buttons",
       classroom.join_limit > 0 &&
         button(t("Join code"), () => dialog(t("Join code"), invitation(me, classroom))),
-      button(t("Rehearse"), rehearse.start),
+      rehearseButton,
       pauseButton(classroom, problem),
       button(sample.released ? t("Withhold solutions") : t("Release solutions"), release),
       downloadButton(`↓ ${t("Grades")}`, `${path}/grades.csv?${DIALECT}`, problem),
@@ -148,7 +149,14 @@ export async function assignmentPage(page, me, path, reopen) {
     reminders(classroom, problem, reopen),
   );
   fill(page, head, collections, board);
-  await watch(page, `${path}/board`, (reply) =>
-    redraw(board, gradebookPanel(reply, problem), boardPanels(reply, problem)),
-  );
+  await watch(page, `${path}/board`, (reply) => {
+    const isEmpty = !reply.seats.length;
+    rehearseButton.disabled = isEmpty; // a variant is drawn for each seat, so there is none to try
+    const waiting = h(
+      "section.card",
+      h("h2", t("Nobody has joined yet")),
+      classroom.join_limit > 0 && invitation(me, classroom),
+    );
+    redraw(board, gradebookPanel(reply, problem), isEmpty ? waiting : boardPanels(reply, problem));
+  });
 }

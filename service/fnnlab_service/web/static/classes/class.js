@@ -34,7 +34,7 @@ export function invitation(me, { join_code }) {
   const url = roomUrl(me);
   const isLocal = /^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(url).hostname);
   const advice = t(
-    "Only this computer can open that address. For the room, start fnnlab with --host 0.0.0.0.",
+    "Only this computer can open the address below. For the room, start fnnlab with --host 0.0.0.0.",
   );
   return [
     isLocal && h("p.remark", advice),

@@ -62,8 +62,8 @@ export function handView(keep = (now) => remember("hand", now), preset = null) {
   let plane = null;
   /** @type {Schema["DatasetInfo"][]} */
   let datasets = [];
-  const [controls, tables, picture] = [h("div.fields"), h("div"), h("div")];
-  const [score, problem] = [h("h2", { "aria-live": "polite" }), notice()];
+  const [controls, tables, picture] = [h("div.fields"), h("div"), h("div", h("div.plane"))];
+  const [score, problem] = [h("h2", { "aria-live": "polite" }, "…"), notice()];
 
   /** The layers before each change, as JSON. @type {string[]} */
   let earlier = [];
@@ -222,6 +222,8 @@ export function handView(keep = (now) => remember("hand", now), preset = null) {
         layers: layers?.length === 2 && layers.every(isLayer) ? layers : start,
       };
       [plane, earlier, removed] = [null, [], []];
+      // The map's place is kept, or it would push the controls from under a finger.
+      fill(picture, h("div.plane"), legend(preview.data.classes, preview.points));
       change(() => {});
     });
   }
