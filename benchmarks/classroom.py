@@ -15,7 +15,7 @@ from sklearn.model_selection import GridSearchCV
 
 from benchmarks import peers
 from benchmarks.workloads import WORKLOADS, blas_kernel, examples, timed, verdict
-from fnnlab_shared.settings import cores
+from fnnlab_shared.machine import cores
 from tests.harness import Stack
 
 SEATS, ROUNDS = 30, 3

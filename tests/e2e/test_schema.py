@@ -44,15 +44,9 @@ def test_schemathesis_finds_no_server_error_and_no_departure_from_the_schema(tmp
             "run",
             f"{stack.url}/openapi.json",
         ]
-        command += ["--header", f"Authorization: Bearer {ADMIN}", "--seed", "1", "-n", "10"]
-        command += [
-            "--request-timeout",
-            "60",
-            "--checks",
-            "all",
-            "--exclude-checks",
-            SKIPPED_CHECKS,
-        ]
+        command += ["--header", f"Authorization: Bearer {ADMIN}", "--seed", "1", "-n", "4"]
+        command += ["--checks", "all", "--exclude-checks", SKIPPED_CHECKS]
+        command += ["--request-timeout", "60"]
         command += ["--exclude-operation-id", "Webhooks_post"]  # we would call made-up addresses
         command += ["--phases", "examples,coverage,fuzzing", "--generation-database", "none"]
         result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)

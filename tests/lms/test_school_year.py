@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from fnnlab.errors import Forbidden, Invalid, NotFound
-from tests.harness import eventually
+from tests.harness import QUICK, eventually
 from tests.lms.platform import ROLES, SPEC, SUBMISSION
 
 ROSTER = f"{SPEC}/lti-nrps/claim/namesroleservice"
@@ -150,6 +150,7 @@ def test_an_activity_keeps_its_graded_assignment_whatever_is_selected_later(lms)
         )
         assert words in teacher.assignments.board(pupil.assignment).gradebook.notice
     assert eventually(lambda: link.scores)["11"]["scoreGiven"] == 1
+    time.sleep(1)  # Moodle takes only a score of a later second than last year's
     teacher.classes.new_year(pupil.me().class_id, [pupil.assignment])
     afresh = lms.login("11", link).enter()
     assert afresh.assignments.answer(afresh.assignment, "q", "2").correct
@@ -180,6 +181,9 @@ def test_no_launch_deletes_work_at_once(lms):
     ):
         with pytest.raises(Forbidden):
             api.delete(name)
+    with pytest.raises(Forbidden):
+        teacher.run(pupil.train(QUICK).id).delete()
+    teacher.train(QUICK).delete()
     assert teacher.classes.get(me.class_id).expires is None
     with pytest.raises(Invalid, match="14 days"):
         teacher.classes.change(me.class_id, expires=now + timedelta(minutes=1))

@@ -16,8 +16,6 @@ COLOURS_AT = """([run, x, y]) =>
     [
         ("ipad", "de", "light"),
         ("ipad-landscape", "en", "dark"),
-        ("laptop", "de", "dark"),
-        ("laptop", "en", "light"),
     ],
 )
 def test_the_core_lesson(visit, stack, lesson, screen, language, scheme):

@@ -111,9 +111,9 @@ def visible_assignment(assignment_id: str) -> StoredAssignment:
     raise NotFound(_("There is no such assignment."))
 
 
-def require_right_to_delete() -> None:
+def require_right_to_delete(owner: Owner | None = None) -> None:
     """An LMS calls its assistants and non-editing teachers instructors too."""
-    if caller().role == "instructor":
+    if caller().role == "instructor" and not (owner and owner.id == caller().id):
         raise Forbidden(
             _(
                 "A sign-in from an LMS cannot delete pupils' work. Archive an assignment, give the "

@@ -75,7 +75,8 @@ class Bandit(Resource):
     @endpoint(None, status=204)
     def delete(self, bandit_id: str) -> None:
         """Delete a bandit for good."""
-        lab().store.runs.delete("run", _bandit(bandit_id).state.id)
+        access.require_right_to_delete(_bandit(bandit_id).owner)
+        lab().store.runs.delete("run", bandit_id)
 
 
 @ns.route("/bandits/<bandit_id>/cancel")

@@ -1,5 +1,6 @@
 """Datasets: the built-in ones, and uploads."""
 
+import gzip
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -13,7 +14,7 @@ from fnnlab_service.api.access import STAFF
 from fnnlab_service.api.endpoint import Paging, Query, SheetQuery, endpoint, send_csv
 from fnnlab_service.api.uploads import UploadedFile
 from fnnlab_service.http.lab import lab
-from fnnlab_service.http.replies import send_json
+from fnnlab_service.http.replies import JSON, send_json, send_zipped
 from fnnlab_service.store.datasets import Upload
 from fnnlab_service.tables.csv_export import table_cells
 from fnnlab_service.tables.describing import describe
@@ -55,7 +56,7 @@ class Deletion(Query):
 @ns.route("/datasets")
 class Datasets(Resource):
     @endpoint(Page[DatasetInfo])
-    def get(self, query: Paging) -> Page[DatasetInfo]:
+    def get(self, query: Paging) -> Response:
         """List the built-in datasets, then your own and your class's.
 
         Pictures of 28 × 28 are listed without their pixels' columns, and without a preview.
@@ -68,7 +69,8 @@ class Datasets(Resource):
         names = [*catalogue(), *dict.fromkeys(own)]
         chosen, following = query.cut(names)
         items = [_in_brief(dataset_info(name)) for name in chosen]
-        return Page[DatasetInfo](items=items, total=len(names), next=following)
+        page = Page[DatasetInfo](items=items, total=len(names), next=following)
+        return send_zipped(gzip.compress(page.model_dump_json().encode(), 1), JSON)
 
     @endpoint(DatasetInfo, status=201, also={200: DatasetInfo})
     def post(self, file: UploadedFile, query: Uploading) -> Response:
@@ -111,7 +113,8 @@ class OneDataset(Resource):
     @endpoint(None, status=204)
     def delete(self, dataset_id: str, query: Deletion) -> None:
         """Delete an upload for good. If runs or assignments use it, the reply is 409."""
-        if lab().classwork.using(_managed(dataset_id).dataset.id) and not query.with_runs:
+        access.require_right_to_delete(_managed(dataset_id).owner)
+        if lab().classwork.using(dataset_id) and not query.with_runs:
             detail = _("An assignment uses this dataset. To delete it anyway, do so with its runs.")
             raise Conflict(detail, field="with_runs")
         lab().store.datasets.delete(dataset_id, with_runs=query.with_runs)

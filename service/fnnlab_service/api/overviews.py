@@ -168,7 +168,7 @@ class Papers(Resource):
             seats = lab().store.classes.seats([one])
         else:
             seats = [seat for seat, _work in classwork.members(assignment)]
-        sheets = Sheets(classwork, assignment, READERS[query.kind])
+        sheets = Sheets(classwork, assignment, READERS[query.kind], on_paper=True)
         warning = ""
         if query.kind == "key":
             works = classwork.work(assignment, [seat.id for seat in seats])

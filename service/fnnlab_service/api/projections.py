@@ -64,7 +64,8 @@ class Projection(Resource):
     @endpoint(None, status=204)
     def delete(self, projection_id: str) -> None:
         """Delete a projection for good."""
-        lab().store.runs.delete("run", access.visible_projection(projection_id).state.id)
+        access.require_right_to_delete(access.visible_projection(projection_id).owner)
+        lab().store.runs.delete("run", projection_id)
 
 
 @ns.route("/projections/<projection_id>/cancel")

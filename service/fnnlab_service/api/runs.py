@@ -52,7 +52,7 @@ class Run(Resource):
     @endpoint(None, status=204)
     def delete(self, run_id: str) -> None:
         """Delete a run and its results for good."""
-        access.visible_run(run_id)
+        access.require_right_to_delete(access.visible_run(run_id).owner)
         lab().store.runs.delete("run", run_id)
 
 

@@ -64,7 +64,7 @@ class Study(Resource):
     @endpoint(None, status=204)
     def delete(self, study_id: str) -> None:
         """Delete a study and its runs for good."""
-        access.visible_study(study_id)
+        access.require_right_to_delete(access.visible_study(study_id).owner)
         lab().store.runs.delete("study", study_id)
 
 

@@ -25,8 +25,18 @@ Reader = Literal["pupil", "worksheet", "teacher", "key"]
 
 
 class Sheets:
-    def __init__(self, classwork: Classwork, assignment: StoredAssignment, reader: Reader) -> None:
+    """`on_paper` leaves out the steps' experiments, which take most of the time to work out."""
+
+    def __init__(
+        self,
+        classwork: Classwork,
+        assignment: StoredAssignment,
+        reader: Reader,
+        *,
+        on_paper: bool = False,
+    ) -> None:
         self.classwork, self.assignment, self.reader = classwork, assignment, reader
+        self.on_paper = on_paper
         self.rehearser = Rehearser(classwork.store, assignment.id)
 
     def of(
@@ -51,7 +61,9 @@ class Sheets:
             variant=work.standing.draw,
             step=work.standing.step or 0,
             points=work.points,
-            steps=[_step(work, step, owner) for step in work.lesson.steps if is_shown],
+            steps=[
+                _step(work, step, owner, self.on_paper) for step in work.lesson.steps if is_shown
+            ],
             questions=[self.state(work, each, owner) for each in work.questions if is_shown],
         )
 
@@ -141,9 +153,9 @@ def given(work: SeatWork, question: Question) -> str:
     return (result and hints.run_in_words(result)) or _("A run that has no results.")
 
 
-def _step(work: SeatWork, step: Step, owner: str) -> LessonStep:
+def _step(work: SeatWork, step: Step, owner: str, on_paper: bool) -> LessonStep:
     variant, experiment, runs = work.variant, None, []
-    if step.experiment:
+    if step.experiment and not on_paper:
         with suppress(Invalid):  # its table is deleted; the answers must stay within reach
             experiment = _experiment(variant, step.experiment)
             if step.view == "lab":

@@ -6,7 +6,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-from flask import Blueprint, Response, abort, make_response, render_template, request
+from flask import Blueprint, Response, abort, render_template, request
 from flask.blueprints import BlueprintSetupState
 
 from fnnlab_service.authoring import blanks
@@ -50,7 +50,7 @@ def index() -> Response:
     }
     styles = [name for name in _files() if name.endswith(".css") and name != "lti.css"]
     page = render_template("index.html", code=code, setup=setup, styles=styles, modules=_first())
-    response = make_response(page)
+    response = send_zipped(gzip.compress(page.encode(), 3), "text/html; charset=utf-8")
     response.vary.update(("Accept-Language", "Cookie"))
     try:
         return protect(response, lab().store.platforms.origins())
