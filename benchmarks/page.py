@@ -38,7 +38,7 @@ def main():
             page.mouse.down()
             page.mouse.move(box["x"], box["y"] + 20, steps=60)
             assert page.locator(".column").first.get_attribute("data-epoch") == "0"
-            dragging = [url.partition("/api/v1")[2] or url for url in pupil.requests[asked:]]
+            dragging = len(pupil.requests) - asked
             pupil.context.close()
         print(f"first load, with the data shown: {loaded / 1e3:.0f} KB")
         print(f"first heatmap: median {np.median(firsts):.0f} ms, worst {max(firsts):.0f} ms")
