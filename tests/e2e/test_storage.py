@@ -144,12 +144,11 @@ def test_on_a_full_disk_runs_are_refused_while_answers_grades_and_deleting_go_on
         second = teacher.assignments.create(classroom.id, "regions-by-hand").id
         with pytest.raises(StorageFull, match="disk is nearly full"):
             runs.extend(pupil.train(WIDE, seed=seed) for seed in range(100))
-
-        def backup_is_refused():  # upkeep may free some space meanwhile
-            fill(disk, leaving=5_000_000)
-            return "no room for a backup" in stack.cli("backup", disk).stderr
-
-        eventually(backup_is_refused)
+        # A rewrite that is under way would fail and then rest for minutes, or free some space.
+        eventually(lambda: stack.redis.set("fnnlab:erasing", 1, nx=True))
+        fill(disk, leaving=5_000_000)
+        assert "no room for a backup" in stack.cli("backup", disk).stderr
+        stack.redis.delete("fnnlab:erasing")
 
         fill(disk, leaving=0)
         eventually(lambda: "The disk is full" in stack.log.read_text())

@@ -27,7 +27,7 @@ class Reserve:
         if is_held and disk.free < size / 10:
             self.release()
             log.error(
-                "The disk is full. Answers go on for a while; make room.", folder=self._folder
+                "The disk is full. Answers go on for a while; make room.", folder=str(self._folder)
             )
         elif not is_held and self._folder.exists() and disk.free > 2 * disk.spare:
             with suppress(OSError), self._file.open("wb") as file:
