@@ -17,7 +17,7 @@ KILLS = ["worker"] * 25 + ["redis"] * 5 + ["api"] * 10  # it is the API that mov
 def spec(seed):
     """Each takes several turns, so that kills fall between checkpoints."""
     if seed % 2:
-        return long_run(seed, epochs=800)
+        return long_run(seed, epochs=1600)
     return {
         "dataset": "ce-vs-mse",
         "seed": seed,
