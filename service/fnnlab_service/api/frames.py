@@ -21,6 +21,7 @@ from fnnlab_service.api.following import After, reader_after
 from fnnlab_service.http.lab import lab
 from fnnlab_service.http.rationing import ration
 from fnnlab_service.http.replies import send_zipped, stream_json
+from fnnlab_service.inspection.points import points_reply
 from fnnlab_service.inspection.reporting import picture_of
 from fnnlab_service.inspection.run_reader import RunReader
 from fnnlab_service.inspection.unit_maps import packed_units, unit_painter
@@ -31,7 +32,6 @@ from fnnlab_shared.results.heatmaps import LEVELS, Heatmap, Painter, compress
 from fnnlab_shared.results.points import Points, fixed_features
 from fnnlab_shared.specs.replies import FrameList, HeatmapReply, PointsReply, UnitMaps
 from fnnlab_shared.specs.run import Plural
-from fnnlab_shared.wording import held_features
 
 ns = Namespace("results")
 BUNDLE_BYTES = 2_000_000
@@ -139,7 +139,7 @@ class DataPoints(Resource):
     def get(self, run_id: str) -> dict[str, Any]:
         """Get the data points to draw on a heatmap."""
         points = Points.of(RunReader(lab().store, access.visible_run(run_id)).examples)
-        return vars(points) | {"note": held_features(points.fixed)}
+        return points_reply(points)
 
 
 @ns.route("/runs/<run_id>/units")

@@ -9,6 +9,7 @@ from fnnlab_service.api import access
 from fnnlab_service.api.endpoint import endpoint
 from fnnlab_service.http.lab import lab
 from fnnlab_service.inspection.fitted import FittedModel
+from fnnlab_service.inspection.points import points_reply
 from fnnlab_service.inspection.tracing import trace
 from fnnlab_shared.datasets.examples import Examples
 from fnnlab_shared.maths.arrays import Floats
@@ -19,7 +20,7 @@ from fnnlab_shared.results.heatmaps import Heatmap, Painter
 from fnnlab_shared.results.points import Points
 from fnnlab_shared.specs.networks import Evaluation, Preview, Trace, TraceRequest
 from fnnlab_shared.specs.run import RunRequest
-from fnnlab_shared.wording import about_gaps, held_features
+from fnnlab_shared.wording import about_gaps
 
 ns = Namespace("explorer")
 
@@ -36,7 +37,7 @@ class NetworkPreview(Resource):
             "spec": plan.spec.model_dump(),
             "data": plan.data.model_dump(),
             "notes": about_gaps(plan.spec, plan.data.dropped_rows),
-            "points": vars(points) | {"note": held_features(points.fixed)},
+            "points": points_reply(points),
             "scaled": _scaled(examples, points.x, points.y),
         }
 

@@ -73,8 +73,7 @@ def results_of(store: Store, bandit: StoredBandit) -> list[Arrays]:
     state = bandit.state
     if state.status != "finished":
         raise Conflict(state.error or _("This was stopped before it had a result."))
-    frames = range(len(state.spec.policies))
-    packed = (store.results.frame(bandit.computation, "weights", at) for at in frames)
+    packed = store.results.frames(bandit.computation, "weights", range(len(state.spec.policies)))
     return [unpack(existing(filter(None, [each]))) for each in packed]
 
 
