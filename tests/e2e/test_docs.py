@@ -8,7 +8,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from tests.pupils import Pupil, rehearsed, share
+from tests.answers import share
+from tests.pupils import Pupil, rehearsed
 
 ROOT = Path(__file__).parents[2]
 

@@ -21,8 +21,9 @@ from fnnlab_shared.datasets.table import Column, Table
 from fnnlab_shared.specs.datasets import DatasetInfo
 from fnnlab_shared.specs.limits import Limits
 from fnnlab_shared.store.connection import Connection, key
+from tests.answers import share, typed
 from tests.harness import run_cli
-from tests.pupils import Pupil, share, typed
+from tests.pupils import Pupil
 
 BIRDS = "Länge;Breite;Art\n" + "".join(
     f"{n % 7},{n % 10};{n % 5 + 3 * (n % 2)},5;{['Alk', 'Möwe'][n % 2]}\n" for n in range(60)

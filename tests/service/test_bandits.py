@@ -11,8 +11,9 @@ import pytest
 
 from fnnlab.errors import Conflict, Invalid
 from fnnlab_shared.results.bandits import Play
+from tests.answers import played
 from tests.harness import eventually
-from tests.pupils import Pupil, played
+from tests.pupils import Pupil
 
 LONG = {"steps": 100_000, "repeats": 2000}
 

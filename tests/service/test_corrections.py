@@ -6,8 +6,8 @@ import io
 import pytest
 
 from fnnlab.errors import Conflict, Invalid
+from tests.answers import share
 from tests.harness import run_cli
-from tests.pupils import share
 from tests.room import LESSON, WIDE, Room, own_number, state, ticks
 
 

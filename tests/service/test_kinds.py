@@ -13,7 +13,7 @@ from fnnlab.errors import Invalid
 from fnnlab_shared.plots.animation import animation
 from fnnlab_shared.specs.kinds import KINDS
 from tests.room import LESSON, Room
-from tests.service.test_access import ROUTES
+from tests.service.routes import ROUTES
 
 OTHERS = [kind for kind in KINDS if kind != "network"]
 MIXED = {"dataset": "penguins", "features": ["bill_length_mm", "island", "body_mass_g"]}

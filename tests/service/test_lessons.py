@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 from fnnlab.errors import Conflict, Forbidden, Invalid
 from fnnlab_service.classroom.library import SHIPPED
 from fnnlab_service.tables.typed_numbers import read_number, read_vector
+from tests.answers import typed
 from tests.harness import environment, run_cli
-from tests.pupils import Pupil, rehearsed, typed
+from tests.pupils import Pupil, rehearsed
 
 SMALL = """
 id = "small"

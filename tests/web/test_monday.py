@@ -5,7 +5,8 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.pupils import Pupil, layers, seed_next_assignment
+from tests.answers import layers
+from tests.pupils import Pupil, seed_next_assignment
 
 
 def downloaded(visitor, label):

@@ -9,8 +9,9 @@ import pytest
 from PIL import Image, ImageDraw
 from playwright.sync_api import expect
 
+from tests.answers import share
 from tests.harness import Stack
-from tests.pupils import Pupil, seed_next_assignment, share
+from tests.pupils import Pupil, seed_next_assignment
 
 
 def spreadsheet():
