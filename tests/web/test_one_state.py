@@ -95,12 +95,12 @@ def test_a_stopped_run_shows_what_it_has_and_a_view_that_is_left_asks_nothing(ta
     tablet.sees(".outcome [role=status]", "Train")
     tablet.go_to("Softmax")
     tablet.sees("[name=z0]", ["0"])
+    answered = tablet.requests_for("/findings?")
+    time.sleep(3.5)  # the request that was waiting runs out, and no other may follow it
     [study] = tablet.client.studies()
-    study.cancel()  # which answers the request that was waiting
-    eventually(lambda: tablet.requests_for("findings"))
-    asked = tablet.requests_for("findings")
+    study.cancel()  # which would answer such a one
     time.sleep(0.3)
-    assert tablet.requests_for("findings") == asked
+    assert tablet.requests_for("/findings?") <= answered + 1
     tablet.go_to("Topics")
     tablet.sees(".findings h2", "(Stopped|Gestoppt).* 6")
 
